@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: BSD-3-Clause
+AC_INIT([Plumbline], [0.1.0], [], [plumbline])
+AC_CONFIG_SRCDIR([lib/base/error.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall])
+AM_SILENT_RULES([yes])
+AC_CONFIG_HEADERS([config.h])
+AC_CANONICAL_HOST
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+AS_CASE([$host], [x86_64-*linux*], [],
+  [AC_MSG_ERROR([Plumbline runs on x86-64 Linux, not on $host])])
+
+AC_ARG_ENABLE([analysis],
+  [AS_HELP_STRING([--disable-analysis], [build hpcrun alone, without hpcstruct, hpcprof and hpcview])],
+  [], [enable_analysis=yes])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AC_ARG_ENABLE([sanitizers],
+  [AS_HELP_STRING([--enable-sanitizers], [build all but hpcrun with ASan and UBSan])])
+
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+AS_IF([test "$enable_sanitizers" = yes],
+  [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZER_CFLAGS])
+
+# PLUMBLINE_NEED(VARIABLE, HEADER, LIBRARY, FUNCTION, DEBIAN-PACKAGE), for libraries with no .pc file
+AC_DEFUN([PLUMBLINE_NEED],
+  [AC_CHECK_HEADER([$2], [], [AC_MSG_ERROR([$2 is missing; on Debian, install $5])])
+   AC_CHECK_LIB([$3], [$4], [AC_SUBST([$1_LIBS], [-l$3])],
+     [AC_MSG_ERROR([lib$3 is missing; on Debian, install $5])])])
+# PLUMBLINE_NEED_PKG(VARIABLE, MODULES, DEBIAN-PACKAGES)
+AC_DEFUN([PLUMBLINE_NEED_PKG],
+  [PKG_CHECK_MODULES([$1], [$2], [],
+     [AC_MSG_ERROR([$2 is missing; on Debian, install $3, or pass --disable-analysis])])])
+
+PLUMBLINE_NEED([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeInstruction], [libzydis-dev])
+AC_CHECK_HEADER([libunwind.h], [],
+  [AC_MSG_ERROR([libunwind.h is missing; on Debian, install libunwind-dev])])
+
+AS_IF([test "$enable_analysis" = yes], [
+  AC_OPENMP
+  PLUMBLINE_NEED_PKG([ELFUTILS], [libdw libelf], [libdw-dev])
+  PLUMBLINE_NEED_PKG([LIBXML], [libxml-2.0], [libxml2-dev])
+  PLUMBLINE_NEED_PKG([SQLITE], [sqlite3], [libsqlite3-dev])
+  PLUMBLINE_NEED_PKG([JANSSON], [jansson], [libjansson-dev])
+  PLUMBLINE_NEED([IBERTY], [libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
+  PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+    [AC_MSG_NOTICE([cmocka is missing, which turns off the unit tests])])
+])
+AM_CONDITIONAL([ANALYSIS], [test "$enable_analysis" = yes])
+AM_CONDITIONAL([UNIT_TESTS], [test "$have_cmocka" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

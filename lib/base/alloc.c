@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "lib/base/alloc.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *checked(void *block)
+{
+    if (!block) {
+        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+        exit(2);
+    }
+    return block;
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *alloc_resize(void *block, size_t count, size_t size)
+{
+    return checked(reallocarray(block, count ? count : 1, size));
+}
+
+char *alloc_text(const char *text)
+{
+    return checked(strdup(text));
+}
+
+char *alloc_format(const char *format, ...)
+{
+    char *text;
+    va_list args;
+    va_start(args, format);
+    int length = vasprintf(&text, format, args);
+    va_end(args);
+    return checked(length < 0 ? NULL : text);
+}

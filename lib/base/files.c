@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "lib/base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/alloc.h"
+
+static int map_descriptor(struct mapping *out, int fd, struct error *err)
+{
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return error_set(err, "%m");
+    if (!S_ISREG(status.st_mode))
+        return error_set(err, "not a regular file");
+    size_t size = (size_t)status.st_size;
+    const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : "";
+    if (data == MAP_FAILED)
+        return error_set(err, "%m");
+    *out = (struct mapping){data, size};
+    return 0;
+}
+
+int mapping_open(struct mapping *out, const char *path, struct error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a FIFO must not hang us */
+    int rc = map_descriptor(out, fd, err);
+    if (fd >= 0)
+        close(fd);
+    return rc < 0 ? error_prefix(err, "%s", path) : 0;
+}
+
+void mapping_close(struct mapping *mapping)
+{
+    if (mapping->size)
+        munmap((void *)mapping->data, mapping->size);
+    *mapping = (struct mapping){"", 0};
+}
+
+int files_make_directories(const char *path, struct error *err)
+{
+    char *partial = alloc_format("%s/", path);
+    int rc = 0;
+    for (char *slash = partial; rc == 0 && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(partial, 0777) < 0 && errno != EEXIST)
+            rc = error_set(err, "cannot create %s: %m", partial);
+        *slash = '/';
+    }
+    free(partial);
+    return rc;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+int files_remove_tree(const char *path, struct error *err)
+{
+    if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0)
+        return error_set(err, "cannot remove %s: %m", path);
+    return 0;
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_beside_self(const char *relative)
+{
+    char self[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", self, sizeof self - 1);
+    self[length < 0 ? 0 : length] = '\0';
+    return alloc_format("%s/%s", dirname(self), relative);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* files.h - paths and whole files, for the commands. */
+#pragma once
+
+#include <stddef.h>
+
+#include "lib/base/error.h"
+
+/* A regular file mapped for reading. `data` is never NULL, even for an empty file. */
+struct mapping {
+    const void *data;
+    size_t size;
+};
+
+/* The error names the path. */
+int mapping_open(struct mapping *out, const char *path, struct error *err);
+void mapping_close(struct mapping *mapping);
+
+/* Like `mkdir -p`. */
+int files_make_directories(const char *path, struct error *err);
+
+/* Like `rm -r`; follows no link. */
+int files_remove_tree(const char *path, struct error *err);
+
+/* The part after the last slash, in place. */
+const char *path_base(const char *path);
+
+/* `relative`, resolved from the folder of the running command, which is what lets an installation
+ * move. The caller frees it. */
+char *path_beside_self(const char *relative);

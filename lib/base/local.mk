@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: BSD-3-Clause
+noinst_LIBRARIES += lib/base/libbase.a
+lib_base_libbase_a_SOURCES = \
+	lib/base/alloc.c lib/base/alloc.h \
+	lib/base/cursor.h \
+	lib/base/error.c lib/base/error.h \
+	lib/base/files.c lib/base/files.h \
+	lib/base/hash.h \
+	lib/base/index.c lib/base/index.h \
+	lib/base/strtab.c lib/base/strtab.h \
+	lib/base/text.c lib/base/text.h

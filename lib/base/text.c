@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "lib/base/text.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "lib/base/alloc.h"
+
+static bool is_printable(uint32_t code)
+{
+    bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+    bool surrogate = code >= 0xd800 && code < 0xe000;
+    return !control && !surrogate && code != 0xfffe && code != 0xffff && code <= 0x10ffff;
+}
+
+uint32_t text_next_character(const char **text)
+{
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)(*text)++;
+    if (bytes[0] < 0x80)
+        return is_printable(bytes[0]) ? bytes[0] : '?';
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+        return '?';
+    int more = 1 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    uint32_t code = bytes[0] & (0x3fu >> more);
+    for (int i = 1; i <= more; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return '?';
+        code = code << 6 | (bytes[i] & 0x3f);
+    }
+    *text += more;
+    return code >= smallest[more] && is_printable(code) ? code : '?';
+}
+
+char *text_printable(const char *text)
+{
+    char *copy = alloc_text(text), *end = copy;
+    while (*text) {
+        const char *start = text;
+        if (text_next_character(&text) == '?')
+            *end++ = '?';
+        else
+            end = mempcpy(end, start, (size_t)(text - start));
+    }
+    *end = '\0';
+    return copy;
+}
+
+char *text_shell_word(const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@=%";
+    if (*text && !text[strspn(text, plain)])
+        return alloc_text(text);
+    char *word = alloc_zeroed(4 * strlen(text) + 3, 1), *end = word;
+    *end++ = '\'';
+    for (; *text; text++)
+        if (*text == '\'')
+            end = stpcpy(end, "'\\''");
+        else
+            *end++ = *text;
+    *end = '\'';
+    return word;
+}
+
+void text_write_xml(FILE *out, const char *text)
+{
+    static const char *const entity[0x80] = {
+        ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;", ['"'] = "&quot;"};
+    while (*text) {
+        uint32_t code = text_next_character(&text);
+        if (code >= 0x80)
+            fprintf(out, "&#%u;", code);
+        else if (entity[code])
+            fputs_unlocked(entity[code], out);
+        else
+            putc_unlocked((int)code, out);
+    }
+}

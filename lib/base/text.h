@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* text.h - keeps users' bytes (symbols, paths, commands) as text wherever they are written.
+ * Control characters and bytes that are not UTF-8 become '?'. No locale is involved. */
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+/* Decodes one character and steps past it. `**text` must not be NUL. */
+uint32_t text_next_character(const char **text);
+
+/* A copy that is safe on one line of a terminal. The caller frees it. */
+char *text_printable(const char *text);
+
+/* One word for a POSIX shell, quoted only if it has to be. The caller frees it. */
+char *text_shell_word(const char *text);
+
+/* Writes the inside of a double-quoted XML attribute, in ASCII. The caller owns the stream. */
+void text_write_xml(FILE *out, const char *text);

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* format.h - the vocabulary of a measurement file, shared by its writer and its reader.
+ * docs/formats/measurement.md gives the bytes. Files hold these numbers, so only append. */
+#pragma once
+
+#include <stdint.h>
+
+#define MEASUREMENT_MAGIC "PLUMBRUN"
+#define MEASUREMENT_VERSION 1
+#define MEASUREMENT_SUFFIX ".hpcrun"
+#define MEASUREMENT_BINARIES "binaries" /* the folder of kept binaries */
+
+enum record_type {
+    RECORD_PROCESS = 1,
+    RECORD_METRIC,
+    RECORD_MODULE,
+    RECORD_THREAD,
+    RECORD_NODES,
+    RECORD_COSTS,
+    RECORD_STATUS,
+};
+
+enum process_origin {
+    ORIGIN_LAUNCHED, /* the program that hpcrun became */
+    ORIGIN_EXEC,     /* any later program */
+    ORIGIN_FORK,     /* a copy of its parent */
+    ORIGIN_KINDS
+};
+
+enum process_state {
+    STATE_UNFINISHED, /* still running, killed by SIGKILL, or no longer able to write */
+    STATE_EXITED,
+    STATE_SIGNALLED,
+    STATE_EXECED, /* became another program */
+    STATE_KINDS
+};
+
+enum metric_unit {
+    UNIT_SECONDS,     /* CPU time; nanoseconds in the file */
+    UNIT_NANOSECONDS, /* CPU time under the name of a perf clock */
+    UNIT_EVENTS,
+    UNIT_KINDS
+};
+
+enum module_kind {
+    MODULE_FILE,
+    MODULE_VDSO,
+    MODULE_ANONYMOUS, /* generated code; has no file, and addresses count from its mapping */
+    MODULE_RUNTIME,   /* our own; the reader removes its frames */
+    MODULE_KINDS
+};
+
+/* Frames that stand for no code. */
+enum placeholder {
+    PLACEHOLDER_PROGRAM_ROOT,
+    PLACEHOLDER_THREAD_ROOT,
+    PLACEHOLDER_PARTIAL,        /* the root of stacks that could not be completed */
+    PLACEHOLDER_THREAD_EDGES,   /* CPU time of thread start and exit, which no sample sees */
+    PLACEHOLDER_OVERHEAD,       /* time in the runtime itself */
+    PLACEHOLDER_SIGNAL_BLOCKED, /* time while the sampling signal could not be delivered */
+    PLACEHOLDER_UNSAMPLED,      /* a thread's clock or counter beyond what its samples explain */
+    PLACEHOLDER_NO_MEMORY,      /* samples whose path found no room */
+    PLACEHOLDER_KINDS
+};
+
+/* What each process counts about its own measurement. */
+enum count_kind {
+    COUNT_SAMPLES,            /* all that were taken, whole or partial */
+    COUNT_PARTIAL_NO_RULE,    /* neither unwind tables nor the code led to the caller */
+    COUNT_PARTIAL_BAD_STACK,  /* the way to the caller led outside the stack, or to no code */
+    COUNT_PARTIAL_TOO_DEEP,   /* the stack was deeper than the limit */
+    COUNT_DROPPED_NO_MEMORY,  /* the cost was kept, but not its path */
+    COUNT_DECODED,            /* stacks that needed instruction decoding for some frame */
+    COUNT_THREADS,            /* all that ran, sampled or not */
+    COUNT_THREADS_TICK_ONLY,  /* perf was refused, so the kernel's tick limited their rate */
+    COUNT_THREADS_UNMEASURED, /* a timer, a counter or memory was refused */
+    COUNT_BACKOFFS,           /* times that a rate was lowered to let the program run */
+    COUNT_OVERHEAD_NS,        /* time in the sample handler, without the kernel's share */
+    COUNT_KINDS
+};
