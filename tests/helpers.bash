@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# shellcheck shell=bash
+# Shared by the bats files (`load helpers`), tests/soak and bench/. The commands under test are
+# those on PATH. Functions that fail say why on standard error.
+
+TESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+TOP=$(dirname "$TESTS")
+SHARED=$(dirname "$TOP")/shared
+
+# No test reads or fills the user's cache, or asks the user's debuginfod.
+if [[ -n ${BATS_TEST_TMPDIR:-${BATS_FILE_TMPDIR:-}} ]]; then
+    export XDG_CACHE_HOME=${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}/cache
+fi
+unset DEBUGINFOD_URLS
+
+# Plain `mpirun` works as root, with more ranks than cores, and beside another mpirun. Ranks talk
+# through shared memory only.
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+
+# fail MESSAGE...
+fail() {
+    echo "$*" >&2
+    return 1
+}
+
+# Skips the test unless ../shared is there; $SHARED names it.
+need_shared() {
+    [[ -d $SHARED ]] || skip "the outside test files in ../shared are absent"
+}
+
+# compile SOURCE [FLAG...]
+# Builds tests/programs/SOURCE, or SOURCE itself if it holds a slash, with -O2 -g and then the
+# flags. The program is ./NAME, without the suffix, unless a flag is -o. The suffix chooses $CC,
+# $CXX or $FC, so an MPI program is `CC=mpicc compile ring.c`.
+compile() {
+    local source=$1 name=${1##*/} compiler
+    shift
+    [[ $source == */* ]] || source=$TESTS/programs/$source
+    case $source in
+    *.cc | *.cpp) compiler=${CXX:-g++} ;;
+    *.f90 | *.F90 | *.f) compiler=${FC:-gfortran} ;;
+    *) compiler=${CC:-gcc} ;;
+    esac
+    [[ " $* " == *" -o "* ]] || set -- "$@" -o "${name%.*}"
+    "$compiler" -O2 -g -pthread "$source" "$@"
+}
+
+# folded DIRECTORY [OPTION...]: the stacks of measurements or of a database, as `a;b;c VALUE`.
+folded() {
+    hpcview export "$1" --format folded "${@:2}"
+}
+
+# folded_sum PATTERN: the total of the folded lines on standard input whose stack matches the
+# extended regular expression. The value is no part of the stack, so `;leaf$` matches a leaf.
+folded_sum() {
+    PATTERN=$1 awk '{ value = $NF; sub(/ [^ ]*$/, "") }
+        $0 ~ ENVIRON["PATTERN"] { sum += value }
+        END { printf "%.0f\n", sum }'
+}
+
+# share DIRECTORY PATTERN [OPTION...]: the percentage, 0 to 100, in the stacks that match.
+share() {
+    local stacks total
+    stacks=$(folded "$1" "${@:3}") || return
+    total=$(folded_sum '' <<<"$stacks")
+    ((total > 0)) || fail "the profile in $1 is empty" || return
+    calc "100 * $(folded_sum "$2" <<<"$stacks") / $total"
+}
+
+# query DIRECTORY SQL: the first column of each row, one to a line; NULL is "null".
+query() {
+    local rows
+    rows=$(hpcview query "$1" "$2" --format json) || return
+    jq -r '.[] | first(.[])' <<<"$rows"
+}
+
+# quality DIRECTORY NAME: that row of the quality table, summed over processes.
+quality() {
+    query "$1" "SELECT total(value) FROM quality WHERE name = '$2'"
+}
+
+# calc EXPRESSION: floating-point arithmetic.
+calc() {
+    LC_ALL=C awk "BEGIN { printf \"%.9g\\n\", ($1) }"
+}
+
+# assert_between VALUE LOW HIGH [WHAT]
+assert_between() {
+    [[ $1 =~ ^-?[0-9.]+([eE][-+]?[0-9]+)?$ && $(calc "($1) >= ($2) && ($1) <= ($3)") == 1 ]] ||
+        fail "${4:-the value} is '$1', not between $2 and $3"
+}
+
+# assert_near VALUE EXPECTED TOLERANCE [WHAT]: a tolerance such as 3% is relative to EXPECTED.
+assert_near() {
+    local margin=$3
+    [[ $margin != *% ]] || margin="($2) * ${margin%\%} / 100"
+    assert_between "$1" "$(calc "($2) - ($margin)")" "$(calc "($2) + ($margin)")" "${4:-}"
+}
+
+# assert_equal VALUE EXPECTED [WHAT]
+assert_equal() {
+    [[ $1 == "$2" ]] || fail "${3:-the value} is '$1', not '$2'"
+}
+
+# assert_contains TEXT PART
+assert_contains() {
+    [[ $1 == *"$2"* ]] || fail "'$2' is missing from:"$'\n'"$1"
+}
