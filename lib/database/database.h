@@ -118,3 +118,12 @@ bool database_is_at(const char *directory);
 /* On failure the error names the file, and nothing is left to close. */
 int database_open(struct database *out, const char *directory, struct error *err);
 void database_close(struct database *db);
+
+/* The path of the copy of a source file (a scope's `file`) inside the opened database, or NULL if
+ * it has none. It never leads outside the database. The caller frees it. */
+char *database_source_path(const struct database *db, uint32_t file);
+
+/* Where the database of a measurements directory or process file goes by default: beside the
+ * directory, with "measurements" changed to "database", else "-database" appended. The caller frees
+ * it. */
+char *database_default_name(const char *measurements);
