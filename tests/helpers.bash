@@ -10,14 +10,13 @@ SHARED=$(dirname "$TOP")/shared
 # No test reads or fills the user's cache, or asks the user's debuginfod.
 if [[ -n ${BATS_TEST_TMPDIR:-${BATS_FILE_TMPDIR:-}} ]]; then
     export XDG_CACHE_HOME=${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}/cache
+    # Two mpiruns race to make and remove the folder that they would share in /tmp.
+    export OMPI_MCA_orte_tmpdir_base=$BATS_FILE_TMPDIR
 fi
 unset DEBUGINFOD_URLS
 
-# Plain `mpirun` works as root, with more ranks than cores, and beside another mpirun. Ranks talk
-# through shared memory only.
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
-export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+# shellcheck source=tests/mpi.bash
+source "$TESTS/mpi.bash"
 
 # fail MESSAGE...
 fail() {
