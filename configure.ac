@@ -45,6 +45,7 @@ AC_CHECK_HEADER([libunwind.h], [],
 
 AS_IF([test "$enable_analysis" = yes], [
   AC_OPENMP
+  AC_SEARCH_LIBS([sqrt], [m])
   PLUMBLINE_NEED_PKG([ELFUTILS], [libdw libelf], [libdw-dev])
   PLUMBLINE_NEED_PKG([LIBXML], [libxml-2.0], [libxml2-dev])
   PLUMBLINE_NEED_PKG([SQLITE], [sqlite3], [libsqlite3-dev])

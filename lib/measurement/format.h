@@ -9,6 +9,18 @@
 #define MEASUREMENT_VERSION 1
 #define MEASUREMENT_SUFFIX ".hpcrun"
 #define MEASUREMENT_BINARIES "binaries" /* the folder of kept binaries */
+#define MEASUREMENT_MAX_METRICS 16
+#define MEASUREMENT_MAX_MODULE 65535
+#define MEASUREMENT_MAX_RANKS 100000000
+#define MEASUREMENT_ORIGINS UINT32_MAX /* "thread" whose tree holds the calls that made threads */
+
+/* A thread that ran for less has too few samples to stand alone, so such threads are pooled. */
+#define MEASUREMENT_YOUNG_THREAD_NS 20000000
+
+struct record_header {
+    uint32_t size, type; /* the size is the payload's */
+    uint64_t checksum;   /* hash_bytes(type, payload) */
+};
 
 enum record_type {
     RECORD_PROCESS = 1,
@@ -76,5 +88,6 @@ enum count_kind {
     COUNT_THREADS_UNMEASURED, /* a timer, a counter or memory was refused */
     COUNT_BACKOFFS,           /* times that a rate was lowered to let the program run */
     COUNT_OVERHEAD_NS,        /* time in the sample handler, without the kernel's share */
+    COUNT_YOUNG_CPU_NS,       /* CPU time of all young threads, sampled or not */
     COUNT_KINDS
 };

@@ -1,1 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
+noinst_LIBRARIES += lib/measurement/libmeasurement.a
+lib_measurement_libmeasurement_a_SOURCES = \
+	lib/measurement/calibrate.c \
+	lib/measurement/format.h \
+	lib/measurement/locate.c lib/measurement/locate.h \
+	lib/measurement/measurement.c lib/measurement/measurement.h \
+	lib/measurement/paths.c \
+	lib/measurement/reader.c lib/measurement/reader.h \
+	lib/measurement/runs.c lib/measurement/runs.h \
+	lib/measurement/writer.c lib/measurement/writer.h

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Makes sampled costs add up to what the kernel counted.
+ *
+ * Samples say where the cost lies, but their sum has sampling error, while the kernel's totals are
+ * exact. A gap that sampling error explains is closed by scaling. A larger one is cost that no
+ * sample saw, and is shown under its own name rather than spread over code that did not cause it.
+ */
+#include <math.h>
+
+#include "lib/measurement/reader.h"
+
+struct tally {
+    double value, samples;
+};
+
+static void add_to_tally(struct tally *tally, const struct measurement_thread *thread,
+                         uint32_t metric)
+{
+    for (size_t i = 0; i < thread->costs.count; i++)
+        if (thread->costs.at[i].metric == metric) {
+            tally->value += thread->costs.at[i].value;
+            tally->samples += (double)thread->costs.at[i].samples;
+        }
+}
+
+static void scale(struct measurement_thread *thread, uint32_t metric, double factor)
+{
+    for (size_t i = 0; i < thread->costs.count; i++)
+        if (thread->costs.at[i].metric == metric)
+            thread->costs.at[i].value *= factor;
+}
+
+/* Two standard errors, and 5% for the kernel's own tick-based split of user and system time. */
+static double scale_factor(struct tally sampled, double total)
+{
+    if (sampled.value <= 0 || total <= 0)
+        return 1;
+    double factor = total / sampled.value;
+    return factor <= 1.05 + 2 / sqrt(fmax(sampled.samples, 1)) ? factor : 1;
+}
+
+static void book(struct measurement *out, size_t thread, uint32_t metric,
+                 enum placeholder placeholder, double value)
+{
+    if (value < 0.5) /* values are whole nanoseconds or events; less is rounding */
+        return;
+    uint32_t node = measurement_add_placeholder(out, MEASUREMENT_NONE, placeholder);
+    vec_push(&out->threads.at[thread].costs, (struct measurement_cost){node, metric, 0, value});
+}
+
+/* Returns the thread's cost afterwards. */
+static double calibrate_thread(struct measurement *out, size_t thread, uint32_t metric,
+                               double total)
+{
+    struct tally sampled = {0};
+    add_to_tally(&sampled, &out->threads.at[thread], metric);
+    /* A counter's samples carry exact counts, so all of a gap is the tail after the last one. */
+    double factor = out->metrics.at[metric].unit == UNIT_EVENTS ? 1 : scale_factor(sampled, total);
+    scale(&out->threads.at[thread], metric, factor);
+    book(out, thread, metric, PLACEHOLDER_UNSAMPLED, total - sampled.value * factor);
+    return fmax(total, sampled.value * factor);
+}
+
+static bool is_young(const struct measurement_thread *thread)
+{
+    return thread->cpu_ns < MEASUREMENT_YOUNG_THREAD_NS;
+}
+
+static void calibrate_time(struct measurement *out, uint32_t metric)
+{
+    struct tally young = {0};
+    double booked = 0;
+    for (size_t i = 0; i < out->threads.count; i++)
+        if (is_young(&out->threads.at[i]))
+            add_to_tally(&young, &out->threads.at[i], metric);
+        else
+            booked += calibrate_thread(out, i, metric, (double)out->threads.at[i].cpu_ns);
+
+    /* The few young threads that were sampled stand for all of them. */
+    double factor = scale_factor(young, (double)out->status.counts[COUNT_YOUNG_CPU_NS]);
+    for (size_t i = 0; i < out->threads.count; i++)
+        if (is_young(&out->threads.at[i]))
+            scale(&out->threads.at[i], metric, factor);
+    booked += young.value * factor;
+
+    double process = (double)out->status.user_ns + (double)out->status.system_ns;
+    book(out, 0, metric, PLACEHOLDER_THREAD_EDGES, process - booked);
+}
+
+void measurement_calibrate(struct measurement *out, const struct raw_threads *raw)
+{
+    for (uint32_t metric = 0; metric < out->metrics.count; metric++) {
+        enum metric_unit unit = out->metrics.at[metric].unit;
+        if (unit != UNIT_EVENTS)
+            calibrate_time(out, metric);
+        for (size_t i = 0; i < out->threads.count; i++)
+            if (unit == UNIT_EVENTS)
+                calibrate_thread(out, i, metric, (double)raw->threads.at[i].record.totals[metric]);
+            else if (unit == UNIT_SECONDS)
+                scale(&out->threads.at[i], metric, 1e-9);
+    }
+}

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The names and the lifetime of a measurement in memory. */
+#include "lib/measurement/reader.h"
+
+const char *measurement_placeholder_name(enum placeholder placeholder)
+{
+    static const char *const names[PLACEHOLDER_KINDS] = {
+        [PLACEHOLDER_PROGRAM_ROOT] = "<program root>",
+        [PLACEHOLDER_THREAD_ROOT] = "<thread root>",
+        [PLACEHOLDER_PARTIAL] = "<partial call paths>",
+        [PLACEHOLDER_THREAD_EDGES] = "<thread start and exit>",
+        [PLACEHOLDER_OVERHEAD] = "<measurement overhead>",
+        [PLACEHOLDER_SIGNAL_BLOCKED] = "<signal blocked>",
+        [PLACEHOLDER_UNSAMPLED] = "<unsampled>",
+        [PLACEHOLDER_NO_MEMORY] = "<out of memory>",
+    };
+    return names[placeholder];
+}
+
+const char *measurement_count_name(enum count_kind kind)
+{
+    static const char *const names[COUNT_KINDS] = {
+        [COUNT_SAMPLES] = "samples",
+        [COUNT_PARTIAL_NO_RULE] = "partial_no_rule",
+        [COUNT_PARTIAL_BAD_STACK] = "partial_bad_stack",
+        [COUNT_PARTIAL_TOO_DEEP] = "partial_too_deep",
+        [COUNT_DROPPED_NO_MEMORY] = "dropped_no_memory",
+        [COUNT_DECODED] = "decoded",
+        [COUNT_THREADS] = "threads",
+        [COUNT_THREADS_TICK_ONLY] = "threads_tick_only",
+        [COUNT_THREADS_UNMEASURED] = "threads_unmeasured",
+        [COUNT_BACKOFFS] = "backoffs",
+        [COUNT_OVERHEAD_NS] = "overhead_ns",
+        [COUNT_YOUNG_CPU_NS] = "young_cpu_ns",
+    };
+    return names[kind];
+}
+
+uint32_t measurement_add_placeholder(struct measurement *out, uint32_t parent,
+                                     enum placeholder placeholder)
+{
+    vec_push(&out->nodes, (struct measurement_node){parent, MEASUREMENT_NONE, placeholder});
+    return (uint32_t)out->nodes.count - 1;
+}
+
+void measurement_identity_free(struct measurement_identity *identity)
+{
+    free(identity->host);
+    free(identity->executable);
+    free(identity->command);
+    *identity = (struct measurement_identity){0};
+}
+
+void measurement_free(struct measurement *measurement)
+{
+    measurement_identity_free(&measurement->identity);
+    for (size_t i = 0; i < measurement->metrics.count; i++)
+        free(measurement->metrics.at[i].name);
+    for (size_t i = 0; i < measurement->modules.count; i++) {
+        free(measurement->modules.at[i].path);
+        free(measurement->modules.at[i].build_id);
+        free(measurement->modules.at[i].copy);
+    }
+    for (size_t i = 0; i < measurement->threads.count; i++)
+        vec_free(&measurement->threads.at[i].costs);
+    vec_free(&measurement->metrics);
+    vec_free(&measurement->modules);
+    vec_free(&measurement->nodes);
+    vec_free(&measurement->threads);
+}

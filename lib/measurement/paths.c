@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Turns the stacks as they were unwound into call paths as the source reads: without the C
+ * library's start-up frames or our own, and with each thread under the call that created it. */
+#include <string.h>
+
+#include "lib/base/files.h"
+#include "lib/measurement/reader.h"
+
+/* _start, __libc_start_main and __libc_start_call_main, or the loader's three before a
+ * constructor; clone and start_thread. */
+enum {
+    PROGRAM_STARTUP_FRAMES = 3,
+    THREAD_STARTUP_FRAMES = 2,
+};
+
+/* Where a raw node went. If it was dropped, `node` is the ancestor that takes its children. */
+struct placement {
+    uint32_t node;
+    uint8_t startup_frames_left;
+    bool is_root, dropped;
+};
+
+static bool module_is_one_of(const struct measurement *out, uint32_t module,
+                             const char *const *prefixes)
+{
+    for (; module != MEASUREMENT_NONE && *prefixes; prefixes++)
+        if (strncmp(path_base(out->modules.at[module].path), *prefixes, strlen(*prefixes)) == 0)
+            return true;
+    return false;
+}
+
+static bool is_c_library(const struct measurement *out, uint32_t module)
+{
+    static const char *const prefixes[] = {"libc.so",  "libc-2.", "libpthread",
+                                           "ld-linux", "ld-2.",   NULL};
+    return module_is_one_of(out, module, prefixes);
+}
+
+/* Its threads serve every later region, which the first region must not be charged for. */
+static bool is_openmp_runtime(const struct measurement *out, uint32_t module)
+{
+    static const char *const prefixes[] = {"libgomp", "libomp", "libiomp", "libnvomp", NULL};
+    return module_is_one_of(out, module, prefixes);
+}
+
+static bool is_our_runtime(const struct measurement *out, uint32_t module)
+{
+    return module != MEASUREMENT_NONE && out->modules.at[module].kind == MODULE_RUNTIME;
+}
+
+static uint32_t add_node(struct measurement *out, uint32_t parent, struct measurement_node node)
+{
+    node.parent = parent;
+    vec_push(&out->nodes, node);
+    return (uint32_t)out->nodes.count - 1;
+}
+
+static struct placement place_placeholder(struct measurement *out, uint32_t parent,
+                                          enum placeholder placeholder)
+{
+    struct placement placement = {.node = parent};
+    if (placeholder == PLACEHOLDER_PARTIAL) /* always a root, even in a thread with a creator */
+        parent = MEASUREMENT_NONE;
+    if (placeholder != PLACEHOLDER_THREAD_ROOT || parent == MEASUREMENT_NONE ||
+        is_openmp_runtime(out, out->nodes.at[parent].module))
+        placement.node = measurement_add_placeholder(
+            out, placeholder == PLACEHOLDER_THREAD_ROOT ? MEASUREMENT_NONE : parent, placeholder);
+    if (placeholder == PLACEHOLDER_PROGRAM_ROOT)
+        placement.startup_frames_left = PROGRAM_STARTUP_FRAMES;
+    if (placeholder == PLACEHOLDER_THREAD_ROOT)
+        placement.startup_frames_left = THREAD_STARTUP_FRAMES;
+    placement.is_root = placeholder == PLACEHOLDER_PROGRAM_ROOT;
+    return placement;
+}
+
+static struct placement place(struct measurement *out, struct placement parent,
+                              struct measurement_node node)
+{
+    if (node.module == MEASUREMENT_NONE)
+        return place_placeholder(out, parent.node, (enum placeholder)node.file_addr);
+    if (is_our_runtime(out, node.module))
+        return (struct placement){.node = parent.node, .dropped = true};
+    if (parent.is_root || (parent.startup_frames_left && is_c_library(out, node.module)))
+        return (struct placement){parent.node, parent.startup_frames_left - 1, .dropped = true};
+    return (struct placement){.node = add_node(out, parent.node, node)};
+}
+
+/* The result is indexed by raw node number. */
+static struct placement *place_all(struct measurement *out, const struct raw_thread *raw,
+                                   uint32_t creator)
+{
+    struct placement *placed = alloc_zeroed(raw->nodes.count + 1, sizeof *placed);
+    placed[0].node = MEASUREMENT_NONE;
+    for (size_t i = 0; i < raw->nodes.count; i++) {
+        struct measurement_node node = raw->nodes.at[i];
+        struct placement parent = placed[node.parent];
+        if (!node.parent && node.file_addr == PLACEHOLDER_THREAD_ROOT)
+            parent.node = creator;
+        placed[i + 1] = place(out, parent, node);
+    }
+    return placed;
+}
+
+/* A frame that was dropped as a caller still needs a place for the cost of its own code. */
+static uint32_t place_cost(struct measurement *out, const struct raw_thread *raw,
+                           const struct placement *placed, uint32_t number)
+{
+    if (number == 0)
+        return measurement_add_placeholder(out, MEASUREMENT_NONE, PLACEHOLDER_NO_MEMORY);
+    struct measurement_node node = raw->nodes.at[number - 1];
+    if (!placed[number].dropped)
+        return placed[number].node;
+    if (is_our_runtime(out, node.module))
+        return measurement_add_placeholder(out, placed[number].node, PLACEHOLDER_OVERHEAD);
+    return add_node(out, placed[number].node, node);
+}
+
+/* A thread whose creator's stack is partial is whole itself, so it stands alone. */
+static uint32_t find_creator(const struct measurement *out, struct placement origin)
+{
+    uint32_t root = origin.node;
+    while (root != MEASUREMENT_NONE && out->nodes.at[root].parent != MEASUREMENT_NONE)
+        root = out->nodes.at[root].parent;
+    bool partial = root != MEASUREMENT_NONE && out->nodes.at[root].file_addr == PLACEHOLDER_PARTIAL;
+    return partial ? MEASUREMENT_NONE : origin.node;
+}
+
+void measurement_join_paths(struct measurement *out, struct raw_threads *raw)
+{
+    struct placement *origins = place_all(out, &raw->origins, MEASUREMENT_NONE);
+    for (size_t i = 0; i < raw->threads.count; i++) {
+        struct raw_thread *from = &raw->threads.at[i];
+        const struct thread_record *record = &from->record;
+        struct placement *placed =
+            place_all(out, from, find_creator(out, origins[record->origin_node]));
+        struct measurement_thread thread = {
+            .number = record->number,
+            .tid = record->tid,
+            .cpu_ns = record->cpu_ns,
+            .last_node = placed[record->last_node].node,
+        };
+        memcpy(thread.name, record->name, sizeof thread.name);
+        for (size_t c = 0; c < from->costs.count; c++) {
+            struct measurement_cost cost = from->costs.at[c];
+            cost.node = place_cost(out, from, placed, cost.node);
+            vec_push(&thread.costs, cost);
+        }
+        vec_free(&from->costs);
+        vec_push(&out->threads, thread);
+        free(placed);
+    }
+    free(origins);
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* reader.h - the stages of measurement_load: records, then paths, then weights.
+ * Only lib/measurement and its tests include this. */
+#pragma once
+
+#include "lib/base/index.h"
+#include "lib/measurement/writer.h"
+
+/* As in the file: `parent` and `node` count from 1 within a thread. `module` is already an index
+ * into the measurement's modules. */
+struct raw_thread {
+    struct thread_record record;
+    VEC(struct measurement_node) nodes;
+    VEC(struct measurement_cost) costs;
+    struct index cost_index;
+};
+
+struct raw_threads {
+    struct raw_thread origins;
+    VEC(struct raw_thread) threads;
+};
+
+#define MEASUREMENT_TOO_NEW (-2)
+
+/* Reads the first record alone. Returns 0, -1, or MEASUREMENT_TOO_NEW. */
+int measurement_read_identity(struct measurement_identity *out, const char *path,
+                              struct error *err);
+void measurement_identity_free(struct measurement_identity *identity);
+
+/* `path` only locates the kept binaries. */
+int measurement_parse(struct measurement *out, const void *bytes, size_t size, const char *path,
+                      struct error *err);
+
+/* Fills in `out->nodes` and `out->threads`, in the order of `raw->threads`, and takes the costs. */
+void measurement_join_paths(struct measurement *out, struct raw_threads *raw);
+
+/* Makes the costs add up to the kernel's totals, and converts them to their metrics' units. */
+void measurement_calibrate(struct measurement *out, const struct raw_threads *raw);
+
+uint32_t measurement_add_placeholder(struct measurement *out, uint32_t parent,
+                                     enum placeholder placeholder);
