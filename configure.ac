@@ -42,6 +42,9 @@ AC_DEFUN([PLUMBLINE_NEED_PKG],
 PLUMBLINE_NEED([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeInstruction], [libzydis-dev])
 AC_CHECK_HEADER([libunwind.h], [],
   [AC_MSG_ERROR([libunwind.h is missing; on Debian, install libunwind-dev])])
+# The runtime loads libunwind itself, and first from here, whatever the program's library path says.
+libunwind_dir=`$PKG_CONFIG --variable=libdir libunwind 2>/dev/null`
+AC_DEFINE_UNQUOTED([LIBUNWIND_DIR], ["${libunwind_dir:+$libunwind_dir/}"], [Where libunwind is])
 
 AS_IF([test "$enable_analysis" = yes], [
   AC_OPENMP

@@ -1,1 +1,64 @@
 # SPDX-License-Identifier: BSD-3-Clause
+
+# hpcrun finds the runtime from its own place, so an installation can move.
+runtimedir = $(bindir)/../lib/plumbline
+
+bin_PROGRAMS += hpcrun/hpcrun
+hpcrun_hpcrun_CPPFLAGS = $(AM_CPPFLAGS) -DRUNTIME_DIR_FROM_BIN='"../lib/plumbline"'
+hpcrun_hpcrun_CFLAGS = $(COMMON_CFLAGS)
+hpcrun_hpcrun_SOURCES = \
+	hpcrun/launcher/events.c hpcrun/launcher/events.h \
+	hpcrun/launcher/job.c hpcrun/launcher/job.h \
+	hpcrun/launcher/machine.c hpcrun/launcher/machine.h \
+	hpcrun/launcher/main.c \
+	hpcrun/launcher/options.c hpcrun/launcher/options.h \
+	hpcrun/launcher/program.c hpcrun/launcher/program.h \
+	hpcrun/settings.c hpcrun/settings.h \
+	lib/base/alloc.c lib/base/error.c lib/base/files.c lib/base/text.c
+
+UNWINDER_SOURCES = \
+	hpcrun/arch/arch.h hpcrun/arch/x86_64.c hpcrun/arch/x86_64.h hpcrun/arch/decode_x86_64.c \
+	hpcrun/runtime/descriptor.c hpcrun/runtime/descriptor.h \
+	hpcrun/runtime/lock.h \
+	hpcrun/runtime/memory.c hpcrun/runtime/memory.h \
+	hpcrun/runtime/message.c hpcrun/runtime/message.h \
+	hpcrun/runtime/sys.h \
+	hpcrun/unwind/cfi.c hpcrun/unwind/cfi.h \
+	hpcrun/unwind/decode.h \
+	hpcrun/unwind/image.c hpcrun/unwind/image.h \
+	hpcrun/unwind/maps.c hpcrun/unwind/maps.h \
+	hpcrun/unwind/module.c hpcrun/unwind/module.h \
+	hpcrun/unwind/peek.c hpcrun/unwind/peek.h \
+	hpcrun/unwind/rule.h \
+	hpcrun/unwind/site.c hpcrun/unwind/site.h \
+	hpcrun/unwind/unwind.c hpcrun/unwind/unwind.h \
+	lib/elf/eh_frame.c lib/elf/eh_frame.h
+
+# Built as a program, since nothing links to it and libtool would add nothing.
+runtime_PROGRAMS = hpcrun/libhpcrun.so
+hpcrun_libhpcrun_so_CFLAGS = $(COMMON_CFLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec \
+	-fasynchronous-unwind-tables -ffunction-sections
+hpcrun_libhpcrun_so_LDFLAGS = $(AM_LDFLAGS) -shared -Wl,-z,initfirst,-z,now,-z,nodelete,-z,defs \
+	-Wl,-Bsymbolic-functions,--gc-sections
+hpcrun_libhpcrun_so_LDADD = $(ZYDIS_LIBS) -lpthread -ldl
+hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
+	hpcrun/runtime/actions.c \
+	hpcrun/runtime/binaries.c hpcrun/runtime/binaries.h \
+	hpcrun/runtime/cct.c hpcrun/runtime/cct.h \
+	hpcrun/runtime/environment.c hpcrun/runtime/environment.h \
+	hpcrun/runtime/exec.c \
+	hpcrun/runtime/flush.c hpcrun/runtime/flush.h \
+	hpcrun/runtime/masks.c \
+	hpcrun/runtime/output.c hpcrun/runtime/output.h \
+	hpcrun/runtime/process.c hpcrun/runtime/process.h \
+	hpcrun/runtime/real.c hpcrun/runtime/real.h \
+	hpcrun/runtime/sample.c hpcrun/runtime/sample.h \
+	hpcrun/runtime/signals.h \
+	hpcrun/runtime/thread.c hpcrun/runtime/thread.h \
+	hpcrun/settings.c hpcrun/settings.h \
+	hpcrun/sources/counter.c \
+	hpcrun/sources/cputime.c \
+	hpcrun/sources/perf.c hpcrun/sources/perf.h \
+	hpcrun/sources/source.c hpcrun/sources/source.h \
+	lib/measurement/format.h lib/measurement/measurement.h \
+	lib/measurement/writer.c lib/measurement/writer.h

@@ -48,9 +48,7 @@ char *text_printable(const char *text)
 
 char *text_shell_word(const char *text)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@=%";
-    if (*text && !text[strspn(text, plain)])
+    if (*text && !text[strspn(text, TEXT_SHELL_PLAIN)])
         return alloc_text(text);
     char *word = alloc_zeroed(4 * strlen(text) + 3, 1), *end = word;
     *end++ = '\'';

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* x86_64.h - included by arch.h alone. */
+#pragma once
+
+enum {
+    REG_FP = 6,
+    REG_SP = 7,
+    REG_COUNT = 16,
+    CALLEE_SAVED_REGS = 1 << 3 | 1 << REG_FP | 0xf << 12,
+    ARCH_CODE_BEFORE = 8,
+    ARCH_CODE_AFTER = 9,
+};
+
+#define ARCH_LIBUNWIND_NAME "libunwind-x86_64.so.8"
+
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+    long result;
+    __asm__ volatile("syscall"
+                     : "=a"(result)
+                     : "0"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return result;
+}
+
+/* The registers that the caller's stack can be unwound from, for as long as the caller runs. */
+__attribute__((always_inline)) static inline void arch_capture(struct registers *out)
+{
+    __asm__ volatile("mov %%rbx, 3*8(%1)\n"
+                     "mov %%rbp, 6*8(%1)\n"
+                     "mov %%rsp, 7*8(%1)\n"
+                     "mov %%r12, 12*8(%1)\n"
+                     "mov %%r13, 13*8(%1)\n"
+                     "mov %%r14, 14*8(%1)\n"
+                     "mov %%r15, 15*8(%1)\n"
+                     "1: lea 1b(%%rip), %0"
+                     : "=a"(out->pc)
+                     : "d"(out->value)
+                     : "memory");
+}

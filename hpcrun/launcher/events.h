@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* events.h - turns what the user typed after -e into events that open on this machine. */
+#pragma once
+
+#include <stdio.h>
+
+#include "hpcrun/settings.h"
+#include "lib/base/error.h"
+
+/* `list` has events separated by spaces or ';'. `default_period` is -c's value, or NULL. */
+int events_add(struct settings *settings, const char *list, const char *default_period,
+               struct error *err);
+
+/* Fails, with the remedy, if the kernel refuses an event. */
+int events_check(const struct settings *settings, struct error *err);
+
+void events_print_available(FILE *out);

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* hpcrun checks all that can be checked beforehand, sets the environment that loads the runtime,
+ * and becomes the program. */
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "hpcrun/launcher/events.h"
+#include "hpcrun/launcher/job.h"
+#include "hpcrun/launcher/machine.h"
+#include "hpcrun/launcher/options.h"
+#include "hpcrun/launcher/program.h"
+#include "hpcrun/runtime/sys.h"
+#include "lib/base/alloc.h"
+#include "lib/base/files.h"
+#include "lib/base/text.h"
+
+enum {
+    EXIT_REFUSED = 1,
+    EXIT_NO_DIRECTORY = 255,
+};
+
+__attribute__((noreturn)) static void fail(int status, const struct error *err)
+{
+    say("%s", err->text);
+    exit(status);
+}
+
+static void put_in_front(const char *variable, const char *item)
+{
+    const char *rest = getenv(variable);
+    char *value = alloc_format("%s%s%s", item, rest && *rest ? ":" : "", rest ?: "");
+    setenv(variable, value, 1);
+    free(value);
+}
+
+static int preload_runtime(struct error *err)
+{
+    char *wanted = path_beside_self(RUNTIME_DIR_FROM_BIN "/" RUNTIME_FILE);
+    char path[PATH_MAX];
+    int rc = realpath(wanted, path) ? 0 : error_set(err, "%s: %m; run `make install`", wanted);
+    free(wanted);
+    if (rc < 0 || strstr(getenv("LD_PRELOAD") ?: "", RUNTIME_FILE)) /* under another hpcrun */
+        return rc;
+    if (strpbrk(path, ":;"))
+        return error_set(err, "the loader cannot take %s; install where no name has ':' or ';'",
+                         path);
+    /* The loader splits LD_PRELOAD at spaces, but not LD_LIBRARY_PATH. */
+    bool spaced = strchr(path, ' ');
+    put_in_front("LD_PRELOAD", spaced ? RUNTIME_FILE : path);
+    *strrchr(path, '/') = '\0';
+    if (spaced)
+        put_in_front("LD_LIBRARY_PATH", path);
+    return 0;
+}
+
+static void pass_settings(struct settings *settings, const char *directory)
+{
+    settings->is_first_program = true;
+    settings->size = sizeof *settings;
+    machine_describe(settings);
+    job_identify(settings);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    settings->spent_user_ns = timeval_ns(usage.ru_utime);
+    settings->spent_system_ns = timeval_ns(usage.ru_stime);
+
+    char text[SETTINGS_TEXT_SIZE];
+    settings_encode(text, settings);
+    setenv(SETTINGS_VARIABLE, text, 1);
+    setenv(DIRECTORY_VARIABLE, directory, 1);
+}
+
+static void announce(const char *directory)
+{
+    if (environment_rank() > 0)
+        return;
+    char *word = text_shell_word(directory);
+    say("measuring; afterwards, run: hpcview report %s", word);
+    free(word);
+}
+
+__attribute__((noreturn)) static void measure(const struct options *options,
+                                              struct settings *settings)
+{
+    struct error err;
+    struct program program;
+    int status = program_find(&program, options->command[0], &err);
+    if (status)
+        fail(status, &err);
+    if (events_check(settings, &err) < 0 || preload_runtime(&err) < 0)
+        fail(EXIT_REFUSED, &err);
+    const char *directory = options->directory ?: job_default_directory(program.path);
+    const char *absolute = job_prepare_directory(directory, &err);
+    if (!absolute)
+        fail(EXIT_NO_DIRECTORY, &err);
+    if (program.uses_asan) /* which otherwise refuses to come after a preloaded library */
+        put_in_front("ASAN_OPTIONS", "verify_asan_link_order=0");
+    announce(directory);
+    pass_settings(settings, absolute);
+
+    execvp(program.path, options->command);
+    status = errno == ENOENT ? 127 : 126;
+    error_set(&err, "cannot run %s: %m%s", program.path,
+              status == 127 ? "; its interpreter is missing" : "");
+    fail(status, &err);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    static struct settings settings;
+    struct options options;
+    struct error err;
+    if (options_parse(&options, &settings, argv, &err) < 0)
+        fail(EXIT_REFUSED, &err);
+    switch (options.action) {
+    case ACTION_MEASURE:
+        measure(&options, &settings);
+    case ACTION_HELP:
+        fputs(options_help, stdout);
+        break;
+    case ACTION_VERSION:
+        puts("hpcrun (" PACKAGE_NAME ") " PACKAGE_VERSION);
+        break;
+    case ACTION_LIST_EVENTS:
+        events_print_available(stdout);
+        break;
+    }
+    return fflush(stdout) == 0 ? 0 : EXIT_REFUSED;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* options.h - hpcrun's command line, and the HPCRUN_ variables that stand for its options. */
+#pragma once
+
+#include "hpcrun/settings.h"
+#include "lib/base/error.h"
+
+enum action {
+    ACTION_MEASURE,
+    ACTION_HELP,
+    ACTION_VERSION,
+    ACTION_LIST_EVENTS,
+};
+
+struct options {
+    enum action action;
+    const char *directory; /* or NULL */
+    char **command;
+};
+
+/* Also fills in the events and switches of `settings`. */
+int options_parse(struct options *out, struct settings *settings, char **argv, struct error *err);
+
+extern const char options_help[];

@@ -1,0 +1,216 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The handlers that the kernel has, and the actions that the program is shown in their place. */
+#include <string.h>
+
+#include "hpcrun/runtime/flush.h"
+#include "hpcrun/runtime/process.h"
+#include "hpcrun/runtime/real.h"
+#include "hpcrun/runtime/sample.h"
+#include "hpcrun/runtime/signals.h"
+
+static struct sigaction asked[NSIG];
+static _Atomic uint32_t dying_tid;
+
+static int install(int number, const struct sigaction *action);
+
+static bool ends_process_by_default(int number)
+{
+    static const int others[] = {SIGKILL, SIGSTOP, SIGCHLD, SIGCONT, SIGTSTP,
+                                 SIGTTIN, SIGTTOU, SIGURG,  SIGWINCH};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        if (number == others[i])
+            return false;
+    /* Real-time signals are left alone, and the kernel shields a namespace's first process. */
+    return number < __SIGRTMIN && process.identity.pid != 1;
+}
+
+static bool is_function(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static void call_program(int number, siginfo_t *info, void *context)
+{
+    struct sigaction action = asked[number];
+    if (action.sa_flags & SA_RESETHAND && process_is_measured())
+        install(number, &(struct sigaction){.sa_handler = SIG_DFL});
+    if (is_function(&action)) /* a one-argument handler ignores the rest */
+        action.sa_sigaction(number, info, context);
+}
+
+static void pass_to_program(siginfo_t *info, ucontext_t *context)
+{
+    if (signals_program_blocks_ours())
+        return signals_hold_for_program();
+    uint64_t interrupted_mask, handler_mask;
+    memcpy(&interrupted_mask, &context->uc_sigmask, sizeof interrupted_mask);
+    memcpy(&handler_mask, &asked[SAMPLE_SIGNAL].sa_mask, sizeof handler_mask);
+    signals_restore(interrupted_mask | handler_mask | signal_bit(SAMPLE_SIGNAL));
+    call_program(SAMPLE_SIGNAL, info, context);
+}
+
+struct delivery {
+    siginfo_t *info;
+    ucontext_t *context;
+};
+
+static void take_sample(void *argument)
+{
+    const struct delivery *delivery = argument;
+    sample_handle(delivery->info, delivery->context);
+}
+
+static void on_sample_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    bool from_perf = info->si_code >= POLL_IN && info->si_code <= POLL_HUP;
+    bool from_timer =
+        info->si_code == SI_TIMER && (info->si_value.sival_int & ~0xff) == SIGNAL_TIMER_COOKIE;
+    if (from_perf || from_timer)
+        thread_run_on_own_stack(take_sample, &(struct delivery){info, context});
+    else
+        pass_to_program(info, context);
+}
+
+/* Stands in for the default action. The signal is sent again as it came, and ends the process when
+ * this returns, so a core dump shows the program's own registers. */
+static void on_fatal_signal(int number, siginfo_t *info, void *context)
+{
+    uint32_t tid = (uint32_t)sys(SYS_gettid), nobody = 0;
+    if (process_is_measured() && !atomic_compare_exchange_strong(&dying_tid, &nobody, tid))
+        signals_await_death();
+    process_end(STATE_SIGNALLED, number, context);
+
+    static const uint64_t default_action[4];
+    sys(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
+    sigdelset(&((ucontext_t *)context)->uc_sigmask, number); /* as sigsuspend leaves it */
+    if (sys(SYS_rt_tgsigqueueinfo, sys(SYS_getpid), tid, number, info) < 0)
+        sys(SYS_tgkill, sys(SYS_getpid), tid, number);
+}
+
+/* Stands in for a handler after which the default action returns without our knowing. */
+static void on_last_chance_signal(int number, siginfo_t *info, void *context)
+{
+    call_program(number, info, context);
+    if (number == SIGABRT) { /* abort goes on to end the process; kill does not */
+        process_end(STATE_SIGNALLED, number, context);
+        flush_allow_more();
+    }
+}
+
+void signals_await_death(void)
+{
+    if (!dying_tid || dying_tid == sys(SYS_gettid) || !process_is_measured())
+        return;
+    for (uint64_t start_ns = monotonic_ns(); monotonic_ns() - start_ns < 2 * LOCK_PATIENCE_NS;)
+        sys_sleep_ns(10 * NS_PER_MS);
+}
+
+static struct sigaction our_action(void (*handler)(int, siginfo_t *, void *), int flags)
+{
+    struct sigaction action = {.sa_sigaction = handler,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | flags};
+    memset(&action.sa_mask, 0xff, sizeof action.sa_mask); /* sigfillset omits cancellation */
+    return action;
+}
+
+static struct sigaction kernel_action(int number, struct sigaction action)
+{
+    if (number == SAMPLE_SIGNAL)
+        return our_action(on_sample_signal,
+                          is_function(&action) ? action.sa_flags & SA_RESTART : SA_RESTART);
+    if (action.sa_handler == SIG_DFL && ends_process_by_default(number))
+        return our_action(on_fatal_signal, SA_RESTART);
+    if (!is_function(&action))
+        return action;
+
+    /* Handlers are sampled, unless they run on an alternate stack, which may have no room for a
+     * second signal frame. */
+    (action.sa_flags & SA_ONSTACK ? sigaddset : sigdelset)(&action.sa_mask, SAMPLE_SIGNAL);
+    if (number == SIGABRT || (action.sa_flags & SA_RESETHAND && ends_process_by_default(number))) {
+        action.sa_sigaction = on_last_chance_signal;
+        action.sa_flags |= SA_SIGINFO;
+    }
+    return action;
+}
+
+static int install(int number, const struct sigaction *action)
+{
+    struct sigaction before = asked[number], actual = kernel_action(number, *action);
+    asked[number] = *action;
+    int result = REAL(sigaction)(number, &actual, NULL);
+    if (result < 0)
+        asked[number] = before;
+    return result;
+}
+
+static int read_action(int number, struct sigaction *out)
+{
+    if (REAL(sigaction)(number, NULL, out) < 0)
+        return -1;
+    if (out->sa_sigaction == on_sample_signal || out->sa_sigaction == on_fatal_signal ||
+        out->sa_sigaction == on_last_chance_signal)
+        *out = asked[number];
+    else if (is_function(out) && out->sa_handler == asked[number].sa_handler)
+        out->sa_mask = asked[number].sa_mask;
+    return 0;
+}
+
+void signals_start(void)
+{
+    struct sigaction inherited;
+    for (int number = 1; number < __SIGRTMIN; number++)
+        if ((number == SAMPLE_SIGNAL || ends_process_by_default(number)) &&
+            read_action(number, &inherited) == 0)
+            install(number, &inherited);
+}
+
+void signals_after_fork(void)
+{
+    dying_tid = 0;
+}
+
+HOOK int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+{
+    struct sigaction before;
+    if (read_action(number, &before) < 0)
+        return -1;
+    /* A child of vfork has actions of its own, but shares `asked` with its parent. */
+    if (action && (process_is_measured() ? install(number, action)
+                                         : REAL(sigaction)(number, action, NULL)) < 0)
+        return -1;
+    if (old)
+        *old = before;
+    return 0;
+}
+
+/* The C library chooses the flags, and then we take the action over. */
+static sighandler_t set_handler(__typeof__(&signal) set, int number, sighandler_t handler)
+{
+    struct sigaction before, action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    if (read_action(number, &before) < 0)
+        return SIG_ERR;
+    bool measured = process_is_measured();
+    if ((number != SAMPLE_SIGNAL || !measured) &&
+        (set(number, handler) == SIG_ERR || REAL(sigaction)(number, NULL, &action) < 0))
+        return SIG_ERR;
+    if (measured)
+        install(number, &action);
+    return before.sa_handler;
+}
+
+HOOK sighandler_t signal(int number, sighandler_t handler)
+{
+    return set_handler(REAL(signal), number, handler);
+}
+
+HOOK sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    return set_handler(REAL(sysv_signal), number, handler);
+}
+
+/* What `signal` means to a program built for strict ISO C. */
+HOOK sighandler_t __sysv_signal(int number, sighandler_t handler)
+{
+    return sysv_signal(number, handler);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* descriptor.h - file descriptors in a process whose program may close any of them. Signal-safe. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Moves a descriptor far above the numbers that the program is using, if there is room. */
+int descriptor_move_high(int fd);
+
+/* Whether a file may reach this size without the kernel raising SIGXFSZ. */
+bool descriptor_size_is_allowed(uint64_t size);
+
+/* Appends all the bytes. Returns 0, or -errno. */
+int descriptor_write(int fd, const void *bytes, size_t size);

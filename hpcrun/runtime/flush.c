@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcrun/runtime/flush.h"
+
+#include <string.h>
+
+#include "hpcrun/runtime/binaries.h"
+#include "hpcrun/runtime/message.h"
+#include "hpcrun/runtime/output.h"
+#include "hpcrun/runtime/process.h"
+
+/* A little under the promised loss of 1 s or 2% of the run, as a flush waits for a sample. */
+#define MIN_INTERVAL_NS (900 * NS_PER_MS)
+#define INTERVAL_SHARE 55
+
+_Atomic uint64_t flush_due_ns;
+
+static struct lock flush_lock;
+static atomic_bool closed;
+static uint32_t file_serial; /* tells modules that an earlier file described */
+static struct measurement_writer writer = {.sink = output_append};
+
+static void schedule_next(void)
+{
+    uint64_t now_ns = monotonic_ns();
+    uint64_t share_ns = (now_ns - process.start_monotonic_ns) / INTERVAL_SHARE;
+    flush_due_ns = now_ns + (share_ns > MIN_INTERVAL_NS ? share_ns : MIN_INTERVAL_NS);
+}
+
+static void write_heading(void)
+{
+    file_serial++;
+    thread_origins.written_nodes = 0;
+    measurement_write_identity(&writer, &process.identity);
+    for (uint32_t i = 0; i < process.settings.event_count; i++) {
+        struct event *event = &process.settings.events[i];
+        bool timed = event->unit != UNIT_EVENTS;
+        struct measurement_metric metric = {
+            .name = event->name,
+            .unit = event->unit,
+            .asked_hz = timed ? (double)NS_PER_S / (double)event->period : (double)event->rate_hz,
+            .asked_period = timed ? 0 : event->period,
+        };
+        measurement_write_metric(&writer, &metric);
+    }
+}
+
+static bool open_file(void)
+{
+    bool is_new = !output_exists();
+    if (!output_open())
+        return false;
+    if (is_new)
+        write_heading();
+    return true;
+}
+
+static void write_nodes(struct cct *tree, uint32_t thread_number)
+{
+    uint32_t count = tree->node_count;
+    for (uint32_t number = tree->written_nodes + 1; number <= count; number++) {
+        const struct cct_node *node = cct_node(tree, number);
+        uint32_t id = frame_module(node->frame);
+        if (id && module_by_id(id)->written_to != file_serial) {
+            module_by_id(id)->written_to = file_serial;
+            binaries_describe(&writer, module_by_id(id));
+        }
+        measurement_write_node(&writer, thread_number, number, node->parent, id,
+                               frame_file_addr(node->frame));
+    }
+    tree->written_nodes = count;
+}
+
+static void write_costs(struct cct *tree, uint32_t thread_number, uint32_t count)
+{
+    for (uint32_t number = 1; number <= count; number++) {
+        struct cct_cost *cost = cct_cost(tree, number);
+        uint64_t samples = cost->samples, value = cost->value;
+        if (samples != cost->written_samples || value != cost->written_value)
+            measurement_write_cost(&writer, thread_number, cost->node, cost->metric,
+                                   samples - cost->written_samples, value - cost->written_value);
+        cost->written_samples = samples;
+        cost->written_value = value;
+    }
+}
+
+static void read_name(struct thread_record *record)
+{
+    struct line path;
+    line_start(&path, "/proc/self/task/");
+    line_add_number(&path, record->tid, 10, 1);
+    line_add(&path, "/comm");
+    int fd = sys_open(path.text, O_RDONLY);
+    long length = fd < 0 ? 0 : sys(SYS_read, fd, record->name, sizeof record->name);
+    record->name[length > 0 ? length - 1 : 0] = '\0';
+    if (fd >= 0)
+        sys(SYS_close, fd);
+}
+
+static bool has_data(const struct thread *thread)
+{
+    const struct thread_record *record = &thread->record;
+    bool counted = false;
+    for (uint32_t i = 0; i < record->metric_count; i++)
+        counted |= record->totals[i] != 0;
+    return thread->tree.cost_count || record->cpu_ns >= MEASUREMENT_YOUNG_THREAD_NS ||
+           (counted && output_exists());
+}
+
+/* The owner goes on sampling, so what refers to nodes is read before the nodes are. */
+static void write_thread(struct thread *thread)
+{
+    uint32_t cost_count = thread->tree.cost_count, number = thread->record.number;
+    write_nodes(&thread_origins, MEASUREMENT_ORIGINS);
+    write_nodes(&thread->tree, number);
+    read_name(&thread->record);
+    measurement_write_thread(&writer, &thread->record);
+    write_costs(&thread->tree, number, cost_count);
+    thread->in_file = true;
+}
+
+static void add_counts(uint64_t counts[COUNT_KINDS], const struct thread *thread)
+{
+    for (int kind = 0; kind < COUNT_KINDS; kind++)
+        counts[kind] += thread->counts[kind];
+    if (thread->record.cpu_ns < MEASUREMENT_YOUNG_THREAD_NS)
+        counts[COUNT_YOUNG_CPU_NS] += thread->record.cpu_ns;
+}
+
+/* Returns whether the thread has anything to show. */
+static bool flush_running(struct thread *thread, struct measurement_status *status, bool is_last)
+{
+    if (!lock_wait(&thread->lock, is_last ? LOCK_PATIENCE_NS : 0))
+        return true;
+    bool shows = false;
+    if (thread->running) {
+        struct thread_record before = thread->record;
+        thread_read_totals(thread);
+        shows = has_data(thread);
+        bool changed = !thread->in_file || before.cpu_ns != thread->record.cpu_ns;
+        bool wanted = shows || (thread->record.number == 0 && output_exists());
+        if (wanted && changed && open_file())
+            write_thread(thread);
+        add_counts(status->counts, thread);
+    }
+    lock_release(&thread->lock);
+    return shows;
+}
+
+static void flush_all(struct measurement_status status, bool keep_empty)
+{
+    static bool has_shown; /* under flush_lock */
+    bool is_last = status.state != STATE_UNFINISHED;
+    if (keep_empty)
+        open_file();
+    has_shown = has_shown && output_exists();
+    for (int kind = 0; kind < COUNT_KINDS; kind++)
+        status.counts[kind] = thread_past_counts[kind];
+    for (struct thread *thread = thread_list; thread; thread = thread->next)
+        has_shown |= flush_running(thread, &status, is_last);
+    has_shown |= status.counts[COUNT_SAMPLES] != 0;
+
+    if (is_last && !has_shown && !keep_empty) {
+        output_discard();
+        for (struct thread *thread = thread_list; thread; thread = thread->next)
+            thread->in_file = false;
+    } else if (output_exists() && open_file()) {
+        process_read_usage(&status);
+        measurement_write_status(&writer, &status);
+        measurement_write_out(&writer);
+        binaries_keep_described();
+    }
+    schedule_next();
+}
+
+void flush_periodic(void)
+{
+    if (!lock_try(&flush_lock))
+        return;
+    if (!closed && flush_is_due(monotonic_ns()))
+        flush_all((struct measurement_status){0}, false);
+    lock_release(&flush_lock);
+}
+
+void flush_thread_end(struct thread *thread)
+{
+    /* Most short threads have no sample, and never touch the file or its lock. */
+    bool writes = has_data(thread);
+    if (writes && !lock_wait(&flush_lock, LOCK_PATIENCE_NS))
+        return;
+    /* A thread that cannot be written now stays listed, for a later flush. */
+    bool can_leave = !writes || closed || process.stopped || open_file();
+    if (can_leave && lock_wait(&thread->lock, LOCK_PATIENCE_NS)) {
+        if (writes && !closed && !process.stopped) {
+            write_thread(thread);
+            measurement_write_out(&writer);
+        }
+        uint64_t counts[COUNT_KINDS] = {0};
+        add_counts(counts, thread);
+        for (int kind = 0; kind < COUNT_KINDS; kind++)
+            if (counts[kind])
+                thread_past_counts[kind] += counts[kind];
+        thread->running = false;
+        lock_release(&thread->lock);
+    }
+    if (writes)
+        lock_release(&flush_lock);
+}
+
+static void flush_now(struct measurement_status status, bool keep_empty)
+{
+    if (!lock_wait(&flush_lock, LOCK_PATIENCE_NS))
+        return;
+    closed = status.state != STATE_UNFINISHED;
+    flush_all(status, keep_empty);
+    lock_release(&flush_lock);
+}
+
+void flush_end(enum process_state state, int code, bool keep_empty)
+{
+    flush_now((struct measurement_status){.state = state, .code = code}, keep_empty);
+}
+
+void flush_reopen(bool keep_empty)
+{
+    flush_now((struct measurement_status){0}, keep_empty);
+}
+
+void flush_allow_more(void)
+{
+    closed = false;
+}
+
+void flush_after_fork(void)
+{
+    output_after_fork();
+    closed = false;
+    lock_release(&flush_lock);
+    schedule_next();
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* signals.h - shares signals with a program that believes it has them to itself.
+ *
+ * Samples arrive as SIGURG. Its default action is to do nothing, so one that outlives our handler
+ * cannot kill the program; and unlike a real-time signal, it cannot queue up while it is blocked
+ * until the kernel sends a fatal SIGIO instead.
+ *
+ * The program is shown the actions, masks and alternate stacks that it asked for. Meanwhile the
+ * kernel has SIGURG unblocked, and a handler of ours on each signal that would end the process. */
+#pragma once
+
+#include <signal.h>
+
+#include "hpcrun/runtime/sys.h"
+
+#define SAMPLE_SIGNAL SIGURG
+
+struct thread;
+
+static inline uint64_t signal_bit(int number)
+{
+    return 1ull << (number - 1);
+}
+
+/* Returns the mask to restore. */
+static inline uint64_t signals_block_all(void)
+{
+    uint64_t all = UINT64_MAX, old = 0;
+    sys(SYS_rt_sigprocmask, SIG_SETMASK, &all, &old, sizeof all);
+    return old;
+}
+
+static inline void signals_restore(uint64_t mask)
+{
+    sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+/* In actions.c */
+
+void signals_start(void);
+void signals_after_fork(void);
+
+/* What a timer of ours carries as its value, plus the metric's number. */
+#define SIGNAL_TIMER_COOKIE 0x504c4d00
+
+/* Waits while another thread is writing the profile out on a fatal signal, so that this one does
+ * not exit first, with a status that the program would not have had. */
+void signals_await_death(void);
+
+/* In masks.c */
+
+/* Gives the calling thread its alternate stack. Signals must be blocked. */
+void signals_enter_thread(const struct thread *thread, bool program_blocks_ours);
+
+/* False if the alternate stack is in use, and so cannot be given to another thread. */
+bool signals_leave_thread(const struct thread *thread);
+
+/* Restores a mask that may have been inherited with the sampling signal in it. */
+void signals_restore_for_sampling(uint64_t mask);
+
+bool signals_program_blocks_ours(void);
+
+/* Keeps a SIGURG meant for the program until it unblocks that signal. */
+void signals_hold_for_program(void);

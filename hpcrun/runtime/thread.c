@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcrun/runtime/thread.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "hpcrun/runtime/flush.h"
+#include "hpcrun/runtime/process.h"
+#include "hpcrun/runtime/real.h"
+#include "hpcrun/runtime/sample.h"
+#include "hpcrun/runtime/signals.h"
+#include "hpcrun/unwind/unwind.h"
+
+#define GUARD_SIZE ((size_t)64 * 1024)
+#define MAX_MAIN_STACK (16ull << 30)
+/* Where each thread creates the next, paths would otherwise grow without end. */
+#define MAX_GENERATIONS 8
+
+extern void *__libc_stack_end;
+
+__thread struct thread *thread_self;
+struct thread *_Atomic thread_list;
+struct cct thread_origins;
+_Atomic uint64_t thread_past_counts[COUNT_KINDS];
+
+static struct lock pool_lock; /* over the free list and the origins */
+static struct thread *free_threads;
+static _Atomic uint32_t next_number;
+static pthread_key_t exit_key;
+
+void thread_run_on_own_stack(void (*function)(void *), void *argument)
+{
+    struct thread *thread = thread_self;
+    char *here = __builtin_frame_address(0);
+    if (!thread || (size_t)(here - thread->own_stack) < THREAD_STACK_SIZE)
+        function(argument);
+    else
+        arch_call_on_stack(argument, function, thread->own_stack + THREAD_STACK_SIZE);
+}
+
+void thread_run_aside(void (*function)(void *), void *argument)
+{
+    uint64_t mask = signals_block_all();
+    thread_run_on_own_stack(function, argument);
+    signals_restore(mask);
+}
+
+/* One mapping: a guard, our stack, the state, and room for a path. */
+static struct thread *new_state(void)
+{
+    size_t frames_size = (UNWIND_MAX_FRAMES + 1) * sizeof(uint64_t);
+    char *block = memory_map(GUARD_SIZE + THREAD_STACK_SIZE + sizeof(struct thread) + frames_size);
+    if (!block)
+        return NULL;
+    sys(SYS_mprotect, block, GUARD_SIZE, PROT_NONE);
+    struct thread *thread = (struct thread *)(block + GUARD_SIZE + THREAD_STACK_SIZE);
+    thread->own_stack = block + GUARD_SIZE;
+    thread->frames = (uint64_t *)(thread + 1);
+    thread->next = thread_list;
+    while (!atomic_compare_exchange_weak(&thread_list, &thread->next, thread))
+        continue;
+    return thread;
+}
+
+static void reset_state(struct thread *thread, uint32_t origin_node)
+{
+    cct_clear(&thread->tree);
+    memset(thread->counts, 0, sizeof thread->counts);
+    thread->record = (struct thread_record){.number = next_number++, .origin_node = origin_node};
+    thread->last_node = 0;
+    thread->in_file = false;
+}
+
+static void release_state(void *state)
+{
+    if (!lock_wait(&pool_lock, LOCK_PATIENCE_NS))
+        return;
+    ((struct thread *)state)->next_free = free_threads;
+    free_threads = state;
+    lock_release(&pool_lock);
+}
+
+void thread_read_totals(struct thread *thread)
+{
+    struct thread_record *record = &thread->record;
+    uint64_t clock_ns = sys_clock_ns(thread_clock(record->tid, CPU_CLOCK_EXACT));
+    if (clock_ns)
+        record->cpu_ns = clock_ns - thread->start_cpu_ns;
+    record->last_node = thread->last_node;
+    record->metric_count = process.settings.event_count;
+    for (uint32_t i = 0; thread->sampling && i < record->metric_count; i++)
+        if (thread->samplers[i].source->read_total)
+            thread->samplers[i].source->read_total(&thread->samplers[i], &record->totals[i]);
+}
+
+/* Signals are blocked, or no sample can come yet. */
+static void start_sampling(struct thread *thread)
+{
+    thread_self = thread;
+    thread->record.tid = (uint32_t)sys(SYS_gettid);
+    thread->start_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    thread_count(thread, COUNT_THREADS, 1);
+    pthread_setspecific(exit_key, thread);
+    bool all_started = true;
+    for (uint32_t i = 0; i < process.settings.event_count; i++)
+        all_started &= sampler_start(&thread->samplers[i], thread, i);
+    thread_count(thread, COUNT_THREADS_UNMEASURED, !all_started);
+    thread->sampling = true;
+    __atomic_store_n(&thread->running, true, __ATOMIC_RELEASE);
+}
+
+void thread_stop_sampling(struct thread *thread)
+{
+    for (uint32_t i = 0; thread->sampling && i < process.settings.event_count; i++)
+        thread->samplers[i].source->stop(&thread->samplers[i]);
+    thread->sampling = false;
+}
+
+static void end_thread(void *state)
+{
+    struct thread *thread = state;
+    if (!lock_wait(&thread->lock, LOCK_PATIENCE_NS)) {
+        thread_stop_sampling(thread);
+        return;
+    }
+    thread_read_totals(thread);
+    thread_stop_sampling(thread);
+    lock_release(&thread->lock);
+    flush_thread_end(thread);
+}
+
+static void at_thread_exit(void *state)
+{
+    if (!process_is_measured())
+        return;
+    struct thread *thread = state;
+    uint64_t mask = signals_block_all();
+    thread_run_on_own_stack(end_thread, thread);
+    thread_self = NULL;
+    if (signals_leave_thread(thread) && !thread->running)
+        release_state(thread);
+    signals_restore(mask);
+}
+
+void threads_start(void)
+{
+    struct thread *thread = pthread_key_create(&exit_key, at_thread_exit) == 0 ? new_state() : NULL;
+    if (!thread)
+        return;
+    /* The kernel maps nothing within the limit below the main stack. */
+    struct rlimit limit = {0};
+    sys(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+    uint64_t top = (uint64_t)__libc_stack_end;
+    thread->stack.start = top - (limit.rlim_cur < MAX_MAIN_STACK ? limit.rlim_cur : MAX_MAIN_STACK);
+    thread->stack.end = top;
+    thread->root = PLACEHOLDER_PROGRAM_ROOT;
+    reset_state(thread, 0);
+    uint64_t mask = signals_block_all();
+    start_sampling(thread);
+    signals_enter_thread(thread, false);
+    signals_restore_for_sampling(mask);
+}
+
+/* Other threads' states may have been copied in mid-change, so they are left behind. */
+void threads_after_fork(void)
+{
+    for (struct thread *other = thread_list; other; other = other->next)
+        for (uint32_t i = 0; other->sampling && i < process.settings.event_count; i++)
+            other->samplers[i].source->abandon(&other->samplers[i]);
+    struct thread *thread = thread_self;
+    thread_list = thread;
+    free_threads = NULL;
+    next_number = 0;
+    memset(thread_past_counts, 0, sizeof thread_past_counts);
+    memset(&thread_origins, 0, sizeof thread_origins);
+    lock_release(&pool_lock);
+    if (!thread)
+        return;
+    thread->next = NULL;
+    lock_release(&thread->lock);
+    reset_state(thread, 0);
+    start_sampling(thread);
+}
+
+struct creation {
+    struct registers registers;
+    struct thread *child;
+};
+
+static unsigned count_generations(uint32_t origin_node)
+{
+    unsigned count = 0;
+    for (uint32_t at = origin_node; at; at = cct_node(&thread_origins, at)->parent)
+        count += cct_node(&thread_origins, at)->frame == frame_make(0, PLACEHOLDER_THREAD_ROOT);
+    return count;
+}
+
+static void prepare_child(void *argument)
+{
+    struct creation *creation = argument;
+    struct thread *creator = thread_self;
+    size_t depth = creator ? sample_unwind(creator, &creation->registers, creator->stack, NULL) : 0;
+    if (!lock_wait(&pool_lock, LOCK_PATIENCE_NS))
+        return;
+    uint32_t origin = creator ? creator->record.origin_node : 0;
+    if (creator && count_generations(origin) < MAX_GENERATIONS)
+        origin = cct_insert(&thread_origins, origin, creator->frames, depth);
+    struct thread *child = free_threads;
+    if (child)
+        free_threads = child->next_free;
+    lock_release(&pool_lock);
+
+    creation->child = child ? child : new_state();
+    if (creation->child)
+        reset_state(creation->child, origin);
+}
+
+static size_t stack_size_of(const pthread_attr_t *attributes)
+{
+    size_t size = 0;
+    pthread_attr_t defaults;
+    if (!attributes)
+        pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
+    return size;
+}
+
+/* NULL if the thread is to run unmeasured. */
+__attribute__((noinline)) static struct thread *
+before_create(const pthread_attr_t *attributes, void *(*function)(void *), void *argument)
+{
+    if (!process_is_measured() || process.stopped)
+        return NULL;
+    struct creation creation = {0};
+    arch_capture(&creation.registers);
+    thread_run_aside(prepare_child, &creation);
+    struct thread *child = creation.child;
+    if (!child) {
+        thread_past_counts[COUNT_THREADS]++;
+        thread_past_counts[COUNT_THREADS_UNMEASURED]++;
+        return NULL;
+    }
+    child->function = function;
+    child->argument = argument;
+    child->stack_size = stack_size_of(attributes);
+    child->inherits_blocked_signal = signals_program_blocks_ours();
+    return child;
+}
+
+/* It ends in a tail call, so the program's backtraces have no frame of ours. */
+static void *run_thread(void *state)
+{
+    struct thread *thread = state;
+    /* The C library keeps a thread's descriptor at the top of its stack. */
+    thread->stack.end = (uint64_t)pthread_self();
+    thread->stack.start = thread->stack.end - thread->stack_size;
+    thread->root = PLACEHOLDER_THREAD_ROOT;
+    uint64_t mask = signals_block_all();
+    start_sampling(thread);
+    signals_enter_thread(thread, thread->inherits_blocked_signal);
+    signals_restore_for_sampling(mask);
+    return thread->function(thread->argument);
+}
+
+HOOK int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*function)(void *),
+                        void *argument)
+{
+    struct thread *child = before_create(attributes, function, argument);
+    if (!child)
+        return REAL(pthread_create)(id, attributes, function, argument);
+    int error = REAL(pthread_create)(id, attributes, run_thread, child);
+    if (error)
+        thread_run_aside(release_state, child);
+    return error;
+}
+
+/* An int and a pointer come back in the same register, so one start routine serves both. */
+HOOK int thrd_create(thrd_t *id, thrd_start_t function, void *argument)
+{
+    struct thread *child = before_create(NULL, (void *(*)(void *))(void *)function, argument);
+    if (!child)
+        return REAL(thrd_create)(id, function, argument);
+    int result = REAL(thrd_create)(id, (thrd_start_t)(void *)run_thread, child);
+    if (result != thrd_success)
+        thread_run_aside(release_state, child);
+    return result;
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* thread.h - the state of each measured thread.
+ * Owner:   the thread, which changes it only with signals blocked. The flusher reads it under
+ * `lock`. Holds:   states are never freed; one whose thread has ended is used again. */
+#pragma once
+
+#include "hpcrun/runtime/cct.h"
+#include "hpcrun/runtime/lock.h"
+#include "hpcrun/sources/source.h"
+#include "hpcrun/unwind/module.h"
+#include "lib/measurement/writer.h"
+
+/* The runtime's own stack for each thread, so that it needs no room on the program's. */
+#define THREAD_STACK_SIZE ((size_t)256 * 1024)
+
+struct thread {
+    struct span stack; /* the program's */
+    uint64_t *frames;  /* room for one unwound path and its root */
+    enum placeholder root;
+    _Atomic uint32_t last_node;
+    uint64_t long_handler_end_ns; /* when a handler that kept samples waiting last returned */
+    bool sampling;
+    _Atomic uint64_t counts[COUNT_KINDS];
+
+    struct lock lock;
+    bool running;
+    struct thread_record record; /* as last read by thread_read_totals */
+    uint64_t start_cpu_ns;
+    bool in_file; /* the flusher's */
+
+    /* From pthread_create until the thread starts. */
+    void *(*function)(void *);
+    void *argument;
+    size_t stack_size;
+    bool inherits_blocked_signal;
+
+    char *own_stack; /* its low end */
+    struct thread *next, *next_free;
+    struct sampler samplers[MEASUREMENT_MAX_METRICS];
+    struct cct tree;
+};
+
+/* NULL in a thread that is not measured. */
+extern __thread struct thread *thread_self;
+
+/* Every state, running or not, linked by `next`. */
+extern struct thread *_Atomic thread_list;
+
+/* The calls that created threads. */
+extern struct cct thread_origins;
+
+void threads_start(void);
+void threads_after_fork(void);
+
+/* Only the owner adds, so no locked instruction is needed. */
+static inline void thread_count(struct thread *thread, enum count_kind kind, uint64_t amount)
+{
+    atomic_store_explicit(&thread->counts[kind], thread->counts[kind] + amount,
+                          memory_order_relaxed);
+}
+
+/* The counts of threads that have ended, or never had a state. */
+extern _Atomic uint64_t thread_past_counts[COUNT_KINDS];
+
+/* Brings `record` up to date. Any thread, under the state's lock. */
+void thread_read_totals(struct thread *thread);
+
+void thread_stop_sampling(struct thread *thread);
+
+/* Calls `function` on the runtime's stack. Signals must be blocked. */
+void thread_run_on_own_stack(void (*function)(void *), void *argument);
+
+/* The same, blocking signals meanwhile. */
+void thread_run_aside(void (*function)(void *), void *argument);

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* CPU time, from two clocks, as neither is right alone.
+ *
+ * User time comes from perf's task clock, which keeps any rate and is not tied to the kernel's
+ * tick. But it must not signal from kernel mode, so it cannot see system time. That comes from a
+ * POSIX timer that fires at every tick: its signal waits until the system call returns, and the
+ * tick clocks then say how much system time to charge to that call.
+ *
+ * The timer also supplies user time until a thread has run long enough to be worth a perf event,
+ * and for good if perf is refused. */
+#include "hpcrun/runtime/process.h"
+#include "hpcrun/runtime/sample.h"
+#include "hpcrun/runtime/signals.h"
+#include "lib/base/hash.h"
+
+/* A fixed period could lock onto a loop of the same length, so it is drawn afresh this often. */
+#define SAMPLES_PER_DRAW 128
+#define HANDOVER_TICKS 2
+#define BACKLOG_TICKS 3
+#define MIN_FIRST_PERIOD_NS (50 * NS_PER_US)
+
+static uint64_t random_below(struct cputime_state *state, uint64_t limit)
+{
+    state->random = hash_mix(state->random, 0x2545f4914f6cdd1d);
+    return (state->random >> 8) % limit;
+}
+
+static bool start_timer(struct sampler *sampler)
+{
+    struct sigevent notice = {
+        .sigev_notify = SIGEV_THREAD_ID,
+        .sigev_signo = SAMPLE_SIGNAL,
+        .sigev_value.sival_int = SIGNAL_TIMER_COOKIE + (int)sampler->metric,
+        ._sigev_un._tid = (pid_t)sampler->thread->record.tid,
+    };
+    /* An older kernel raises the signal at the tick itself, which would interrupt a system call.
+     * There the timer counts user ticks only, and system time goes unsampled. */
+    clockid_t clock = thread_clock(
+        0, process.settings.timers_wait_for_return ? CPU_CLOCK_TICKS : CPU_CLOCK_USER_TICKS);
+    struct itimerspec every_tick = {.it_value.tv_nsec = 1, .it_interval.tv_nsec = 100 * NS_PER_US};
+    sampler->cputime.timer = -1;
+    return sys(SYS_timer_create, clock, &notice, &sampler->cputime.timer) == 0 &&
+           sys(SYS_timer_settime, sampler->cputime.timer, 0, &every_tick, NULL) == 0;
+}
+
+static bool start(struct sampler *sampler)
+{
+    struct cputime_state *state = &sampler->cputime;
+    struct thread *thread = sampler->thread;
+    *state = (struct cputime_state){.random = hash_mix(thread->start_cpu_ns, thread->record.tid)};
+    if (sampler->period < process.settings.min_period_ns) {
+        sampler->period = process.settings.min_period_ns;
+        thread_count(thread, COUNT_BACKOFFS, 1);
+    }
+    state->asked_period_ns = sampler->period;
+    /* A random start gives a thread shorter than a period its fair chance of a sample. */
+    state->user_credit_ns = random_below(state, sampler->period);
+    state->system_credit_ns = random_below(state, sampler->period);
+    if (thread->record.number == 0) { /* the others' clocks start at zero */
+        state->all_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_TICKS));
+        state->user_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_USER_TICKS));
+    }
+    return start_timer(sampler);
+}
+
+/* A new event, since changing the old one's period would mean holding a descriptor. */
+static void open_perf(struct sampler *sampler, uint64_t period_ns)
+{
+    struct perf_event old = sampler->perf;
+    if (perf_open(&sampler->perf, sampler->event, period_ns, false)) {
+        sampler->cputime.perf_period_ns = period_ns;
+        perf_close(&old);
+    } else {
+        sampler->perf = old; /* perhaps the program has no descriptor to spare */
+    }
+}
+
+static void draw_period(struct sampler *sampler)
+{
+    uint64_t spread = sampler->period / 10 + 1;
+    sampler->cputime.samples_until_redraw = SAMPLES_PER_DRAW;
+    open_perf(sampler, sampler->period - spread / 2 + random_below(&sampler->cputime, spread));
+}
+
+static void poll_perf(struct sampler *sampler, struct sample *sample)
+{
+    struct cputime_state *state = &sampler->cputime;
+    uint64_t overflows = perf_drain(&sampler->perf).overflows;
+    if (!overflows)
+        return;
+    if (overflows > 1)
+        sample_charge_backlog(sample, sampler->metric, (overflows - 1) * state->perf_period_ns);
+    /* The first event's period was only the wait until its turn. */
+    sample_charge(sample, sampler->metric,
+                  state->samples_until_redraw ? state->perf_period_ns : sampler->period);
+    if (state->samples_until_redraw > 1) {
+        state->samples_until_redraw--;
+        return;
+    }
+    if (sampler->period >= 2 * state->asked_period_ns && !sampler->slow_samples)
+        sampler->period /= 2; /* what made samples slow may have passed */
+    draw_period(sampler);
+}
+
+/* Ticks stand for the first HANDOVER_TICKS of a thread's time and perf for the rest. The boundary
+ * is fixed on the exact clock: one that followed the ticks would count some time twice. */
+static bool ticks_supply_user_time(struct sampler *sampler)
+{
+    struct cputime_state *state = &sampler->cputime;
+    if (state->handed_over)
+        return !sampler->perf.ring;
+    uint64_t tick_ns = process.settings.tick_ns, boundary_ns = HANDOVER_TICKS * tick_ns;
+    uint64_t age_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - sampler->thread->start_cpu_ns;
+    if (!state->tried_perf && age_ns >= boundary_ns - tick_ns) {
+        state->tried_perf = true;
+        uint64_t wait_ns = age_ns < boundary_ns ? boundary_ns - age_ns : 0;
+        open_perf(sampler, wait_ns + random_below(state, sampler->period) + MIN_FIRST_PERIOD_NS);
+        thread_count(sampler->thread, COUNT_THREADS_TICK_ONLY, !sampler->perf.ring);
+    }
+    state->handed_over = age_ns >= boundary_ns;
+    return !state->handed_over || !sampler->perf.ring;
+}
+
+/* Time is saved up until it is worth a whole period, which keeps a low rate low. */
+static void spend(struct sampler *sampler, struct sample *sample, uint64_t *credit_ns,
+                  uint64_t time_ns)
+{
+    *credit_ns += time_ns;
+    uint64_t value_ns = *credit_ns - *credit_ns % sampler->period;
+    *credit_ns -= value_ns;
+    if (value_ns)
+        sample_charge(sample, sampler->metric, value_ns);
+}
+
+static uint64_t advance(uint64_t *reading_ns, enum cpu_clock clock)
+{
+    uint64_t before_ns = *reading_ns;
+    *reading_ns = sys_clock_ns(thread_clock(0, clock));
+    return *reading_ns > before_ns ? *reading_ns - before_ns : 0;
+}
+
+static void poll_ticks(struct sampler *sampler, struct sample *sample)
+{
+    struct cputime_state *state = &sampler->cputime;
+    uint64_t user_ns = advance(&state->user_ticks_ns, CPU_CLOCK_USER_TICKS);
+    uint64_t all_ns = advance(&state->all_ticks_ns, CPU_CLOCK_TICKS);
+    bool sees_system = process.settings.timers_wait_for_return && all_ns > user_ns;
+    uint64_t system_ns = sees_system ? all_ns - user_ns : 0;
+    /* Each user tick has its own signal, unless that was blocked. */
+    bool is_backlog = user_ns >= BACKLOG_TICKS * process.settings.tick_ns;
+    bool had_perf = sampler->perf.ring;
+    if (!ticks_supply_user_time(sampler) && (had_perf || !is_backlog))
+        user_ns = 0;
+
+    if (is_backlog) {
+        sample_charge_backlog(sample, sampler->metric, user_ns + system_ns);
+    } else {
+        spend(sampler, sample, &state->user_credit_ns, user_ns);
+        spend(sampler, sample, &state->system_credit_ns, system_ns);
+    }
+}
+
+static void poll(struct sampler *sampler, struct sample *sample)
+{
+    if (perf_has_news(&sampler->perf))
+        poll_perf(sampler, sample);
+    if (sample->info->si_code == SI_TIMER &&
+        sample->info->si_value.sival_int == SIGNAL_TIMER_COOKIE + (int)sampler->metric)
+        poll_ticks(sampler, sample);
+}
+
+static void pace(struct sampler *sampler, const struct sample *sample, uint64_t took_ns)
+{
+    (void)sample;
+    if (!sampler_is_starving(sampler, took_ns + SIGNAL_COST_NS, sampler->period))
+        return;
+    sampler->period *= 4;
+    if (sampler->perf.ring)
+        draw_period(sampler);
+}
+
+static void stop(struct sampler *sampler)
+{
+    if (sampler->cputime.timer >= 0)
+        sys(SYS_timer_delete, sampler->cputime.timer);
+    perf_close(&sampler->perf);
+}
+
+/* A child inherits neither timers nor rings, and there is no descriptor. */
+static void abandon(struct sampler *sampler)
+{
+    (void)sampler;
+}
+
+const struct source cputime_source = {start, poll, pace, stop, abandon, NULL};

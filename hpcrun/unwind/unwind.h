@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* unwind.h - walks a stack from a set of registers.
+ * Signals: safe, but for unwind_start; it needs about 64 KB of stack.
+ * Holds:   it never faults and never writes to the stack, whatever the registers hold. It prefers a
+ *          partial path to a guess. */
+#pragma once
+
+#include "hpcrun/arch/arch.h"
+#include "hpcrun/unwind/module.h"
+
+#define UNWIND_MAX_FRAMES 65535
+
+enum unwind_end {
+    UNWIND_COMPLETE,
+    UNWIND_NO_RULE,
+    UNWIND_BAD_STACK,
+    UNWIND_TOO_DEEP,
+};
+
+struct unwind {
+    /* From the stack pointer to the end of this, memory is read without a check. */
+    struct span stack;
+    bool retain_recursion;
+    uint64_t *frames; /* the innermost first */
+    size_t max_depth;
+
+    size_t depth;
+    enum unwind_end end;
+    bool decoded; /* some frame had no unwind table */
+};
+
+/* Call once, before any other thread exists. False if memory is spent. */
+bool unwind_start(void);
+
+void unwind(struct unwind *job, const struct registers *registers);
