@@ -7,5 +7,6 @@ lib_base_libbase_a_SOURCES = \
 	lib/base/files.c lib/base/files.h \
 	lib/base/hash.h \
 	lib/base/index.c lib/base/index.h \
+	lib/base/intern.h \
 	lib/base/strtab.c lib/base/strtab.h \
 	lib/base/text.c lib/base/text.h

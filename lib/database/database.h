@@ -83,6 +83,14 @@ struct db_quality {
     double value;
 };
 
+/* A source file that was found. */
+struct db_source {
+    uint32_t file;    /* as scopes name it */
+    uint32_t copy;    /* "src/...", within the database; 0 if none was made */
+    uint32_t changed; /* 1 if it was modified after its binary was built */
+    uint32_t reserved;
+};
+
 #define DB_ARRAY(type)                                                                             \
     struct {                                                                                       \
         const type *at;                                                                            \
@@ -93,7 +101,7 @@ struct database {
     uint32_t title;       /* the program's name, unless the user gave another */
     uint32_t run_id;      /* several, joined by commas, if several runs were merged on request */
     uint32_t world_size;  /* ranks that the job had; some may have left no measurement */
-    uint64_t input_bytes; /* of the process files, which grows while a job runs */
+    uint64_t input_bytes; /* database_input_bytes of its measurements, when they were read */
     DB_ARRAY(char) strings;
     DB_ARRAY(struct db_metric) metrics;
     DB_ARRAY(struct db_scope) scopes;
@@ -102,6 +110,7 @@ struct database {
     DB_ARRAY(struct db_thread) threads;    /* by process, then number */
     DB_ARRAY(struct db_value) values;
     DB_ARRAY(struct db_quality) quality;
+    DB_ARRAY(struct db_source) sources; /* by `file` */
     /* Summed over threads: metric m of context c is at [m * contexts.count + c]. */
     DB_ARRAY(double) inclusive;
     struct database_files *files; /* what database_open mapped */
@@ -119,6 +128,9 @@ bool database_is_at(const char *directory);
 int database_open(struct database *out, const char *directory, struct error *err);
 void database_close(struct database *db);
 
+/* NULL if the source file was not found. */
+const struct db_source *database_find_source(const struct database *db, uint32_t file);
+
 /* The path of the copy of a source file (a scope's `file`) inside the opened database, or NULL if
  * it has none. It never leads outside the database. The caller frees it. */
 char *database_source_path(const struct database *db, uint32_t file);
@@ -127,3 +139,7 @@ char *database_source_path(const struct database *db, uint32_t file);
  * directory, with "measurements" changed to "database", else "-database" appended. The caller frees
  * it. */
 char *database_default_name(const char *measurements);
+
+/* The size of a process file, or of all those in a measurements directory. It grows while a job
+ * runs and when another run is added, which shows that a database is out of date. */
+uint64_t database_input_bytes(const char *measurements);

@@ -1,1 +1,19 @@
 # SPDX-License-Identifier: BSD-3-Clause
+noinst_LIBRARIES += lib/database/libdatabase.a
+lib_database_libdatabase_a_SOURCES = \
+	lib/database/check.c \
+	lib/database/database.h \
+	lib/database/format.h \
+	lib/database/layout.c lib/database/layout.h \
+	lib/database/metric_db.c lib/database/metric_db.h \
+	lib/database/number.c lib/database/number.h \
+	lib/database/paths.c \
+	lib/database/preorder.c lib/database/preorder.h \
+	lib/database/reader.c \
+	lib/database/spread.c lib/database/spread.h \
+	lib/database/staging.c lib/database/staging.h \
+	lib/database/tally.c lib/database/tally.h \
+	lib/database/writer.c lib/database/writer.h \
+	lib/database/xml.c lib/database/xml.h \
+	lib/database/xml_metrics.c lib/database/xml_metrics.h \
+	lib/database/xml_names.c lib/database/xml_names.h

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* format.h - the database's binary files, for the writer and the reader alone.
+ * docs/formats/database.md gives the bytes. Files hold these numbers, so only append. */
+#pragma once
+
+#include "lib/base/files.h"
+#include "lib/base/hash.h"
+#include "lib/database/database.h"
+
+#define DATABASE_VERSION 1
+
+#define DATABASE_XML "experiment.xml"
+#define DATABASE_INDEX "plumbline.index"
+#define DATABASE_VALUES "plumbline.values"
+#define DATABASE_SOURCES "src/"
+
+#define INDEX_MAGIC "PLUMBIDX"
+#define VALUES_MAGIC "PLUMBVAL"
+
+struct file_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t section_count; /* 0 in the file of values */
+};
+
+struct section_header {
+    uint32_t id, item_size;
+    uint64_t offset, count;
+    uint64_t checksum;
+};
+
+#define SECTION_ALIGNMENT 8
+#define SECTION_SUMMARY 1
+
+struct index_summary {
+    uint32_t title, run_id, world_size, reserved;
+    uint64_t input_bytes;
+    uint64_t xml_bytes;
+    uint64_t values_checksum;
+};
+
+/* X(id, field) for each array of `struct database` that is a section of the index. */
+#define INDEX_ARRAYS(X)                                                                            \
+    X(2, strings)                                                                                  \
+    X(3, metrics)                                                                                  \
+    X(4, scopes)                                                                                   \
+    X(5, contexts)                                                                                 \
+    X(6, processes)                                                                                \
+    X(7, threads)                                                                                  \
+    X(8, quality)                                                                                  \
+    X(9, sources)                                                                                  \
+    X(10, inclusive)
+
+/* Continues the checksum of the file of values over one thread's part. */
+static inline uint64_t values_checksum(uint64_t so_far, const struct db_value *values, size_t count)
+{
+    return hash_bytes(so_far, values, count * sizeof *values);
+}
+
+struct database_files {
+    char *directory; /* with no links in it */
+    struct mapping index, values;
+};
+
+/* The reader's steps. Each gives only the cause as its error; the caller names the file. */
+
+/* Points `db` into the bytes of an index, whose checksums it verifies. */
+int database_decode_index(struct database *db, struct index_summary *summary, struct mapping file,
+                          struct error *err);
+int database_decode_values(struct database *db, const struct index_summary *summary,
+                           struct mapping file, struct error *err);
+
+/* Whether all that database.h promises is so: of everything but the values, and then of those. */
+int database_check_index(const struct database *db, struct error *err);
+int database_check_values(const struct database *db, struct error *err);

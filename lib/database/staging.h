@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* staging.h - the directory in which a database is built, beside its destination, so that it
+ * appears whole or not at all. A process has one at a time.
+ * Threads: any thread may call anything, and staging_discard may come at any moment. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "lib/base/error.h"
+
+/* Fails if the destination exists, unless `replace` is set and it is a database, ours or
+ * HPCToolkit's, that holds nothing else. */
+int staging_begin(const char *destination, bool replace, struct error *err);
+
+/* A new file at a relative path, with any folders above it; NULL on failure. */
+FILE *staging_create(const char *name, struct error *err);
+
+/* Closes such a file, and fails if any write to it did. */
+int staging_close(FILE *file, const char *name, struct error *err);
+
+/* A nameless file for reading and writing, on the same file system; NULL on failure. */
+FILE *staging_scratch(struct error *err);
+
+/* Moves the directory to its destination, and removes the database that was there. */
+int staging_commit(struct error *err);
+
+/* Removes whatever was not committed. */
+void staging_discard(void);
