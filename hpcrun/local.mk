@@ -62,3 +62,15 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/sources/source.c hpcrun/sources/source.h \
 	lib/measurement/format.h lib/measurement/measurement.h \
 	lib/measurement/writer.c lib/measurement/writer.h
+
+if UNIT_TESTS
+check_LIBRARIES = tests/unit/libuntabled.a
+tests_unit_libuntabled_a_SOURCES = tests/unit/unwind_work.c tests/unit/unwind_work.h
+tests_unit_libuntabled_a_CFLAGS = $(COMMON_CFLAGS) -DWORK=work_without_tables \
+	-fno-asynchronous-unwind-tables -fno-unwind-tables
+
+check_PROGRAMS += tests/unit/unwind_test
+tests_unit_unwind_test_SOURCES = tests/unit/unwind_test.c tests/unit/unwind_work.c $(UNWINDER_SOURCES)
+tests_unit_unwind_test_CFLAGS = $(COMMON_CFLAGS) -DWORK=work_with_tables
+tests_unit_unwind_test_LDADD = tests/unit/libuntabled.a $(CMOCKA_LIBS) $(ZYDIS_LIBS) -ldl
+endif

@@ -159,6 +159,10 @@ static void execute(const struct search *search, struct path *path)
         path->reg[REG_FP] = pop(path);
     } else if (mnemonic == ZYDIS_MNEMONIC_MOV) {
         write_operand(path, first, read_operand(path, second));
+    } else if (mnemonic == ZYDIS_MNEMONIC_LEA && word_register(first) == REG_SP &&
+               number_of(second->mem.base) >= 0 && second->mem.index == ZYDIS_REGISTER_NONE) {
+        set_register(path, REG_SP, path->reg[number_of(second->mem.base)]); /* may be from memory */
+        path->reg[REG_SP] = add(path->reg[REG_SP], second->mem.disp.value);
     } else if (mnemonic == ZYDIS_MNEMONIC_LEA) {
         write_operand(path, first, address_of(path, second));
     } else if ((adds || mnemonic == ZYDIS_MNEMONIC_SUB) &&
@@ -308,9 +312,15 @@ bool decode_prologue(struct rule *out, uint64_t function_start, uint64_t pc)
     while (path.pc != pc)
         if (step(&search, &path) != GOES_ON && !take_pending(&search, &path))
             return false;
-    unsigned base = points_into_frame(&path, REG_FP) ? REG_FP : REG_SP;
-    invert(out, &path, base);
-    return points_into_frame(&path, base);
+    /* FP and SP are the two that every walk keeps. */
+    for (unsigned i = 0; i < REG_COUNT; i++) {
+        unsigned base = (REG_FP + i) % REG_COUNT;
+        if (points_into_frame(&path, base)) {
+            invert(out, &path, base);
+            return true;
+        }
+    }
+    return false;
 }
 
 void decode_frame_record(struct rule *out)

@@ -134,7 +134,7 @@ static uint64_t search_symbols(struct cursor file, uint64_t file_addr)
 
 uint64_t image_function_start(const struct module *module, uint64_t addr)
 {
-    int fd = module->kind == MODULE_FILE ? module_open_file(module) : -1;
+    int fd = module_open_file(module);
     if (fd < 0)
         return 0;
     struct stat status = {0};

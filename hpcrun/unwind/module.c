@@ -121,6 +121,8 @@ bool module_is_current(const struct module *module)
 
 int module_open_file(const struct module *module)
 {
+    if (module->kind == MODULE_VDSO || module->kind == MODULE_ANONYMOUS)
+        return -1;
     /* The link still leads to an executable that was rebuilt while it ran. */
     int fd = sys_open(module->is_executable ? "/proc/thread-self/exe" : module->path,
                       O_RDONLY | O_NONBLOCK);

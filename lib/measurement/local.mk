@@ -9,3 +9,8 @@ lib_measurement_libmeasurement_a_SOURCES = \
 	lib/measurement/reader.c lib/measurement/reader.h \
 	lib/measurement/runs.c lib/measurement/runs.h \
 	lib/measurement/writer.c lib/measurement/writer.h
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/measurement_test
+tests_unit_measurement_test_LDADD = lib/measurement/libmeasurement.a lib/base/libbase.a $(CMOCKA_LIBS)
+endif
