@@ -1,1 +1,44 @@
 # SPDX-License-Identifier: BSD-3-Clause
+noinst_LIBRARIES += hpcview/libview.a
+hpcview_libview_a_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
+hpcview_libview_a_SOURCES = \
+	hpcview/export.h hpcview/export_folded.c \
+	hpcview/label.c hpcview/label.h \
+	hpcview/model/health.c hpcview/model/health.h \
+	hpcview/model/profile.c hpcview/model/profile.h \
+	hpcview/model/spread.c hpcview/model/spread.h \
+	hpcview/model/stacks.c hpcview/model/stacks.h \
+	hpcview/model/view.c hpcview/model/view.h \
+	hpcview/report/balance.c \
+	hpcview/report/hot.c \
+	hpcview/report/quality.c \
+	hpcview/report/ranks.c \
+	hpcview/report/report.c hpcview/report/report.h \
+	hpcview/sql/cost.c \
+	hpcview/sql/query.c hpcview/sql/query.h \
+	hpcview/sql/results.c hpcview/sql/results.h \
+	hpcview/sql/table.c hpcview/sql/table.h \
+	hpcview/sql/tables.c \
+	hpcview/tree.c hpcview/tree.h
+
+view_libraries = hpcview/libview.a lib/database/libdatabase.a lib/measurement/libmeasurement.a \
+	lib/base/libbase.a
+
+bin_PROGRAMS += hpcview/hpcview
+hpcview_hpcview_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS)
+hpcview_hpcview_SOURCES = \
+	hpcview/input.c hpcview/input.h \
+	hpcview/main.c \
+	hpcview/options.c hpcview/options.h
+hpcview_hpcview_LDADD = $(view_libraries) $(SQLITE_LIBS) $(JANSSON_LIBS) -lm
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/report_test tests/unit/sql_test tests/unit/view_test
+view_fixture = tests/unit/view_fixture.c tests/unit/view_fixture.h
+tests_unit_report_test_SOURCES = tests/unit/report_test.c $(view_fixture)
+tests_unit_report_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
+tests_unit_sql_test_SOURCES = tests/unit/sql_test.c $(view_fixture)
+tests_unit_sql_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
+tests_unit_view_test_SOURCES = tests/unit/view_test.c $(view_fixture)
+tests_unit_view_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
+endif

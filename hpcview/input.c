@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/input.h"
+
+#include <libgen.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/base/files.h"
+#include "lib/measurement/runs.h"
+
+/* What a place for the database of a run holds. */
+enum place {
+    PLACE_FREE,
+    PLACE_CURRENT,
+    PLACE_OUTGROWN,
+    PLACE_UNUSABLE, /* read-only, or taken by something else */
+};
+
+static int run_hpcprof(const char *measurements, const char *database, bool force,
+                       struct error *err)
+{
+    char *program = path_beside_self("hpcprof");
+    const char *argv[8] = {program, "-q", "-o", database};
+    size_t argc = 4;
+    if (force)
+        argv[argc++] = "--force";
+    argv[argc++] = "--";
+    argv[argc] = measurements;
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    pid_t pid;
+    int status = 0, rc = 0;
+    int failure = posix_spawn(&pid, program, &actions, NULL, (char *const *)argv, environ);
+    if (failure)
+        rc = error_set(err, "cannot run %s: %s", program, strerror(failure));
+    else if (waitpid(pid, &status, 0) == pid && status)
+        rc = error_set(err, "hpcprof could not merge %s%s%s", measurements,
+                       WIFSIGNALED(status) ? ": " : "",
+                       WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
+    posix_spawn_file_actions_destroy(&actions);
+    free(program);
+    return rc;
+}
+
+static bool parent_is_writable(const char *path)
+{
+    char *copy = alloc_text(path);
+    bool writable = access(dirname(copy), W_OK | X_OK) == 0;
+    free(copy);
+    return writable;
+}
+
+/* Leaves `db` open if the place is current. */
+static enum place inspect_place(struct database *db, const char *path, const struct run *run)
+{
+    struct stat status;
+    struct error ignored;
+    if (lstat(path, &status) < 0)
+        return parent_is_writable(path) ? PLACE_FREE : PLACE_UNUSABLE;
+    if (database_open(db, path, &ignored) < 0)
+        return PLACE_UNUSABLE;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < run->processes.count; i++)
+        bytes += run->processes.at[i].file_size;
+    bool same_run = !strcmp(database_text(db, db->run_id), run->id);
+    if (same_run && db->input_bytes == bytes)
+        return PLACE_CURRENT;
+    /* If files have gone since, the database is the only record of them. */
+    bool outgrown = same_run && db->input_bytes < bytes;
+    database_close(db);
+    return outgrown && parent_is_writable(path) && access(path, W_OK) == 0 ? PLACE_OUTGROWN
+                                                                           : PLACE_UNUSABLE;
+}
+
+/* The files are removed at once, and live on as long as they are mapped. */
+static int open_temporary(struct database *out, const char *measurements, struct error *err)
+{
+    const char *base = getenv("TMPDIR");
+    char *folder = alloc_format("%s/hpcview-XXXXXX", base && *base ? base : "/tmp");
+    int rc = mkdtemp(folder) ? 0 : error_set(err, "cannot create %s: %m; set TMPDIR", folder);
+    if (rc == 0) {
+        char *database = alloc_format("%s/database", folder);
+        rc = run_hpcprof(measurements, database, false, err);
+        if (rc == 0)
+            rc = database_open(out, database, err);
+        struct error ignored;
+        files_remove_tree(folder, &ignored);
+        free(database);
+    }
+    free(folder);
+    return rc;
+}
+
+static int open_newest_run(struct database *out, const char *measurements,
+                           const struct run_list *list, struct error *err)
+{
+    const struct run *run = &list->runs.at[0];
+    char *path = database_default_name(measurements);
+    enum place place = inspect_place(out, path, run);
+    if (place == PLACE_UNUSABLE) {
+        char *usual = path;
+        path = alloc_format("%s-%s", usual, run->id);
+        place = inspect_place(out, path, run);
+        free(usual);
+    }
+    int rc = 0;
+    if (place == PLACE_UNUSABLE) {
+        say("cannot keep a database beside %s, so it is merged anew each time; "
+            "hpcprof -o keeps one elsewhere",
+            measurements);
+        rc = open_temporary(out, measurements, err);
+    } else if (place != PLACE_CURRENT) {
+        say("merging the measurements into %s", path);
+        rc = run_hpcprof(measurements, path, place == PLACE_OUTGROWN, err);
+        if (rc == 0)
+            rc = database_open(out, path, err);
+    } else if (list->runs.count > 1) {
+        say("%s holds %zu runs; this is the newest, %s (hpcprof --run chooses another)",
+            measurements, list->runs.count, run->id);
+    }
+    free(path);
+    return rc;
+}
+
+static int open_directory(struct database *out, const char *path, struct error *err)
+{
+    if (database_is_at(path))
+        return database_open(out, path, err);
+    char *xml = alloc_format("%s/experiment.xml", path);
+    bool has_xml = access(xml, F_OK) == 0;
+    free(xml);
+    if (has_xml)
+        return error_set(err,
+                         "%s has experiment.xml but not the other files of a Plumbline "
+                         "database; run hpcprof on its measurements again",
+                         path);
+    struct run_list list;
+    if (run_list_scan(&list, path, err) < 0)
+        return -1;
+    int rc = open_newest_run(out, path, &list, err);
+    run_list_free(&list);
+    return rc;
+}
+
+int input_open(struct database *out, const char *path, struct error *err)
+{
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return error_set(err, "%s: %m; name a database or a measurements directory", path);
+    if (S_ISDIR(status.st_mode))
+        return open_directory(out, path, err);
+    if (strcmp(path_base(path), "experiment.xml") != 0) /* one process must not pass for its run */
+        return open_temporary(out, path, err);
+    char *copy = alloc_text(path);
+    int rc = open_directory(out, dirname(copy), err);
+    free(copy);
+    return rc;
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* input.h - opens what the user named: a database, or measurements, which hpcprof merges first. */
+#pragma once
+
+#include "lib/database/database.h"
+
+/* The database of measurements is kept for next time, and is used again only while it matches them.
+ * It replaces nothing but an earlier state of the same run. */
+int input_open(struct database *out, const char *path, struct error *err);

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* main.c - hpcview: shows a profile in the terminal, answers SQL about it, and exports it. */
+#include <string.h>
+#include <unistd.h>
+
+#include "hpcview/export.h"
+#include "hpcview/input.h"
+#include "hpcview/options.h"
+#include "hpcview/report/report.h"
+#include "hpcview/sql/query.h"
+#include "lib/base/text.h"
+
+enum {
+    EXIT_ERROR = 2
+};
+
+static int finish_writing(FILE *out, const char *name, struct error *err)
+{
+    bool failed = ferror(out);
+    failed |= fclose(out) != 0;
+    return failed ? error_set(err, "cannot write to %s: %m", name) : 0;
+}
+
+static int run_export(const struct options *options, const struct profile *profile,
+                      struct error *err)
+{
+    static void (*const writers[])(FILE *, const struct profile *) = {
+        [EXPORT_FOLDED] = export_folded,
+    };
+    FILE *out = options->output ? fopen(options->output, "w") : stdout;
+    if (!out)
+        return error_set(err, "cannot create %s: %m", options->output);
+    writers[options->export](out, profile);
+    return options->output ? finish_writing(out, options->output, err) : 0;
+}
+
+static int run_query(const struct options *options, const struct database *db, struct error *err)
+{
+    if (options->sql)
+        return query_run(stdout, db, options->sql, options->results, err);
+    if (isatty(STDIN_FILENO))
+        say("type one SQL statement, then Ctrl-D");
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t length = getdelim(&text, &capacity, '\0', stdin);
+    int rc;
+    if (ferror(stdin))
+        rc = error_set(err, "cannot read standard input: %m");
+    else if (length > 0 && !text[length - 1])
+        rc = error_set(err, "the SQL holds a NUL byte; save it as UTF-8, not UTF-16");
+    else
+        rc = query_run(stdout, db, length > 0 ? text : "", options->results, err);
+    free(text);
+    return rc;
+}
+
+/* Runs a command that shows one metric. */
+static int run_view(const struct options *options, const struct database *db, struct error *err)
+{
+    uint32_t metric;
+    if (profile_find_metric(db, options->metric, &metric, err) < 0)
+        return -1;
+    struct profile profile;
+    profile_init(&profile, db, metric);
+    int rc = 0;
+    if (options->verb == VERB_REPORT)
+        report_print(stdout, &profile);
+    else if (options->verb == VERB_TREE)
+        tree_print(stdout, &profile, &options->tree);
+    else
+        rc = run_export(options, &profile, err);
+    profile_free(&profile);
+    return rc;
+}
+
+static int run(const struct options *options, struct error *err)
+{
+    struct database db;
+    if (input_open(&db, options->path, err) < 0)
+        return -1;
+    if (options->verb != VERB_REPORT)
+        report_warn(stderr, &db);
+    int rc =
+        options->verb == VERB_QUERY ? run_query(options, &db, err) : run_view(options, &db, err);
+    database_close(&db);
+    return rc;
+}
+
+static void name_next_command(const struct options *options)
+{
+    char *path = text_shell_word(options->path);
+    char *metric = text_shell_word(options->metric ? options->metric : "");
+    char *input = options->metric ? alloc_format("%s --metric %s", path, metric) : alloc_text(path);
+    if (options->verb == VERB_REPORT)
+        say("next, the whole call tree: hpcview tree %s", input);
+    else if (options->verb == VERB_TREE && options->tree.view == VIEW_TOP_DOWN)
+        say("next, who calls the hot functions: hpcview tree %s --bottom-up", input);
+    else if (options->verb == VERB_TREE)
+        say("next, your own questions: hpcview query %s 'SELECT * FROM function_cost LIMIT 10'",
+            path);
+    else if (options->verb == VERB_QUERY)
+        say("next, stacks for a flame graph: hpcview export %s --format folded -o stacks.txt",
+            path);
+    else
+        say("next, open the stacks in speedscope or flamegraph.pl, or read: hpcview report %s",
+            input);
+    free(input);
+    free(metric);
+    free(path);
+}
+
+int main(int argc, char **argv)
+{
+    struct options options;
+    struct error err;
+    int rc = options_parse(&options, argc, argv, &err);
+    if (rc == 0 && options.help)
+        options_print_help(stdout);
+    else if (rc == 0 && options.version)
+        puts("hpcview (" PACKAGE_NAME ") " PACKAGE_VERSION);
+    else if (rc == 0)
+        rc = run(&options, &err);
+    if (rc < 0 || finish_writing(stdout, "standard output", &err) < 0) {
+        say("%s", err.text);
+        return EXIT_ERROR;
+    }
+    if (options.path)
+        name_next_command(&options);
+    return 0;
+}

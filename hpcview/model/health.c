@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/model/health.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_named(const struct database *db, const struct db_quality *row, const char *name)
+{
+    return !strcmp(database_text(db, row->name), name);
+}
+
+static enum ending parse_ending(const char *text)
+{
+    if (!strcmp(text, "exited"))
+        return ENDING_EXITED;
+    if (!strcmp(text, "signalled"))
+        return ENDING_SIGNALLED;
+    return strcmp(text, "execed") ? ENDING_UNFINISHED : ENDING_EXECED;
+}
+
+uint32_t health_telling_frame(const struct profile *profile, uint32_t context)
+{
+    const struct database *db = profile->db;
+    uint32_t chosen = profile->frame[context];
+    for (uint32_t frame = chosen; frame != DATABASE_NONE; frame = profile_caller(profile, frame)) {
+        const struct db_scope *scope = context_scope(db, frame);
+        const char *name = database_text(db, scope->name);
+        bool in_mpi_library = strstr(database_text(db, scope->module), "/libmpi");
+        if (in_mpi_library || !strncmp(name, "MPI_", 4) || !strncmp(name, "PMPI_", 5))
+            chosen = frame;
+    }
+    return chosen;
+}
+
+struct process_health *health_of_processes(const struct database *db)
+{
+    struct process_health *health = alloc_zeroed(db->processes.count, sizeof *health);
+    for (size_t i = 0; i < db->processes.count; i++)
+        health[i].last_context = DATABASE_NONE;
+    for (size_t i = 0; i < db->quality.count; i++) {
+        const struct db_quality *row = &db->quality.at[i];
+        if (row->process == DATABASE_NONE)
+            continue;
+        if (is_named(db, row, "ended"))
+            health[row->process].ending = parse_ending(database_text(db, row->text));
+        else if (is_named(db, row, "end_code"))
+            health[row->process].code = (int)fmax(fmin(row->value, INT32_MAX), INT32_MIN);
+        else if (is_named(db, row, "ignored_bytes"))
+            health[row->process].cut_short = row->value > 0;
+    }
+    for (size_t i = 0; i < db->threads.count; i++) {
+        const struct db_thread *thread = &db->threads.at[i];
+        struct process_health *process = &health[thread->process];
+        if (process->last_context == DATABASE_NONE)
+            process->last_context = thread->last_context;
+    }
+    return health;
+}
+
+double health_sum(const struct database *db, const char *name)
+{
+    double sum = 0;
+    for (size_t i = 0; i < db->quality.count; i++)
+        if (is_named(db, &db->quality.at[i], name))
+            sum += db->quality.at[i].value;
+    return sum;
+}
+
+text_list health_texts(const struct database *db, const char *name)
+{
+    text_list texts = {0};
+    for (size_t i = 0; i < db->quality.count; i++)
+        if (is_named(db, &db->quality.at[i], name))
+            vec_push(&texts, database_text(db, db->quality.at[i].text));
+    return texts;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* health.h - how the ranks of a run ended, and what the `quality` rows add up to. */
+#pragma once
+
+#include "hpcview/model/profile.h"
+
+enum ending {
+    ENDING_EXITED,
+    ENDING_SIGNALLED,
+    ENDING_UNFINISHED,
+    ENDING_EXECED,
+};
+
+struct process_health {
+    enum ending ending;
+    int code;              /* the exit status or the signal */
+    bool cut_short;        /* its file is */
+    uint32_t last_context; /* of its first thread that has one, or DATABASE_NONE */
+};
+
+/* By process. The caller frees it. */
+struct process_health *health_of_processes(const struct database *db);
+
+/* The frame that best says where a context is. Inside MPI it is the call that entered the library,
+ * because ranks that wait in one call are all over its polling loop. */
+uint32_t health_telling_frame(const struct profile *profile, uint32_t context);
+
+/* The numbers of that name, over all processes. */
+double health_sum(const struct database *db, const char *name);
+
+typedef VEC(const char *) text_list;
+
+/* The texts of that name. The caller frees the list. */
+text_list health_texts(const struct database *db, const char *name);

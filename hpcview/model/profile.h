@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* profile.h - one metric of a database, with what every view of it needs.
+ * Words: a frame is a context that is a function or an inlined function. A context's self cost is
+ *        that of its lines at any loop depth, without the frames inside it.
+ * Cost:  one pass over the contexts. Nothing in this folder prints, or recurses on a tree. */
+#pragma once
+
+#include "lib/base/alloc.h"
+#include "lib/database/database.h"
+
+struct profile {
+    const struct database *db;
+    uint32_t metric;
+    double total;
+    const double *inclusive; /* by context */
+    double *self;            /* by context */
+    uint32_t *frame;         /* by context: the innermost frame, which may be itself */
+    /* By scope: the first scope with the same source, so that a function and its inlined copies, or
+     * the versions that a compiler made of one loop, count as one. */
+    uint32_t *source;
+};
+
+/* The cost of a set of contexts, in which one that lies inside another is counted once. */
+struct tally {
+    double inclusive, self;
+    uint32_t covered_end;
+};
+
+/* A function or loop, over all its contexts. */
+struct hot_spot {
+    uint32_t context; /* the first of them */
+    uint32_t source;
+    bool always_inlined;
+    struct tally cost;
+};
+
+typedef VEC(struct hot_spot) hot_spots;
+
+/* A NULL name chooses the first metric. Letter case is ignored. */
+int profile_find_metric(const struct database *db, const char *name, uint32_t *metric,
+                        struct error *err);
+
+void profile_init(struct profile *out, const struct database *db, uint32_t metric);
+void profile_free(struct profile *profile);
+
+/* Seconds for one unit of the metric, or 0 if it is no time. */
+double profile_seconds_per_unit(const struct profile *profile);
+
+/* Both give those with a cost, the largest self cost first. Here a loop's self cost is that of its
+ * body with the code inlined there, without inner loops and calls. */
+hot_spots profile_functions(const struct profile *profile);
+hot_spots profile_loops(const struct profile *profile);
+
+/* Contexts must be added in ascending order. */
+static inline void tally_add(struct tally *tally, const struct profile *profile, uint32_t context,
+                             double self)
+{
+    tally->self += self;
+    if (context >= tally->covered_end) {
+        tally->inclusive += profile->inclusive[context];
+        tally->covered_end = profile->db->contexts.at[context].end;
+    }
+}
+
+static inline const struct db_scope *context_scope(const struct database *db, uint32_t context)
+{
+    return &db->scopes.at[db->contexts.at[context].scope];
+}
+
+static inline bool context_is_frame(const struct database *db, uint32_t context)
+{
+    uint32_t kind = context_scope(db, context)->kind;
+    return kind == CONTEXT_FUNCTION || kind == CONTEXT_INLINE;
+}
+
+static inline uint32_t profile_source(const struct profile *profile, uint32_t context)
+{
+    return profile->source[profile->db->contexts.at[context].scope];
+}
+
+/* The frame around this one, or DATABASE_NONE. */
+static inline uint32_t profile_caller(const struct profile *profile, uint32_t frame)
+{
+    uint32_t parent = profile->db->contexts.at[frame].parent;
+    return parent == DATABASE_NONE ? parent : profile->frame[parent];
+}
+
+/* Whether this is <program root> or <thread root>, which only hold the call paths together. */
+bool context_is_plain_root(const struct database *db, uint32_t context);
+
+#define UNKNOWN_PROCEDURE "<unknown procedure>"
+
+bool scope_is_unnamed(const struct database *db, const struct db_scope *scope);

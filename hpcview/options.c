@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/options.h"
+
+#include <getopt.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "hpcview/label.h"
+#include "hpcview/sql/query.h"
+
+enum option_id {
+    OPTION_METRIC,
+    OPTION_VIEW,
+    OPTION_TOP_DOWN,
+    OPTION_BOTTOM_UP,
+    OPTION_FLAT,
+    OPTION_DEPTH,
+    OPTION_THRESHOLD,
+    OPTION_SORT,
+    OPTION_FULL_NAMES,
+    OPTION_FORMAT,
+    OPTION_OUTPUT,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_COUNT
+};
+
+enum {
+    REPORT = 1 << VERB_REPORT,
+    TREE = 1 << VERB_TREE,
+    QUERY = 1 << VERB_QUERY,
+    EXPORT = 1 << VERB_EXPORT,
+};
+
+static const struct {
+    const char *name;
+    bool takes_value;
+    char letter;
+    unsigned verbs;
+} known[OPTION_COUNT] = {
+    [OPTION_METRIC] = {"metric", true, 'm', REPORT | TREE | EXPORT},
+    [OPTION_VIEW] = {"view", true, 0, TREE},
+    [OPTION_TOP_DOWN] = {"top-down", false, 0, TREE},
+    [OPTION_BOTTOM_UP] = {"bottom-up", false, 0, TREE},
+    [OPTION_FLAT] = {"flat", false, 0, TREE},
+    [OPTION_DEPTH] = {"depth", true, 0, TREE},
+    [OPTION_THRESHOLD] = {"threshold", true, 0, TREE},
+    [OPTION_SORT] = {"sort", true, 0, TREE},
+    [OPTION_FULL_NAMES] = {"full-names", false, 0, TREE},
+    [OPTION_FORMAT] = {"format", true, 0, QUERY | EXPORT},
+    [OPTION_OUTPUT] = {"output", true, 'o', EXPORT},
+    [OPTION_HELP] = {"help", false, 'h', 0},
+    [OPTION_VERSION] = {"version", false, 'V', 0},
+};
+
+/* Each is in the order of its enum. */
+static const char *const verbs[] = {"report", "tree", "query", "export", NULL};
+static const char *const views[] = {"top-down", "bottom-up", "flat", NULL};
+static const char *const orders[] = {"total", "self", NULL};
+static const char *const result_formats[] = {"table", "csv", "json", NULL};
+static const char *const export_formats[] = {"folded", NULL};
+
+void options_print_help(FILE *out)
+{
+    fputs("Usage: hpcview [report] DATABASE [--metric M]\n"
+          "       hpcview tree     DATABASE [--metric M] [TREE OPTIONS]\n"
+          "       hpcview query    DATABASE [SQL] [--format table|csv|json]\n"
+          "       hpcview export   DATABASE --format folded [--metric M] [-o FILE]\n"
+          "\n"
+          "Shows a profile. DATABASE is hpcprof's output, or hpcrun's measurements directory,\n"
+          "which is then merged first.\n"
+          "\n"
+          "  report   one screen: hot functions and loops, the hot path, spread, data quality\n"
+          "  tree     the call tree, with loops, inlining and lines\n"
+          "  query    runs SQL, read from standard input if none is given\n"
+          "  export   writes call stacks for flame graphs, to standard output without -o\n"
+          "\n"
+          "  -m, --metric M       cputime, or a counter as given to hpcrun (default: the first)\n"
+          "  -h, --help           prints this text\n"
+          "  -V, --version        prints the version\n"
+          "\n"
+          "Tree options:\n"
+          "  --view VIEW          top-down (default), bottom-up or flat\n"
+          "  --top-down, --bottom-up, --flat   the same\n"
+          "  --threshold PERCENT  hides smaller rows (default 1; 0 shows all)\n"
+          "  --depth N            hides deeper rows (default 40, bottom-up 5; 0 shows all)\n"
+          "  --sort total|self    the cost that orders and hides rows (default self, top-down "
+          "total)\n"
+          "  --full-names         never shortens a function's name\n"
+          "\n"
+          "SQL tables and their columns:\n",
+          out);
+    query_print_schema(out);
+}
+
+static int find_word(const char *word, const char *const *words)
+{
+    for (int i = 0; words[i]; i++)
+        if (!strcasecmp(word, words[i]))
+            return i;
+    return -1;
+}
+
+/* The option's place among `words`, `otherwise` if it was not given, or -1. */
+static int choose(const char *const *given, enum option_id id, const char *const *words,
+                  int otherwise, struct error *err)
+{
+    int choice = given[id] ? find_word(given[id], words) : otherwise;
+    if (choice >= 0)
+        return choice;
+    struct label list = label_format("%s", words[0]);
+    for (int i = 1; words[i]; i++)
+        list = label_format("%s%s%s", list.text, words[i + 1] ? ", " : " or ", words[i]);
+    if (!given[id])
+        return error_set(err, "give --%s %s", known[id].name, list.text);
+    return error_set(err, "--%s takes %s, not '%s'", known[id].name, list.text, given[id]);
+}
+
+static int parse_limits(struct tree_options *tree, const char *const *given, struct error *err)
+{
+    char *end;
+    const char *text = given[OPTION_DEPTH];
+    if (text) {
+        long depth = strtol(text, &end, 10);
+        if (end == text || *end || depth < 0)
+            return error_set(err, "--depth takes a number of levels, or 0 for all, not '%s'", text);
+        tree->depth = depth < UINT32_MAX ? depth : 0;
+    }
+    text = given[OPTION_THRESHOLD];
+    if (text) {
+        tree->threshold = strtod(text, &end);
+        if (end == text || end[*end == '%'] || !(tree->threshold >= 0 && tree->threshold <= 100))
+            return error_set(err, "--threshold takes a percentage such as 0.5, not '%s'", text);
+    }
+    return 0;
+}
+
+static int parse_tree(struct tree_options *tree, const char *const *given, struct error *err)
+{
+    int view = choose(given, OPTION_VIEW, views, VIEW_TOP_DOWN, err);
+    if (view < 0)
+        return -1;
+    *tree = tree_defaults(view);
+    int order = choose(given, OPTION_SORT, orders, (int)tree->order, err);
+    if (order < 0)
+        return -1;
+    tree->order = order;
+    tree->full_names = given[OPTION_FULL_NAMES];
+    return parse_limits(tree, given, err);
+}
+
+static int parse_values(struct options *out, const char *const *given, struct error *err)
+{
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (given[id] && !(known[id].verbs & 1u << out->verb))
+            return error_set(err, "%s has no option --%s; see hpcview --help", verbs[out->verb],
+                             known[id].name);
+    out->metric = given[OPTION_METRIC];
+    if (given[OPTION_OUTPUT] && strcmp(given[OPTION_OUTPUT], "-") != 0)
+        out->output = given[OPTION_OUTPUT];
+    int choice = 0;
+    if (out->verb == VERB_TREE)
+        return parse_tree(&out->tree, given, err);
+    if (out->verb == VERB_QUERY)
+        out->results = choice = choose(given, OPTION_FORMAT, result_formats, RESULTS_TABLE, err);
+    if (out->verb == VERB_EXPORT)
+        out->export = choice = choose(given, OPTION_FORMAT, export_formats, -1, err);
+    return choice < 0 ? -1 : 0;
+}
+
+static int parse_operands(struct options *out, char *const *words, struct error *err)
+{
+    int verb = *words ? find_word(*words, verbs) : -1;
+    if (verb < 0 && *words && words[1] && access(*words, F_OK) != 0)
+        return error_set(err, "no command '%s'; there are report, tree, query and export", *words);
+    out->verb = verb < 0 ? VERB_REPORT : verb;
+    words += verb >= 0;
+    if (!*words)
+        return error_set(err, "name a database or a measurements directory; see hpcview --help");
+    out->path = *words++;
+    if (out->verb == VERB_QUERY && *words) {
+        out->sql = strcmp(*words, "-") ? *words : NULL;
+        words++;
+    }
+    if (*words)
+        return error_set(err, "unexpected '%s'; %s", *words,
+                         out->verb == VERB_QUERY ? "put the SQL in quotes"
+                                                 : "give the command, then one directory");
+    return 0;
+}
+
+enum {
+    LONG_ONLY = 256
+};
+
+static int code_of(int id)
+{
+    return known[id].letter ? known[id].letter : LONG_ONLY + id;
+}
+
+/* Fills `given` with each option's value, and moves the operands to the front of `argv`. */
+static int collect(const char **given, int argc, char **argv, struct error *err)
+{
+    struct option longs[OPTION_COUNT + 1] = {0};
+    for (int id = 0; id < OPTION_COUNT; id++)
+        longs[id] = (struct option){known[id].name, known[id].takes_value, NULL, code_of(id)};
+    int operands = 0;
+    for (int code, at = optind; (code = getopt_long(argc, argv, "-:m:o:hV", longs, NULL)) != -1;
+         at = optind) {
+        bool is_sql_comment = code == '?' && argv[at][1] == '-' && strchr(argv[at], '\n');
+        if (code == 1 || is_sql_comment)
+            argv[operands++] = argv[at];
+        else if (code == ':' || code == '?')
+            return error_set(err, "%s '%s'; see hpcview --help",
+                             code == ':' ? "no value after" : "unknown option", argv[at]);
+        for (int id = 0; id < OPTION_COUNT; id++)
+            if (code == code_of(id))
+                given[id] = known[id].takes_value ? optarg : "";
+        if (code >= code_of(OPTION_TOP_DOWN) && code <= code_of(OPTION_FLAT))
+            given[OPTION_VIEW] = views[code - code_of(OPTION_TOP_DOWN)];
+    }
+    while (optind < argc)
+        argv[operands++] = argv[optind++];
+    argv[operands] = NULL;
+    return 0;
+}
+
+int options_parse(struct options *out, int argc, char **argv, struct error *err)
+{
+    const char *given[OPTION_COUNT] = {0};
+    if (collect(given, argc, argv, err) < 0)
+        return -1;
+    *out = (struct options){.help = given[OPTION_HELP], .version = given[OPTION_VERSION]};
+    if (out->help || out->version)
+        return 0;
+    return parse_operands(out, argv, err) < 0 ? -1 : parse_values(out, given, err);
+}

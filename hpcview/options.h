@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* options.h - hpcview's command line. Options may stand anywhere, and their words take any case. */
+#pragma once
+
+#include "hpcview/sql/results.h"
+#include "hpcview/tree.h"
+
+enum verb {
+    VERB_REPORT,
+    VERB_TREE,
+    VERB_QUERY,
+    VERB_EXPORT,
+};
+
+enum export_format {
+    EXPORT_FOLDED,
+};
+
+struct options {
+    bool help, version; /* with either, nothing else is set */
+    enum verb verb;
+    const char *path;
+    const char *metric; /* or NULL */
+    const char *sql;    /* NULL for standard input */
+    const char *output; /* NULL for standard output */
+    enum results_format results;
+    enum export_format export;
+    struct tree_options tree;
+};
+
+int options_parse(struct options *out, int argc, char **argv, struct error *err);
+void options_print_help(FILE *out);

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* balance.c - the report's spread over ranks and threads. A rank that waits in MPI spins, so ranks'
+ * totals agree however uneven their work is; the hottest functions are shown to reveal it. */
+#include "hpcview/report/report.h"
+
+#include "hpcview/label.h"
+#include "hpcview/model/spread.h"
+
+enum {
+    MAX_FUNCTIONS = 2,
+    SUBJECT_WIDTH = 30,
+    END_WIDTH = 27
+};
+
+static const double least_share = 0.1;
+
+struct balance {
+    const struct report *report;
+    double *all_costs;
+    bool by_thread;
+};
+
+static struct spread spread_of(const struct balance *balance, const double *costs)
+{
+    const struct database *db = balance->report->db;
+    return balance->by_thread ? spread_over_threads(db, costs, balance->all_costs)
+                              : spread_over_ranks(db, costs);
+}
+
+static struct label name_holder(const struct balance *balance, uint32_t index)
+{
+    const struct database *db = balance->report->db;
+    if (!balance->by_thread)
+        return label_format("rank %d", db->processes.at[index].rank);
+    const struct db_thread *thread = &db->threads.at[index];
+    if (db->world_size <= 1)
+        return label_format("thread %u", thread->number);
+    return label_format("rank %d thread %u", db->processes.at[thread->process].rank,
+                        thread->number);
+}
+
+static void print_spread(const struct balance *balance, const char *subject, struct spread spread)
+{
+    const struct profile *profile = balance->report->profile;
+    FILE *out = balance->report->out;
+    fputs("  ", out);
+    label_print_padded(out, subject, SUBJECT_WIDTH);
+    fprintf(out, " %8s %8s %-*s %8s %s\n",
+            label_amount(profile, spread.sum / (double)spread.count).text,
+            label_amount(profile, spread.least).text, END_WIDTH - 9,
+            name_holder(balance, spread.least_at).text, label_amount(profile, spread.most).text,
+            name_holder(balance, spread.most_at).text);
+}
+
+static void print_functions(const struct balance *balance)
+{
+    const struct report *report = balance->report;
+    for (size_t i = 0; i < report->functions.count && i < MAX_FUNCTIONS; i++) {
+        const struct hot_spot *spot = &report->functions.at[i];
+        if (spot->cost.self < least_share * report->profile->total)
+            break;
+        double *costs = spread_thread_costs(report->profile, spot->source);
+        struct spread spread = spread_of(balance, costs);
+        const char *name = database_text(report->db, report->db->scopes.at[spot->source].name);
+        if (spread.sum)
+            print_spread(balance,
+                         label_format("  in %s", label_name(name, SUBJECT_WIDTH - 5).text).text,
+                         spread);
+        free(costs);
+    }
+}
+
+/* What the table leaves out. */
+static void print_outsiders(const struct balance *balance, struct spread ranks,
+                            struct spread threads)
+{
+    const struct report *report = balance->report;
+    size_t others = report->db->processes.count - ranks.count;
+    double total = report->profile->total;
+    if (threads.count > 1 && ranks.sum - threads.sum >= 0.0005 * total)
+        fprintf(report->out, "  Left out: nearly idle threads, with %s of the total.\n",
+                label_percent(ranks.sum - threads.sum, total).text);
+    if (others)
+        fprintf(report->out, "  Left out: %s (scripts, helpers, children), with %s of the total.\n",
+                label_count((double)others, "other process", "other processes").text,
+                label_percent(total > ranks.sum ? total - ranks.sum : 0, total).text);
+}
+
+void report_spread(const struct report *report)
+{
+    if (!report->profile->total)
+        return;
+    struct balance balance = {report, spread_thread_costs(report->profile, DATABASE_NONE), false};
+    struct spread ranks = spread_over_ranks(report->db, balance.all_costs);
+    struct spread threads = spread_over_threads(report->db, balance.all_costs, balance.all_costs);
+    bool many_ranks = ranks.count > 1, many_threads = threads.count > ranks.count;
+    if (many_ranks || many_threads)
+        fprintf(report->out, "\n%-*s %8s %8s %*s\n", SUBJECT_WIDTH + 2,
+                "Spread over ranks and threads", "mean", "least", END_WIDTH, "most");
+    else
+        fprintf(report->out, "\nSpread over ranks and threads: none, as the %s %s busy thread\n",
+                report->db->world_size > 1 ? "one rank measured" : "main process",
+                threads.count ? "had one" : "had no");
+    if (many_ranks) {
+        print_spread(&balance, label_count((double)ranks.count, "rank", "ranks").text, ranks);
+        print_functions(&balance);
+    }
+    if (many_threads) {
+        balance.by_thread = true;
+        print_spread(&balance,
+                     label_count((double)threads.count, "busy thread", "busy threads").text,
+                     threads);
+        print_functions(&balance);
+    }
+    print_outsiders(&balance, ranks, threads);
+    free(balance.all_costs);
+}

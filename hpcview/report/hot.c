@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* hot.c - the report's hot functions, hot loops and hot path. */
+#include "hpcview/report/report.h"
+
+#include "hpcview/label.h"
+#include "hpcview/model/view.h"
+
+enum {
+    MAX_FUNCTIONS = 8,
+    MAX_LOOPS = 4,
+    MAX_STEPS = 8,
+    NAME_WIDTH = 44,
+    PLACE_WIDTH = 28
+};
+
+static const double least_share = 0.005;
+
+static struct label function_label(const struct database *db, uint32_t frame, const char *note,
+                                   int width)
+{
+    const char *name = database_text(db, context_scope(db, frame)->name);
+    /* The address and module of unnamed code have a column of their own. */
+    if (scope_is_unnamed(db, context_scope(db, frame)))
+        name = UNKNOWN_PROCEDURE;
+    return label_format("%s%s", label_name(name, width - label_width(note)).text, note);
+}
+
+static void print_name_and_place(FILE *out, const char *name, int width, const char *place)
+{
+    label_print_padded(out, name, *place ? width + 2 : 0);
+    fprintf(out, "%s\n", place);
+}
+
+/* Returns the self cost of those printed. */
+static double print_spots(const struct report *report, const hot_spots *spots, size_t limit,
+                          const char *subject)
+{
+    const struct profile *profile = report->profile;
+    double shown = 0;
+    fprintf(report->out, "  %6s %8s %6s  %-*s  %s\n", "self",
+            profile_seconds_per_unit(profile) ? "time" : "count", "total", NAME_WIDTH, subject,
+            "where");
+    for (size_t i = 0; i < spots->count && i < limit; i++) {
+        const struct hot_spot *spot = &spots->at[i];
+        if (i && spot->cost.self < least_share * profile->total)
+            break;
+        fprintf(report->out, "  %6s %8s %6s  ", label_percent(spot->cost.self, profile->total).text,
+                label_amount(profile, spot->cost.self).text,
+                label_percent(spot->cost.inclusive, profile->total).text);
+        struct label name = function_label(report->db, profile->frame[spot->context],
+                                           spot->always_inlined ? " (inlined)" : "", NAME_WIDTH);
+        print_name_and_place(report->out, name.text, NAME_WIDTH,
+                             label_place(report->db, spot->context, PLACE_WIDTH).text);
+        shown += spot->cost.self;
+    }
+    return shown;
+}
+
+void report_functions(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (!report->functions.count)
+        return;
+    fputs("\nHot functions (self: in its own code; total: with all that it calls)\n", report->out);
+    double rest =
+        profile->total - print_spots(report, &report->functions, MAX_FUNCTIONS, "function");
+    if (rest >= 0.0005 * profile->total)
+        fprintf(report->out, "  %6s %8s %6s  all others\n",
+                label_percent(rest, profile->total).text, label_amount(profile, rest).text, "");
+}
+
+void report_loops(const struct report *report)
+{
+    hot_spots loops = profile_loops(report->profile);
+    if (loops.count && loops.at[0].cost.self >= least_share * report->profile->total) {
+        fputs("\nHot loops (self: in its own body; total: with inner loops and calls)\n",
+              report->out);
+        print_spots(report, &loops, MAX_LOOPS, "loop in");
+    }
+    vec_free(&loops);
+}
+
+struct step {
+    uint32_t context;
+    uint32_t repeats; /* of a function that calls itself */
+};
+
+typedef VEC(struct step) step_list;
+
+/* The frames of the hot path, then the innermost loop and the line in the last of them. */
+static step_list choose_steps(const struct profile *profile)
+{
+    const struct database *db = profile->db;
+    context_path path = view_hot_path(profile);
+    step_list steps = {0};
+    uint32_t loop = DATABASE_NONE, line = DATABASE_NONE;
+    for (size_t i = 0; i < path.count; i++) {
+        uint32_t context = path.at[i];
+        const struct db_scope *scope = context_scope(db, context);
+        if (scope->kind == CONTEXT_LOOP) {
+            loop = context;
+        } else if (scope->kind == CONTEXT_LINE) {
+            line = scope->line ? context : DATABASE_NONE;
+        } else if (!context_is_plain_root(db, context)) {
+            loop = DATABASE_NONE;
+            if (steps.count && profile_source(profile, steps.at[steps.count - 1].context) ==
+                                   profile_source(profile, context))
+                steps.at[steps.count - 1].repeats++;
+            else
+                vec_push(&steps, (struct step){context, 1});
+        }
+    }
+    if (loop != DATABASE_NONE)
+        vec_push(&steps, (struct step){loop, 1});
+    if (line != DATABASE_NONE)
+        vec_push(&steps, (struct step){line, 1});
+    vec_free(&path);
+    return steps;
+}
+
+enum {
+    STEP_WIDTH = NAME_WIDTH + 16
+}; /* lines the places up with those of the tables above */
+
+static void print_step(const struct report *report, struct step step, int indent)
+{
+    const struct profile *profile = report->profile;
+    uint32_t kind = context_scope(report->db, step.context)->kind;
+    struct label name = label_format(kind == CONTEXT_LOOP ? "loop" : "line");
+    if (context_is_frame(report->db, step.context)) {
+        struct label note = step.repeats > 1
+                                ? label_format(" (%u deep)", step.repeats)
+                                : label_format("%s", kind == CONTEXT_INLINE ? " (inlined)" : "");
+        name = function_label(report->db, step.context, note.text, STEP_WIDTH - indent);
+    }
+    fprintf(report->out, "  %6s  %*s",
+            label_percent(profile->inclusive[step.context], profile->total).text, indent, "");
+    print_name_and_place(report->out, name.text, STEP_WIDTH - indent,
+                         label_place(report->db, step.context, PLACE_WIDTH).text);
+}
+
+void report_hot_path(const struct report *report)
+{
+    enum {
+        OUTER_STEPS = 2
+    };
+    step_list steps = choose_steps(report->profile);
+    if (steps.count)
+        fputs("\nHot path (the costliest chain of calls, from the outside in)\n", report->out);
+    for (size_t i = 0, indent = 0; i < steps.count; i++, indent++) {
+        if (i == OUTER_STEPS && steps.count > MAX_STEPS) {
+            size_t skipped = steps.count - MAX_STEPS + 1;
+            fprintf(report->out, "%*s(%s)\n", (int)(10 + indent++), "",
+                    label_count((double)skipped, "more call", "more calls").text);
+            i += skipped;
+        }
+        print_step(report, steps.at[i], (int)indent);
+    }
+    vec_free(&steps);
+}

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* quality.c - the report's account of how far its numbers can be trusted. */
+#include "hpcview/report/report.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "hpcview/label.h"
+#include "lib/base/files.h"
+
+static const double notable_share = 0.01;
+
+static void print_line(const struct report *report, const char *format, ...) PRINTF_LIKE(2);
+
+static void print_line(const struct report *report, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fputs("  ", report->out);
+    vfprintf(report->out, format, args);
+    fputc('\n', report->out);
+    va_end(args);
+}
+
+static double cpu_seconds(const struct database *db)
+{
+    return health_sum(db, "cpu_user_seconds") + health_sum(db, "cpu_system_seconds");
+}
+
+static void print_samples(const struct report *report)
+{
+    const struct db_metric *metric = &report->db->metrics.at[report->profile->metric];
+    double samples = (double)metric->samples, seconds = cpu_seconds(report->db);
+    struct label rate = {""};
+    if (!samples) {
+        print_line(report, "No samples.");
+        return;
+    }
+    if (metric->asked_hz && seconds)
+        rate = label_format(" at %.0f per CPU second (%.0f asked for)", samples / seconds,
+                            metric->asked_hz);
+    /* The 95% interval of a share of one half, which is the widest. */
+    print_line(report, "%s%s; shares are good to about %.1f points.",
+               label_count(samples, "sample", "samples").text, rate.text,
+               fmax(fmin(98 / sqrt(samples), 50), 0.1));
+}
+
+static void print_stacks_and_cost(const struct report *report)
+{
+    const struct database *db = report->db;
+    double samples = health_sum(db, "samples"), seconds = cpu_seconds(db);
+    double partial = health_sum(db, "partial_no_rule") + health_sum(db, "partial_bad_stack") +
+                     health_sum(db, "partial_too_deep") + health_sum(db, "dropped_no_memory");
+    if (samples && partial) /* rounded down, so that only a perfect score reads as 100% */
+        print_line(report,
+                   "%.1f%% of call stacks are complete; the other %s under <partial call paths>.",
+                   floor(1000 * (samples - partial) / samples) / 10,
+                   label_count(partial, "is", "are").text);
+    else if (samples)
+        print_line(report, "100%% of call stacks are complete.");
+    if (samples && seconds)
+        print_line(report,
+                   "Measuring cost %.2f%% of the CPU time, besides the kernel's interrupts.",
+                   health_sum(db, "overhead_ns") / 1e7 / seconds);
+}
+
+static bool has_no_lines(const struct database *db, const struct db_scope *scope)
+{
+    (void)db;
+    return scope->module && !scope->line;
+}
+
+static void print_lack(const struct report *report, const char *lack, const char *remedy,
+                       bool (*lacks)(const struct database *, const struct db_scope *))
+{
+    const struct database *db = report->db;
+    const char *module = NULL;
+    double cost = 0;
+    for (size_t i = 0; i < report->functions.count; i++) {
+        const struct db_scope *scope = &db->scopes.at[report->functions.at[i].source];
+        if (!lacks(db, scope))
+            continue;
+        cost += report->functions.at[i].cost.self;
+        if (!module)
+            module = path_base(database_text(db, scope->module));
+    }
+    if (module && cost >= notable_share * report->profile->total)
+        print_line(report, "%s is in code with no %s, such as %s: %s.",
+                   label_percent(cost, report->profile->total).text, lack,
+                   label_fit(module, 22).text, remedy);
+}
+
+static void print_placeholders(const struct report *report)
+{
+    static const struct {
+        const char *name, *meaning;
+    } placeholders[] = {
+        {"<thread start and exit>", "spent making and ending threads, which no sample sees"},
+        {"<measurement overhead>", "spent in the profiler itself"},
+        {"<signal blocked>", "the program had blocked the sampling signal"},
+        {"<unsampled>", "counted by the kernel, but seen by no sample"},
+        {"<out of memory>", "the profiler had no room left for these call stacks"},
+    };
+    for (size_t i = 0; i < report->functions.count; i++) {
+        const struct hot_spot *spot = &report->functions.at[i];
+        if (spot->cost.self < notable_share * report->profile->total)
+            break;
+        const char *name = database_text(report->db, report->db->scopes.at[spot->source].name);
+        for (size_t p = 0; p < COUNT_OF(placeholders); p++)
+            if (!strcmp(name, placeholders[p].name))
+                print_line(report, "%s is %s: %s.",
+                           label_percent(spot->cost.self, report->profile->total).text, name,
+                           placeholders[p].meaning);
+    }
+}
+
+static void print_counted_faults(const struct report *report)
+{
+    static const struct {
+        const char *name, *singular, *plural, *meaning;
+    } faults[] = {
+        {"threads_tick_only", "thread", "threads",
+         "had no access to perf, so the kernel's tick limited the rate"},
+        {"threads_unmeasured", "thread", "threads",
+         "went unmeasured: the system refused a timer, a counter or memory"},
+        {"backoffs", "time", "times", "the rate was lowered, to let the program run"},
+    };
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        double count = health_sum(report->db, faults[i].name);
+        if (count)
+            print_line(report, "%s %s.",
+                       label_count(count, faults[i].singular, faults[i].plural).text,
+                       faults[i].meaning);
+    }
+    double stopped = 0;
+    for (size_t i = 0; i < report->db->processes.count; i++)
+        stopped += report->db->processes.at[i].rank < 0 &&
+                   (report->health[i].ending == ENDING_UNFINISHED || report->health[i].cut_short);
+    if (stopped)
+        print_line(report, "%s unfinished or cut short, so the last samples may be missing.",
+                   label_count(stopped, "helper or child is", "helpers or children are").text);
+}
+
+static void print_named_faults(const struct report *report)
+{
+    static const struct {
+        const char *name, *lead;
+    } faults[] = {
+        {"module_missing", "No names, as the binary was not found (see hpcprof -R)"},
+        {"module_changed", "No names, as the binary has changed since the run"},
+        {"module_damaged", "No names, as the binary is damaged"},
+        {"source_changed", "Edited since the build, so lines may have moved"},
+        {"other_run", "Left out, as another run in the same directory"},
+    };
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        text_list texts = health_texts(report->db, faults[i].name);
+        if (texts.count)
+            print_line(report, "%s: %s%s.", faults[i].lead,
+                       label_fit(path_base(texts.at[0]), 26).text,
+                       texts.count > 1 ? label_format(" and %zu more", texts.count - 1).text : "");
+        vec_free(&texts);
+    }
+}
+
+void report_quality(const struct report *report)
+{
+    fputs("\nHow complete the data is\n", report->out);
+    print_samples(report);
+    print_stacks_and_cost(report);
+    print_lack(report, "name", "install its debug symbols", scope_is_unnamed);
+    print_lack(report, "source lines", "build it with -g", has_no_lines);
+    print_placeholders(report);
+    print_counted_faults(report);
+    print_named_faults(report);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* report.h - the one-screen report, and its sections in the order in which they appear.
+ * A section starts with a blank line, and prints nothing if it has nothing to say. */
+#pragma once
+
+#include <stdio.h>
+
+#include "hpcview/model/health.h"
+
+#define REPORT_WIDTH 100
+
+struct report {
+    FILE *out;
+    const struct profile *profile;
+    const struct database *db;
+    hot_spots functions;
+    struct process_health *health;
+};
+
+void report_print(FILE *out, const struct profile *profile);
+
+/* Names the ranks that are missing or ended badly, as the report does, for the other commands. */
+void report_warn(FILE *out, const struct database *db);
+
+/* Returns whether there were any. */
+bool report_troubled_ranks(const struct report *report);
+void report_last_stacks(const struct report *report);
+void report_functions(const struct report *report);
+void report_loops(const struct report *report);
+void report_hot_path(const struct report *report);
+void report_spread(const struct report *report);
+void report_quality(const struct report *report);

@@ -1,0 +1,240 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* cost.c - the `cost` table: a row for each thread, metric and context that has a cost below it.
+ * The database holds lines alone, so the other rows are summed on demand: for one thread at a time,
+ * or, under a filter on the context, for that context alone. */
+#include <string.h>
+
+#include "hpcview/sql/table.h"
+
+enum {
+    CONTEXT_ID,
+    UTID,
+    METRIC,
+    INCLUSIVE,
+    EXCLUSIVE
+};
+
+static const struct sql_column columns[] = {
+    [CONTEXT_ID] = {"context_id", SQLITE_INTEGER, LOOKUP_SOME},
+    [UTID] = {"utid", SQLITE_INTEGER, LOOKUP_SOME},
+    [METRIC] = {"metric", SQLITE_TEXT, LOOKUP_MANY},
+    [INCLUSIVE] = {"inclusive", SQLITE_FLOAT, LOOKUP_NONE},
+    [EXCLUSIVE] = {"exclusive", SQLITE_FLOAT, LOOKUP_NONE},
+};
+
+struct cost_row {
+    uint32_t context, thread, metric;
+    uint32_t parent_row; /* while a thread is being summed */
+    double inclusive;
+};
+
+typedef VEC(struct cost_row) cost_rows;
+
+struct thread_value {
+    uint32_t thread, metric;
+    double value;
+};
+
+/* The values in order of context, made at the first lookup of a context in all threads. */
+struct by_context {
+    size_t *first; /* by context, and one more */
+    struct thread_value *values;
+    uint32_t *row_plus_one; /* by thread; all zeros between lookups */
+};
+
+static void transpose(struct by_context *out, const struct database *db)
+{
+    size_t *first = alloc_zeroed(db->contexts.count + 2, sizeof *first);
+    for (size_t t = 0; t < db->threads.count; t++)
+        for (size_t i = 0; i < db->threads.at[t].value_count; i++)
+            first[db->values.at[db->threads.at[t].first_value + i].context + 2]++;
+    for (size_t c = 2; c < db->contexts.count + 2; c++)
+        first[c] += first[c - 1];
+    out->values = alloc_zeroed(first[db->contexts.count + 1], sizeof *out->values);
+    for (uint32_t t = 0; t < db->threads.count; t++)
+        for (size_t i = 0; i < db->threads.at[t].value_count; i++) {
+            const struct db_value *value = &db->values.at[db->threads.at[t].first_value + i];
+            out->values[first[value->context + 1]++] =
+                (struct thread_value){t, value->metric, value->value};
+        }
+    out->first = first;
+    out->row_plus_one = alloc_zeroed(db->threads.count, sizeof *out->row_plus_one);
+}
+
+static void sum_context(cost_rows *rows, const struct sql_scan *scan, uint32_t context,
+                        uint32_t metric)
+{
+    struct by_context *index = scan->shared;
+    if (!index->first)
+        transpose(index, scan->db);
+    size_t end = index->first[scan->db->contexts.at[context].end];
+    for (size_t i = index->first[context]; i < end; i++) {
+        const struct thread_value *value = &index->values[i];
+        if (value->metric != metric)
+            continue;
+        if (!index->row_plus_one[value->thread]) {
+            vec_push(rows, (struct cost_row){context, value->thread, metric, .inclusive = 0});
+            index->row_plus_one[value->thread] = rows->count;
+        }
+        rows->at[index->row_plus_one[value->thread] - 1].inclusive += value->value;
+    }
+    for (size_t i = 0; i < rows->count; i++)
+        index->row_plus_one[rows->at[i].thread] = 0;
+}
+
+static void sum_context_of_thread(cost_rows *rows, const struct database *db, struct cost_row row)
+{
+    size_t low = db->threads.at[row.thread].first_value;
+    size_t end = low + db->threads.at[row.thread].value_count;
+    for (size_t high = end; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (db->values.at[middle].context < row.context)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool found = false;
+    for (; low < end && db->values.at[low].context < db->contexts.at[row.context].end; low++)
+        if (db->values.at[low].metric == row.metric) {
+            row.inclusive += db->values.at[low].value;
+            found = true;
+        }
+    if (found)
+        vec_push(rows, row);
+}
+
+/* Adds rows for `row.context` and those of its ancestors that have none. As values come in
+ * preorder, the ancestors that have one are on the path to the last row. */
+static void add_path(cost_rows *rows, const struct database *db, struct cost_row row)
+{
+    const struct db_context *contexts = db->contexts.at;
+    uint32_t known = rows->count ? rows->count - 1 : DATABASE_NONE;
+    while (known != DATABASE_NONE && contexts[rows->at[known].context].end <= row.context)
+        known = rows->at[known].parent_row;
+    uint32_t stop = known == DATABASE_NONE ? known : rows->at[known].context;
+    size_t first = rows->count;
+    for (uint32_t c = row.context; c != stop && c != DATABASE_NONE; c = contexts[c].parent)
+        vec_push(rows, row);
+    for (size_t i = rows->count; i-- > first; row.context = contexts[row.context].parent) {
+        rows->at[i].context = row.context;
+        rows->at[i].parent_row = i > first ? i - 1 : known;
+    }
+}
+
+static void sum_thread(cost_rows *rows, const struct database *db, uint32_t thread, uint32_t metric)
+{
+    for (size_t i = 0; i < db->threads.at[thread].value_count; i++) {
+        const struct db_value *value = &db->values.at[db->threads.at[thread].first_value + i];
+        if (value->metric != metric)
+            continue;
+        add_path(rows, db, (struct cost_row){value->context, thread, metric, .inclusive = 0});
+        rows->at[rows->count - 1].inclusive += value->value;
+    }
+    for (size_t i = rows->count; i--;)
+        if (rows->at[i].parent_row != DATABASE_NONE)
+            rows->at[rows->at[i].parent_row].inclusive += rows->at[i].inclusive;
+}
+
+/* A batch is one metric of one thread, or of one context. */
+static bool next_batch(struct sql_scan *scan, size_t *row_count)
+{
+    const struct database *db = scan->db;
+    const struct sql_cell *filters = scan->filters;
+    bool one_context = filters[CONTEXT_ID].type != SQLITE_NULL;
+    bool one_thread = filters[UTID].type != SQLITE_NULL;
+    size_t batches = db->metrics.count * (one_context || one_thread ? 1 : db->threads.count);
+    if (scan->batch >= batches)
+        return false;
+    uint32_t metric = scan->batch % db->metrics.count;
+    uint64_t thread =
+        one_thread ? (uint64_t)filters[UTID].integer : scan->batch / db->metrics.count;
+    uint64_t context = one_context ? (uint64_t)filters[CONTEXT_ID].integer : 0;
+    if (thread >= db->threads.count || context >= db->contexts.count)
+        return false;
+
+    if (!scan->rows)
+        scan->rows = alloc_zeroed(1, sizeof(cost_rows));
+    cost_rows *rows = scan->rows;
+    rows->count = *row_count = 0;
+    if (filters[METRIC].type != SQLITE_NULL &&
+        strcmp(filters[METRIC].text, database_text(db, db->metrics.at[metric].name)) != 0)
+        return true;
+    if (one_context && one_thread)
+        sum_context_of_thread(rows, db, (struct cost_row){context, thread, metric, .inclusive = 0});
+    else if (one_context)
+        sum_context(rows, scan, context, metric);
+    else
+        sum_thread(rows, db, thread, metric);
+    *row_count = rows->count;
+    return true;
+}
+
+static void free_batch(void *rows)
+{
+    vec_free((cost_rows *)rows);
+    free(rows);
+}
+
+static const struct cost_row *current(const struct sql_scan *scan)
+{
+    return &((const cost_rows *)scan->rows)->at[scan->row];
+}
+
+static struct sql_cell cell(const struct sql_scan *scan, int column)
+{
+    const struct cost_row *row = current(scan);
+    switch (column) {
+    case CONTEXT_ID:
+        return sql_integer(row->context);
+    case UTID:
+        return sql_integer(row->thread);
+    case METRIC:
+        return sql_string(scan, scan->db->metrics.at[row->metric].name);
+    case INCLUSIVE:
+        return sql_real(row->inclusive);
+    default:
+        return sql_real(context_scope(scan->db, row->context)->kind == CONTEXT_LINE ? row->inclusive
+                                                                                    : 0);
+    }
+}
+
+static int64_t row_id(const struct sql_scan *scan)
+{
+    const struct cost_row *row = current(scan);
+    const struct database *db = scan->db;
+    return (int64_t)((row->thread * db->metrics.count + row->metric) * db->contexts.count +
+                     row->context);
+}
+
+static size_t estimate_rows(const struct sql_scan *scan)
+{
+    return scan->db->values.count + scan->db->contexts.count;
+}
+
+static void *open_table(const struct database *db)
+{
+    (void)db;
+    return alloc_zeroed(1, sizeof(struct by_context));
+}
+
+static void close_table(void *shared)
+{
+    struct by_context *index = shared;
+    free(index->first);
+    free(index->values);
+    free(index->row_plus_one);
+    free(index);
+}
+
+const struct sql_table sql_cost_table = {
+    .name = "cost",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .row_count = estimate_rows,
+    .cell = cell,
+    .open = open_table,
+    .close = close_table,
+    .next_batch = next_batch,
+    .free_batch = free_batch,
+    .row_id = row_id,
+};

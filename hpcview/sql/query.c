@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/sql/query.h"
+
+#include <string.h>
+
+#include "hpcview/sql/table.h"
+
+static int authorize(void *refused, int action, const char *first, const char *second,
+                     const char *schema, const char *trigger)
+{
+    (void)schema, (void)trigger;
+    bool allowed = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE;
+    if (action == SQLITE_FUNCTION) /* these two take a path and a pointer */
+        allowed =
+            sqlite3_stricmp(second, "load_extension") && sqlite3_stricmp(second, "fts3_tokenizer");
+    if (action == SQLITE_PRAGMA)
+        allowed = !sqlite3_stricmp(first, "table_info");
+    /* SQLite asks this on first use of json_each and the like. Users can't write to that table. */
+    if (action == SQLITE_UPDATE)
+        allowed = !strcmp(first, "sqlite_master");
+    *(bool *)refused |= !allowed;
+    return allowed ? SQLITE_OK : SQLITE_DENY;
+}
+
+static int open_engine(sqlite3 **sql, const struct database *db, struct error *err)
+{
+    int rc = sqlite3_open_v2(":memory:", sql, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    for (size_t i = 0; rc == SQLITE_OK && sql_tables[i]; i++)
+        rc = sql_table_create(*sql, sql_tables[i], db);
+    if (rc != SQLITE_OK)
+        return error_set(err, "cannot start SQLite: %s", sqlite3_errmsg(*sql));
+    sqlite3_db_config(*sql, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
+    sqlite3_db_config(*sql, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_limit(*sql, SQLITE_LIMIT_ATTACHED, 0);
+    return 0;
+}
+
+static int prepare(sqlite3 *sql, const char *text, sqlite3_stmt **statement, const bool *refused,
+                   struct error *err)
+{
+    const char *rest = NULL;
+    int rc = sqlite3_prepare_v2(sql, text, -1, statement, &rest);
+    if (*refused || (*statement && !sqlite3_stmt_readonly(*statement)))
+        return error_set(err, "a query can only read the profile; use SELECT, or WITH ... SELECT");
+    if (rc != SQLITE_OK)
+        return error_set(err, "SQL: %s (hpcview query --help lists the tables and their columns)",
+                         sqlite3_errmsg(sql));
+    if (!*statement)
+        return error_set(err, "the query is empty; give SQL as an argument or on standard input");
+    sqlite3_stmt *second = NULL;
+    bool more = sqlite3_prepare_v2(sql, rest, -1, &second, NULL) != SQLITE_OK || second;
+    sqlite3_finalize(second);
+    return more ? error_set(err, "give one SQL statement at a time; WITH names its steps") : 0;
+}
+
+int query_run(FILE *out, const struct database *db, const char *text, enum results_format format,
+              struct error *err)
+{
+    sqlite3 *sql = NULL;
+    sqlite3_stmt *statement = NULL;
+    bool refused = false;
+    int rc = open_engine(&sql, db, err);
+    if (rc == 0) {
+        sqlite3_set_authorizer(sql, authorize, &refused);
+        rc = prepare(sql, text, &statement, &refused, err);
+    }
+    if (rc == 0 && !results_print(out, statement, format))
+        rc = error_set(err, "SQL: %s", sqlite3_errmsg(sql));
+    sqlite3_finalize(statement);
+    sqlite3_close(sql);
+    return rc;
+}
+
+void query_print_schema(FILE *out)
+{
+    for (size_t t = 0; sql_tables[t]; t++) {
+        fprintf(out, "  %-14s", sql_tables[t]->name);
+        for (size_t c = 0; c < sql_tables[t]->column_count; c++)
+            fprintf(out, " %s", sql_tables[t]->columns[c].name);
+        fputc('\n', out);
+    }
+}

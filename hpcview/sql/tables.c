@@ -1,0 +1,222 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* tables.c - the SQL tables that are arrays. In each, the cells follow the order of the columns. */
+#include "hpcview/sql/table.h"
+
+#define COLUMNS(array) .columns = (array), .column_count = COUNT_OF(array)
+
+static const struct sql_column context_columns[] = {
+    {"id", SQLITE_INTEGER, LOOKUP_ROW},         {"parent_id", SQLITE_INTEGER, LOOKUP_FEW},
+    {"kind", SQLITE_TEXT, LOOKUP_NONE},         {"name", SQLITE_TEXT, LOOKUP_SOME},
+    {"module", SQLITE_TEXT, LOOKUP_MANY},       {"file", SQLITE_TEXT, LOOKUP_MANY},
+    {"line", SQLITE_INTEGER, LOOKUP_SOME},      {"call_file", SQLITE_TEXT, LOOKUP_MANY},
+    {"call_line", SQLITE_INTEGER, LOOKUP_SOME}, {"function", SQLITE_TEXT, LOOKUP_SOME},
+    {"address", SQLITE_INTEGER, LOOKUP_NONE},
+};
+
+static size_t context_count(const struct sql_scan *scan)
+{
+    return scan->db->contexts.count;
+}
+
+static struct sql_cell context_cell(const struct sql_scan *scan, int column)
+{
+    static const char *const kinds[] = {[CONTEXT_FUNCTION] = "function",
+                                        [CONTEXT_INLINE] = "inline",
+                                        [CONTEXT_LOOP] = "loop",
+                                        [CONTEXT_LINE] = "line"};
+    const struct db_context *context = &scan->db->contexts.at[scan->row];
+    const struct db_scope *scope = &scan->db->scopes.at[context->scope];
+    return (struct sql_cell[COUNT_OF(context_columns)]){
+        sql_integer((int64_t)scan->row),
+        sql_integer_unless(context->parent, DATABASE_NONE),
+        sql_text(kinds[scope->kind]),
+        sql_string(scan, scope->name),
+        sql_string(scan, scope->module),
+        sql_string(scan, scope->file),
+        sql_integer_unless(scope->line, 0),
+        sql_string(scan, context->call_file),
+        sql_integer_unless(context->call_line, 0),
+        sql_string(scan, scan->db->scopes.at[scope->function].name),
+        sql_integer_unless((int64_t)scope->entry_addr, 0),
+    }[column];
+}
+
+static const struct sql_table context_table = {"context", COLUMNS(context_columns),
+                                               .row_count = context_count, .cell = context_cell};
+
+static const struct sql_column function_columns[] = {
+    {"name", SQLITE_TEXT, LOOKUP_FEW},        {"module", SQLITE_TEXT, LOOKUP_MANY},
+    {"metric", SQLITE_TEXT, LOOKUP_MANY},     {"inclusive", SQLITE_FLOAT, LOOKUP_NONE},
+    {"exclusive", SQLITE_FLOAT, LOOKUP_NONE}, {"file", SQLITE_TEXT, LOOKUP_SOME},
+    {"line", SQLITE_INTEGER, LOOKUP_NONE},
+};
+
+struct function_row {
+    struct hot_spot spot;
+    uint32_t metric;
+};
+
+typedef VEC(struct function_row) function_rows;
+
+static void *function_open(const struct database *db)
+{
+    function_rows *rows = alloc_zeroed(1, sizeof *rows);
+    for (uint32_t metric = 0; metric < db->metrics.count; metric++) {
+        struct profile profile;
+        profile_init(&profile, db, metric);
+        hot_spots functions = profile_functions(&profile);
+        for (size_t i = 0; i < functions.count; i++)
+            vec_push(rows, (struct function_row){functions.at[i], metric});
+        vec_free(&functions);
+        profile_free(&profile);
+    }
+    return rows;
+}
+
+static void function_close(void *shared)
+{
+    vec_free((function_rows *)shared);
+    free(shared);
+}
+
+static size_t function_count(const struct sql_scan *scan)
+{
+    return ((const function_rows *)scan->shared)->count;
+}
+
+static struct sql_cell function_cell(const struct sql_scan *scan, int column)
+{
+    const struct function_row *row = &((const function_rows *)scan->shared)->at[scan->row];
+    const struct db_scope *scope = &scan->db->scopes.at[row->spot.source];
+    return (struct sql_cell[COUNT_OF(function_columns)]){
+        sql_string(scan, scope->name),
+        sql_string(scan, scope->module),
+        sql_string(scan, scan->db->metrics.at[row->metric].name),
+        sql_real(row->spot.cost.inclusive),
+        sql_real(row->spot.cost.self),
+        sql_string(scan, scope->file),
+        sql_integer_unless(scope->line, 0),
+    }[column];
+}
+
+static const struct sql_table function_table = {
+    "function_cost",       COLUMNS(function_columns), .row_count = function_count,
+    .cell = function_cell, .open = function_open,     .close = function_close};
+
+static const struct sql_column quality_columns[] = {
+    {"upid", SQLITE_INTEGER, LOOKUP_FEW},
+    {"name", SQLITE_TEXT, LOOKUP_MANY},
+    {"value", 0, LOOKUP_NONE},
+};
+
+static size_t quality_count(const struct sql_scan *scan)
+{
+    return scan->db->quality.count;
+}
+
+/* Counts should read as integers. */
+static struct sql_cell number(double value)
+{
+    bool whole = value > -0x1p53 && value < 0x1p53 && value == (double)(int64_t)value;
+    return whole ? sql_integer((int64_t)value) : sql_real(value);
+}
+
+static struct sql_cell quality_cell(const struct sql_scan *scan, int column)
+{
+    const struct db_quality *row = &scan->db->quality.at[scan->row];
+    return (struct sql_cell[COUNT_OF(quality_columns)]){
+        sql_integer_unless(row->process, DATABASE_NONE),
+        sql_string(scan, row->name),
+        row->text ? sql_string(scan, row->text) : number(row->value),
+    }[column];
+}
+
+static const struct sql_table quality_table = {"quality", COLUMNS(quality_columns),
+                                               .row_count = quality_count, .cell = quality_cell};
+
+static const struct sql_column process_columns[] = {
+    {"upid", SQLITE_INTEGER, LOOKUP_ROW},      {"id", SQLITE_INTEGER, LOOKUP_ROW},
+    {"pid", SQLITE_INTEGER, LOOKUP_FEW},       {"name", SQLITE_TEXT, LOOKUP_MANY},
+    {"start_ts", SQLITE_INTEGER, LOOKUP_NONE}, {"end_ts", SQLITE_INTEGER, LOOKUP_NONE},
+    {"cmdline", SQLITE_TEXT, LOOKUP_MANY},     {"rank", SQLITE_INTEGER, LOOKUP_FEW},
+    {"host", SQLITE_TEXT, LOOKUP_SOME},
+};
+
+static size_t process_count(const struct sql_scan *scan)
+{
+    return scan->db->processes.count;
+}
+
+static struct sql_cell process_cell(const struct sql_scan *scan, int column)
+{
+    const struct db_process *process = &scan->db->processes.at[scan->row];
+    return (struct sql_cell[COUNT_OF(process_columns)]){
+        sql_integer((int64_t)scan->row),
+        sql_integer((int64_t)scan->row),
+        sql_integer(process->pid),
+        sql_string(scan, process->name),
+        sql_integer((int64_t)process->start_ns),
+        sql_integer((int64_t)(process->start_ns + process->elapsed_ns)),
+        sql_string(scan, process->command),
+        sql_integer_unless(process->rank, -1),
+        sql_string(scan, process->host),
+    }[column];
+}
+
+static const struct sql_table process_table = {"process", COLUMNS(process_columns),
+                                               .row_count = process_count, .cell = process_cell};
+
+static const struct sql_column thread_columns[] = {
+    {"utid", SQLITE_INTEGER, LOOKUP_ROW},    {"id", SQLITE_INTEGER, LOOKUP_ROW},
+    {"tid", SQLITE_INTEGER, LOOKUP_FEW},     {"name", SQLITE_TEXT, LOOKUP_MANY},
+    {"upid", SQLITE_INTEGER, LOOKUP_FEW},    {"is_main_thread", SQLITE_INTEGER, LOOKUP_NONE},
+    {"number", SQLITE_INTEGER, LOOKUP_SOME}, {"last_context_id", SQLITE_INTEGER, LOOKUP_SOME},
+};
+
+static size_t thread_count(const struct sql_scan *scan)
+{
+    return scan->db->threads.count;
+}
+
+static struct sql_cell thread_cell(const struct sql_scan *scan, int column)
+{
+    const struct db_thread *thread = &scan->db->threads.at[scan->row];
+    return (struct sql_cell[COUNT_OF(thread_columns)]){
+        sql_integer((int64_t)scan->row), sql_integer((int64_t)scan->row),
+        sql_integer(thread->tid),        sql_string(scan, thread->name),
+        sql_integer(thread->process),    sql_integer(thread->number == 0),
+        sql_integer(thread->number),     sql_integer_unless(thread->last_context, DATABASE_NONE),
+    }[column];
+}
+
+static const struct sql_table thread_table = {"thread", COLUMNS(thread_columns),
+                                              .row_count = thread_count, .cell = thread_cell};
+
+static const struct sql_column metric_columns[] = {
+    {"name", SQLITE_TEXT, LOOKUP_FEW},
+    {"unit", SQLITE_TEXT, LOOKUP_NONE},
+    {"samples", SQLITE_INTEGER, LOOKUP_NONE},
+};
+
+static size_t metric_count(const struct sql_scan *scan)
+{
+    return scan->db->metrics.count;
+}
+
+static struct sql_cell metric_cell(const struct sql_scan *scan, int column)
+{
+    const struct db_metric *metric = &scan->db->metrics.at[scan->row];
+    return (struct sql_cell[COUNT_OF(metric_columns)]){
+        sql_string(scan, metric->name),
+        sql_string(scan, metric->unit),
+        sql_integer((int64_t)metric->samples),
+    }[column];
+}
+
+static const struct sql_table metric_table = {"metric", COLUMNS(metric_columns),
+                                              .row_count = metric_count, .cell = metric_cell};
+
+const struct sql_table *const sql_tables[] = {
+    &context_table, &sql_cost_table, &function_table, &metric_table,
+    &quality_table, &process_table,  &thread_table,   NULL,
+};

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* tree.h - prints a view as an indented tree, and says what it leaves out. */
+#pragma once
+
+#include <stdio.h>
+
+#include "hpcview/model/view.h"
+
+struct tree_options {
+    enum view_kind view;
+    enum view_order order;
+    uint32_t depth;   /* levels to show; 0 for all */
+    double threshold; /* percent of the total below which a row is hidden */
+    bool full_names;
+};
+
+/* The defaults differ from view to view. */
+struct tree_options tree_defaults(enum view_kind view);
+
+void tree_print(FILE *out, const struct profile *profile, const struct tree_options *options);
