@@ -24,6 +24,7 @@ hpcview_libview_a_SOURCES = \
 view_libraries = hpcview/libview.a lib/database/libdatabase.a lib/measurement/libmeasurement.a \
 	lib/base/libbase.a
 
+dist_man_MANS += docs/man/hpcview.1
 bin_PROGRAMS += hpcview/hpcview
 hpcview_hpcview_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS)
 hpcview_hpcview_SOURCES = \
