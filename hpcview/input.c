@@ -56,7 +56,8 @@ static bool parent_is_writable(const char *path)
 }
 
 /* Leaves `db` open if the place is current. */
-static enum place inspect_place(struct database *db, const char *path, const struct run *run)
+static enum place inspect_place(struct database *db, const char *path, const struct run *run,
+                                uint64_t bytes)
 {
     struct stat status;
     struct error ignored;
@@ -64,9 +65,6 @@ static enum place inspect_place(struct database *db, const char *path, const str
         return parent_is_writable(path) ? PLACE_FREE : PLACE_UNUSABLE;
     if (database_open(db, path, &ignored) < 0)
         return PLACE_UNUSABLE;
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < run->processes.count; i++)
-        bytes += run->processes.at[i].file_size;
     bool same_run = !strcmp(database_text(db, db->run_id), run->id);
     if (same_run && db->input_bytes == bytes)
         return PLACE_CURRENT;
@@ -100,12 +98,13 @@ static int open_newest_run(struct database *out, const char *measurements,
                            const struct run_list *list, struct error *err)
 {
     const struct run *run = &list->runs.at[0];
+    uint64_t bytes = database_input_bytes(measurements);
     char *path = database_default_name(measurements);
-    enum place place = inspect_place(out, path, run);
+    enum place place = inspect_place(out, path, run, bytes);
     if (place == PLACE_UNUSABLE) {
         char *usual = path;
         path = alloc_format("%s-%s", usual, run->id);
-        place = inspect_place(out, path, run);
+        place = inspect_place(out, path, run, bytes);
         free(usual);
     }
     int rc = 0;

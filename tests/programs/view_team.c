@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Ranks with different numbers of threads, and a forked child: the shapes that Hatchet needs padded.
- * The work has nested loops, nested inlining and recursion. */
+/* Ranks with different numbers of threads, and a forked child: the shapes that Hatchet needs
+ * padded. The work has nested loops, nested inlining and recursion. */
 #include <mpi.h>
 #include <sys/wait.h>
 #include <unistd.h>
