@@ -50,6 +50,8 @@ AS_IF([test "$enable_analysis" = yes], [
   AC_OPENMP
   AC_SEARCH_LIBS([sqrt], [m])
   PLUMBLINE_NEED_PKG([ELFUTILS], [libdw libelf], [libdw-dev])
+  PLUMBLINE_NEED_PKG([INFLATE], [libdeflate libzstd], [libdeflate-dev and libzstd-dev])
+  AC_SEARCH_LIBS([dlopen], [dl])
   PLUMBLINE_NEED_PKG([LIBXML], [libxml-2.0], [libxml2-dev])
   PLUMBLINE_NEED_PKG([SQLITE], [sqlite3], [libsqlite3-dev])
   PLUMBLINE_NEED_PKG([JANSSON], [jansson], [libjansson-dev])

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "lib/base/strtab.h"
 
@@ -22,7 +23,7 @@ struct scope {
     uint32_t parent;     /* a lower index; SCOPE_NONE exactly for a function */
     enum scope_kind kind;
     uint32_t name; /* demangled and bare: qualified, with no parameters, module or clone suffix */
-    uint32_t link_name;            /* a function's symbol */
+    uint32_t link_name;            /* a function's symbol; an inlined one's, if DWARF gives it */
     uint32_t file, line;           /* where it is defined; for a loop, its `for` or `do` */
     uint32_t call_file, call_line; /* of an inlined call */
 };
@@ -38,6 +39,7 @@ struct structure {
     VEC(struct scope) scopes;
     VEC(struct statement) statements; /* by address, not overlapping */
     struct strtab strings;
+    uint32_t build_id;    /* hexadecimal; unknown for a file that HPCToolkit wrote */
     VEC(char *) warnings; /* such as debug information that could not be read, for main to say */
 };
 
@@ -60,6 +62,11 @@ int structure_recover(struct structure *out, const struct structure_request *req
 /* Reads a .hpcstruct file. `*module_path` is the binary that it describes; the caller frees it. */
 int structure_read_xml(struct structure *out, char **module_path, const char *path,
                        struct error *err);
+
+/* Writes one. A shared library's functions get its name after theirs. The caller checks the stream.
+ */
+void structure_write_xml(FILE *out, const struct structure *structure, const char *module_path,
+                         bool indent);
 
 /* NULL if no function holds the address. */
 const struct statement *structure_find(const struct structure *structure, uint64_t file_addr);

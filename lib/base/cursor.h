@@ -38,6 +38,13 @@ static inline const void *cursor_take(struct cursor *cursor, size_t size)
     return bytes;
 }
 
+/* The next `size` bytes, as a cursor of their own. */
+static inline struct cursor cursor_split(struct cursor *cursor, size_t size)
+{
+    const void *bytes = cursor_take(cursor, size);
+    return (struct cursor){.at = bytes, .left = bytes ? size : 0, .failed = cursor->failed};
+}
+
 static inline void cursor_copy(struct cursor *cursor, void *out, size_t size)
 {
     const void *bytes = cursor_take(cursor, size);
@@ -66,6 +73,15 @@ static inline uint64_t cursor_uleb(struct cursor *cursor)
     }
     cursor_fail(cursor);
     return 0;
+}
+
+static inline int64_t cursor_sleb(struct cursor *cursor)
+{
+    size_t left = cursor->left;
+    uint64_t value = cursor_uleb(cursor);
+    size_t bits = 7 * (left - cursor->left);
+    uint64_t sign = bits && bits < 64 ? UINT64_C(1) << (bits - 1) : 0;
+    return (int64_t)((value ^ sign) - sign);
 }
 
 /* A NUL-terminated string, in place; "" on failure. */

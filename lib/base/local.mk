@@ -8,5 +8,6 @@ lib_base_libbase_a_SOURCES = \
 	lib/base/hash.h \
 	lib/base/index.c lib/base/index.h \
 	lib/base/intern.h \
+	lib/base/new_file.c lib/base/new_file.h \
 	lib/base/strtab.c lib/base/strtab.h \
 	lib/base/text.c lib/base/text.h

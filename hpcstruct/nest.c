@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcstruct/nest.h"
+
+#include "lib/base/hash.h"
+
+static uint32_t add_scope(struct nest *nest, struct scope scope)
+{
+    vec_push(&nest->out->scopes, scope);
+    return nest->out->scopes.count - 1;
+}
+
+static struct scope frame_scope(const struct frame *frame, enum scope_kind kind, uint32_t parent)
+{
+    return (struct scope){.parent = parent,
+                          .kind = kind,
+                          .name = frame->definition.name,
+                          .link_name = frame->definition.link_name,
+                          .file = frame->definition.file,
+                          .line = frame->definition.line,
+                          .call_file = frame->call_file,
+                          .call_line = frame->call_line};
+}
+
+/* Code that was moved into the loop from a frame around it counts as the loop's own. */
+static uint32_t scope_of(struct nest *nest, uint32_t loop, uint32_t frame)
+{
+    uint32_t loop_frame = loop == NONE ? 0 : nest->places.list.at[loop].frame;
+    if (origins_common_frame(&nest->origins, frame, loop_frame) == frame)
+        return loop == NONE ? nest->function_scope : nest->loop_scopes.at[loop];
+    uint64_t hash = hash_mix(0, (uint64_t)loop << 32 | frame);
+    hash = hash_mix(hash, loop);
+    struct index_probe probe = index_probe(&nest->call_index, hash);
+    for (uint32_t id; index_next(&nest->call_index, &probe, &id);)
+        if (nest->calls.at[id].loop == loop && nest->calls.at[id].frame == frame)
+            return nest->calls.at[id].scope;
+
+    const struct frame *call = &nest->origins.frames.at[frame];
+    uint32_t parent = scope_of(nest, loop, call->parent);
+    uint32_t scope = add_scope(nest, frame_scope(call, SCOPE_INLINE, parent));
+    index_add(&nest->call_index, hash, nest->calls.count);
+    vec_push(&nest->calls, (struct nest_call){loop, frame, scope});
+    return scope;
+}
+
+static void add_loops(struct nest *nest)
+{
+    nest->loop_scopes.count = 0;
+    for (size_t i = 0; i < nest->places.list.count; i++) {
+        const struct loop_place *place = &nest->places.list.at[i];
+        struct scope loop = {.entry_addr = nest->flow.insns.at[place->header].addr,
+                             .parent = scope_of(nest, place->parent, place->frame),
+                             .kind = SCOPE_LOOP,
+                             .file = place->file,
+                             .line = place->line};
+        if (!loop.file)
+            loop.file = nest->out->scopes.at[loop.parent].file;
+        vec_push(&nest->loop_scopes, add_scope(nest, loop));
+    }
+}
+
+static void add_statement(struct structure *out, struct statement next)
+{
+    if (!next.line)
+        next.file = out->scopes.at[next.scope].file;
+    struct statement *last =
+        out->statements.count ? &out->statements.at[out->statements.count - 1] : NULL;
+    if (last && last->end_addr == next.start_addr && last->scope == next.scope &&
+        last->file == next.file && last->line == next.line)
+        last->end_addr = next.end_addr;
+    else
+        vec_push(&out->statements, next);
+}
+
+static void add_statements(struct nest *nest)
+{
+    uint32_t loop = NONE, frame = 0, scope = nest->function_scope;
+    for (size_t i = 0; i < nest->flow.insns.count; i++) {
+        const struct isa_insn *insn = &nest->flow.insns.at[i];
+        const struct origin *origin = &nest->origins.of_insn.at[i];
+        if (loop != nest->places.of_node.at[i] || frame != origin->frame) {
+            loop = nest->places.of_node.at[i];
+            frame = origin->frame;
+            scope = scope_of(nest, loop, frame);
+        }
+        add_statement(nest->out, (struct statement){insn->addr, insn->addr + insn->size, scope,
+                                                    origin->file, origin->line});
+    }
+}
+
+void nest_function(struct nest *nest, struct structure *out, const struct function *function,
+                   const struct noreturn *noreturn, struct unit *unit)
+{
+    struct flow *flow = &nest->flow;
+    flow_build(flow, noreturn, function);
+    loops_find(&nest->loops, &flow->edges, flow->node_count, flow->entry);
+    origins_find(&nest->origins, flow, unit, &out->strings);
+    loop_places_find(&nest->places, flow, &nest->loops, &nest->origins);
+
+    nest->out = out;
+    nest->calls.count = 0;
+    index_free(&nest->call_index);
+    struct scope scope = frame_scope(&nest->origins.frames.at[0], SCOPE_FUNCTION, SCOPE_NONE);
+    scope.entry_addr = function->entry_addr;
+    nest->function_scope = add_scope(nest, scope);
+    add_loops(nest);
+    add_statements(nest);
+}
+
+void nest_free(struct nest *nest)
+{
+    flow_free(&nest->flow);
+    loops_free(&nest->loops);
+    origins_free(&nest->origins);
+    loop_places_free(&nest->places);
+    vec_free(&nest->loop_scopes);
+    vec_free(&nest->calls);
+    index_free(&nest->call_index);
+}

@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcstruct/xml_read.h"
+
+#include <libxml/parser.h>
+#include <libxml/parserInternals.h>
+#include <pthread.h>
+
+#include "hpcstruct/span.h"
+#include "hpcstruct/xml_format.h"
+#include "lib/base/cursor.h"
+#include "lib/base/files.h"
+
+enum {
+    MAX_DEPTH = 4096
+};
+
+/* What an element hands down to those within it. */
+struct context {
+    uint32_t scope, file;
+    uint32_t call_file, call_line;
+};
+
+struct reader {
+    struct structure *out;
+    xmlParserCtxt *parser;
+    struct cursor input;
+    char *module_path, *module_tag;
+    VEC(struct context) stack;
+    VEC(char) value;
+    const xmlChar **attributes; /* of the current element, five pointers each */
+    int attribute_count;
+    struct error *err;
+    bool failed;
+};
+
+static void fail(struct reader *reader, int line, const char *cause)
+{
+    if (!reader->failed)
+        error_set(reader->err, "line %d: %.*s", line, (int)strcspn(cause, "\n"), cause);
+    reader->failed = true;
+}
+
+static void refuse(struct reader *reader, const char *cause)
+{
+    fail(reader, xmlSAX2GetLineNumber(reader->parser), cause);
+    xmlStopParser(reader->parser);
+}
+
+/* "" if absent. Valid until the next call. */
+static char *attribute(struct reader *reader, const char *name)
+{
+    size_t length = 0;
+    vec_reserve(&reader->value, 1);
+    for (int i = 0; i < reader->attribute_count; i++) {
+        const xmlChar **fields = reader->attributes + 5 * i;
+        if (strcmp((const char *)fields[0], name) == 0) {
+            length = fields[4] - fields[3];
+            vec_reserve(&reader->value, length + 1);
+            memcpy(reader->value.at, fields[3], length);
+        }
+    }
+    reader->value.at[length] = '\0';
+    return reader->value.at;
+}
+
+static uint32_t line_attribute(struct reader *reader)
+{
+    return strtoul(attribute(reader, "l"), NULL, 10);
+}
+
+static uint32_t file_attribute(struct reader *reader, const char *name)
+{
+    const char *path = attribute(reader, name);
+    bool unknown = path[0] == '[' && path[strlen(path) - 1] == ']';
+    return unknown ? 0 : strtab_add(&reader->out->strings, path);
+}
+
+/* Steps past the next "[0x10-0x20)". */
+static bool next_range(struct reader *reader, char **text, struct span *out)
+{
+    char *at = strchr(*text, '[');
+    if (!at)
+        return false;
+    out->start = strtoull(at + 1, &at, 16);
+    out->end = *at == '-' ? strtoull(at + 1, &at, 16) : 0;
+    *text = at;
+    if (*at == ')' && out->start <= out->end)
+        return true;
+    refuse(reader, "an address range is malformed");
+    return false;
+}
+
+static uint64_t entry_attribute(struct reader *reader)
+{
+    struct span range;
+    char *text = attribute(reader, "v");
+    return next_range(reader, &text, &range) ? range.start : 0;
+}
+
+/* Without the module's name after it. */
+static uint32_t name_attribute(struct reader *reader)
+{
+    char *name = attribute(reader, "n");
+    size_t length = strlen(name), tag_length = strlen(reader->module_tag);
+    if (length > tag_length && strcmp(name + length - tag_length, reader->module_tag) == 0)
+        name[length - tag_length] = '\0';
+    bool unknown = strncmp(name, XML_UNKNOWN_PROCEDURE, strlen(XML_UNKNOWN_PROCEDURE)) == 0 ||
+                   strcmp(name, XML_UNKNOWN_CALLEE) == 0;
+    return unknown ? 0 : strtab_add(&reader->out->strings, name);
+}
+
+static void open_scope(struct reader *reader, struct context *context, struct scope scope)
+{
+    scope.parent = context->scope;
+    scope.file = context->file;
+    scope.line = line_attribute(reader);
+    vec_push(&reader->out->scopes, scope);
+    *context = (struct context){.scope = reader->out->scopes.count - 1, .file = scope.file};
+}
+
+static void read_function(struct reader *reader, struct context *context)
+{
+    struct scope scope = {.kind = SCOPE_FUNCTION, .name = name_attribute(reader)};
+    scope.entry_addr = entry_attribute(reader);
+    scope.link_name = strtab_add(&reader->out->strings, attribute(reader, "ln"));
+    if (!scope.link_name)
+        scope.link_name = scope.name;
+    context->scope = SCOPE_NONE;
+    open_scope(reader, context, scope);
+}
+
+static void read_alien(struct reader *reader, struct context *context)
+{
+    context->file = file_attribute(reader, "f");
+    const char *name = attribute(reader, "n");
+    if (!*name) {
+        context->call_file = context->file;
+        context->call_line = line_attribute(reader);
+    } else if (strcmp(name, XML_OTHER_FILE) != 0) {
+        open_scope(reader, context,
+                   (struct scope){.kind = SCOPE_INLINE,
+                                  .name = name_attribute(reader),
+                                  .call_file = context->call_file,
+                                  .call_line = context->call_line});
+    }
+}
+
+static void read_statement(struct reader *reader, const struct context *context)
+{
+    uint32_t line = line_attribute(reader);
+    struct span range;
+    for (char *text = attribute(reader, "v"); next_range(reader, &text, &range);)
+        vec_push(&reader->out->statements,
+                 (struct statement){range.start, range.end, context->scope, context->file, line});
+}
+
+static void read_root(struct reader *reader, const char *element)
+{
+    if (strcmp(element, XML_ROOT) != 0)
+        refuse(reader, "not a structure file; make one with hpcstruct");
+    else if (strtol(attribute(reader, "version"), NULL, 10) > XML_NEWEST_MAJOR)
+        refuse(reader, "its version is newer than 4; make it again with this hpcstruct");
+}
+
+static void read_module(struct reader *reader)
+{
+    if (reader->module_path) {
+        refuse(reader, "it describes several binaries; make one file for each");
+        return;
+    }
+    reader->module_path = alloc_text(attribute(reader, "n"));
+    reader->module_tag = alloc_format(" [%s]", path_base(reader->module_path));
+}
+
+static void read_element(struct reader *reader, const char *element, struct context *context)
+{
+    int letter = element[1] ? 0 : element[0];
+    if (strcmp(element, "LM") == 0) {
+        read_module(reader);
+    } else if (letter == 'F') {
+        context->file = file_attribute(reader, "n");
+    } else if (letter == 'P' && reader->module_path) {
+        read_function(reader, context);
+    } else if (context->scope == SCOPE_NONE || !letter || !strchr("LASC", letter)) {
+        refuse(reader, "an element is unknown or out of place");
+    } else if (letter == 'L') {
+        if (*attribute(reader, "f"))
+            context->file = file_attribute(reader, "f");
+        open_scope(reader, context,
+                   (struct scope){.kind = SCOPE_LOOP, .entry_addr = entry_attribute(reader)});
+    } else if (letter == 'A') {
+        read_alien(reader, context);
+    } else {
+        read_statement(reader, context);
+    }
+}
+
+static void on_start(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                     int namespace_count, const xmlChar **namespaces, int attribute_count,
+                     int defaulted_count, const xmlChar **attributes)
+{
+    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    struct reader *reader = data;
+    size_t depth = reader->stack.count;
+    struct context context =
+        depth ? reader->stack.at[depth - 1] : (struct context){.scope = SCOPE_NONE};
+    reader->attributes = attributes;
+    reader->attribute_count = attribute_count;
+    if (depth == MAX_DEPTH)
+        refuse(reader, "elements are nested more than 4096 deep");
+    else if (depth)
+        read_element(reader, (const char *)name, &context);
+    else
+        read_root(reader, (const char *)name);
+    vec_push(&reader->stack, context);
+}
+
+static void on_end(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+    (void)name, (void)prefix, (void)uri;
+    ((struct reader *)data)->stack.count--;
+}
+
+static void on_instruction(void *data, const xmlChar *target, const xmlChar *content)
+{
+    struct reader *reader = data;
+    const char *id = content ? strstr((const char *)content, XML_BUILD_ID) : NULL;
+    if (!id || strcmp((const char *)target, XML_INSTRUCTION) != 0)
+        return;
+    id += strlen(XML_BUILD_ID);
+    char *text = alloc_format("%.*s", (int)strspn(id, "0123456789abcdef"), id);
+    reader->out->build_id = strtab_add(&reader->out->strings, text);
+    free(text);
+}
+
+static void on_entity(void *data, const xmlChar *name, int type, const xmlChar *public_id,
+                      const xmlChar *system_id, xmlChar *content)
+{
+    (void)name, (void)type, (void)public_id, (void)system_id, (void)content;
+    refuse(data, "it declares an entity, which no structure file does");
+}
+
+static void on_error(void *data, xmlError *error)
+{
+    if (error->level == XML_ERR_FATAL)
+        fail(data, error->line, error->message ? error->message : "not XML");
+}
+
+static int on_read(void *data, char *buffer, int size)
+{
+    struct cursor *input = data;
+    size_t count = input->left < (size_t)size ? input->left : (size_t)size;
+    cursor_copy(input, buffer, count);
+    return count;
+}
+
+/* Where functions share code, the one that starts lower keeps it. */
+static void order_statements(struct structure *structure)
+{
+    vec_sort(&structure->statements, compare_leading_addrs);
+    size_t kept = 0;
+    for (size_t i = 0; i < structure->statements.count; i++) {
+        struct statement statement = structure->statements.at[i];
+        if (kept && statement.start_addr < structure->statements.at[kept - 1].end_addr)
+            statement.start_addr = structure->statements.at[kept - 1].end_addr;
+        if (statement.start_addr < statement.end_addr)
+            structure->statements.at[kept++] = statement;
+    }
+    structure->statements.count = kept;
+}
+
+int structure_parse_xml(struct structure *out, char **module_path, const void *data, size_t size,
+                        struct error *err)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, xmlInitParser);
+    *out = (struct structure){0};
+    struct reader reader = {.out = out, .input = cursor_over(data, size), .err = err};
+    xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
+                             .startElementNs = on_start,
+                             .endElementNs = on_end,
+                             .processingInstruction = on_instruction,
+                             .entityDecl = on_entity,
+                             .serror = (xmlStructuredErrorFunc)on_error};
+    reader.parser = xmlCreateIOParserCtxt(&handler, &reader, on_read, NULL, &reader.input,
+                                          XML_CHAR_ENCODING_NONE);
+    if (!reader.parser)
+        return error_set(err, "out of memory");
+    /* Without NOENT, "&amp;" would reach us as "&#38;". */
+    xmlCtxtUseOptions(reader.parser, XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOENT);
+    if (xmlParseDocument(reader.parser) < 0 || !reader.module_path)
+        fail(&reader, 1, "it describes no binary; make it again with hpcstruct");
+    xmlFreeDoc(reader.parser->myDoc);
+    xmlFreeParserCtxt(reader.parser);
+    vec_free(&reader.stack);
+    vec_free(&reader.value);
+    free(reader.module_tag);
+    if (reader.failed) {
+        free(reader.module_path);
+        structure_free(out);
+        return -1;
+    }
+    order_statements(out);
+    *module_path = reader.module_path;
+    return 0;
+}
+
+int structure_read_xml(struct structure *out, char **module_path, const char *path,
+                       struct error *err)
+{
+    struct mapping file;
+    if (mapping_open(&file, path, err) < 0)
+        return -1;
+    int rc = structure_parse_xml(out, module_path, file.data, file.size, err);
+    mapping_close(&file);
+    return rc < 0 ? error_prefix(err, "%s", path) : 0;
+}
