@@ -10,7 +10,7 @@
 enum {
     MAX_INSTRUCTIONS = 20000,
     MAX_PENDING = 48,
-    MAX_STORES = 12,
+    MAX_STORES = 16,
     VISITED_SLOTS = 2048,
     WORD = 8,
 };
@@ -85,15 +85,18 @@ static struct location load(const struct path *path, struct location addr)
     return location_saved(addr.base, addr.offset);
 }
 
-/* Only values that the caller may need are remembered. */
-static void store(struct path *path, struct location addr, struct location value)
+static bool is_callers(struct location value)
+{
+    return value.kind == LOCATION_VALUE && (CALLEE_SAVED_REGS | 1 << REG_SP) >> value.base & 1;
+}
+
+/* There is little room, so a new address is remembered only if it `matters`. */
+static void store(struct path *path, struct location addr, struct location value, bool matters)
 {
     unsigned i = 0;
     while (i < path->store_count && !location_equal(path->stores[i].addr, addr))
         i++;
-    bool needed =
-        value.kind == LOCATION_VALUE && (CALLEE_SAVED_REGS | 1 << REG_SP) >> value.base & 1;
-    if (addr.kind != LOCATION_VALUE || (i == path->store_count && (!needed || i == MAX_STORES)))
+    if (addr.kind != LOCATION_VALUE || (i == path->store_count && (!matters || i == MAX_STORES)))
         return;
     path->store_count += i == path->store_count;
     path->stores[i].addr = addr;
@@ -125,7 +128,7 @@ static void write_operand(struct path *path, const ZydisDecodedOperand *operand,
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
         set_register(path, number_of(operand->reg.value), value);
     else
-        store(path, address_of(path, operand), value);
+        store(path, address_of(path, operand), value, is_callers(value));
 }
 
 static struct location pop(struct path *path)
@@ -151,7 +154,7 @@ static void execute(const struct search *search, struct path *path)
     if (mnemonic == ZYDIS_MNEMONIC_PUSH) {
         struct location value = read_operand(path, first);
         path->reg[REG_SP] = add(path->reg[REG_SP], -WORD);
-        store(path, path->reg[REG_SP], value);
+        store(path, path->reg[REG_SP], value, true);
     } else if (mnemonic == ZYDIS_MNEMONIC_POP) {
         write_operand(path, first, pop(path));
     } else if (mnemonic == ZYDIS_MNEMONIC_LEAVE) {
