@@ -18,13 +18,16 @@ AS_CASE([$host], [x86_64-*linux*], [],
 AC_ARG_ENABLE([analysis],
   [AS_HELP_STRING([--disable-analysis], [build hpcrun alone, without hpcstruct, hpcprof and hpcview])],
   [], [enable_analysis=yes])
-AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors, and check the signal path])])
 AC_ARG_ENABLE([sanitizers],
   [AS_HELP_STRING([--enable-sanitizers], [build all but hpcrun with ASan and UBSan])])
 
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
+# The check reads compiler output, so like -Werror it is for our builds rather than a site's.
+AS_IF([test "$enable_werror" = yes], [AM_PATH_PYTHON([3.9])])
+AM_CONDITIONAL([CHECK_SIGNAL_PATH], [test "$enable_werror" = yes])
 AS_IF([test "$enable_sanitizers" = yes],
   [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZER_CFLAGS])

@@ -63,6 +63,17 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	lib/measurement/format.h lib/measurement/measurement.h \
 	lib/measurement/writer.c lib/measurement/writer.h
 
+EXTRA_DIST += hpcrun/runtime/reviewed.txt
+dist_man_MANS += docs/man/hpcrun.1
+
+if CHECK_SIGNAL_PATH
+all-local: hpcrun/signal-path.checked
+CLEANFILES += hpcrun/signal-path.checked
+hpcrun/signal-path.checked: hpcrun/libhpcrun.so hpcrun/runtime/reviewed.txt
+	$(AM_V_GEN)$(PYTHON) $(srcdir)/tests/tools/signal_path.py hpcrun/libhpcrun.so \
+	    $(srcdir)/hpcrun/runtime/reviewed.txt && touch $@
+endif
+
 if UNIT_TESTS
 check_LIBRARIES = tests/unit/libuntabled.a
 tests_unit_libuntabled_a_SOURCES = tests/unit/unwind_work.c tests/unit/unwind_work.h

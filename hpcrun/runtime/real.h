@@ -9,7 +9,7 @@
 #include <threads.h>
 #include <unistd.h>
 
-/* Marks a function that the runtime exports. Each is listed in tests/runtime/exports. */
+/* Marks a function that the runtime exports. Each is listed in reviewed.txt. */
 #define HOOK __attribute__((visibility("default")))
 
 typedef int main_function(int, char **, char **);

@@ -12,7 +12,8 @@ void decode_start(void);
 /* Follows the code from `pc` to a return. `pc` is a return address if `after_call`. */
 bool decode_epilogue(struct rule *out, uint64_t pc, bool after_call);
 
-/* Follows the code from a function's start to `pc`, for a function that never returns. */
+/* Follows the code from a function's start to `pc`, for a function that never returns. On failure
+ * `out` is unchanged. */
 bool decode_prologue(struct rule *out, uint64_t function_start, uint64_t pc);
 
 /* The rule of a function that has pushed a frame record and pointed the frame pointer at it. */

@@ -43,14 +43,16 @@ bool sites_start(void)
 
 static bool decode_rule(struct rule *out, const struct module *module, uint64_t pc, bool after_call)
 {
-    if (decode_epilogue(out, pc, after_call))
+    /* A rule that goes through memory is doubtful in a prologue, which may not have written it yet. */
+    bool found = decode_epilogue(out, pc, after_call);
+    if (found && !out->indirect.kind)
         return true;
-    if (module->kind == MODULE_ANONYMOUS) {
-        decode_frame_record(out);
-        return true;
-    }
     uint64_t start = image_function_start(module, pc - after_call);
-    return start && decode_prologue(out, start, pc);
+    if (start && decode_prologue(out, start, pc))
+        return true;
+    if (!found && module->kind == MODULE_ANONYMOUS)
+        decode_frame_record(out);
+    return found || module->kind == MODULE_ANONYMOUS;
 }
 
 static bool is_plain(const struct rule *rule)
