@@ -8,11 +8,11 @@
 
 #include "work.h"
 
-#define REPEAT_FOR_A_WHILE(statement)                                                                       \
+#define REPEAT_FOR_A_WHILE(statement)                                                              \
     for (double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.2;                                   \
          seconds_on(CLOCK_THREAD_CPUTIME_ID) < end;)                                               \
-        for (int i = 0; i < 10000; i++) \
- (statement)
+        for (int i = 0; i < 10000; i++)                                                            \
+    (statement)
 
 APART static void through_vdso(void)
 {
