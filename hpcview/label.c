@@ -142,7 +142,7 @@ struct label label_seconds(double seconds)
         return three_digits(seconds * 1e6, " us");
     if (seconds < 0.9995)
         return three_digits(seconds * 1e3, " ms");
-    return seconds < 7200 ? three_digits(seconds, " s") : three_digits(seconds / 3600, " h");
+    return seconds < 99999.5 ? three_digits(seconds, " s") : three_digits(seconds / 3600, " h");
 }
 
 struct label label_amount(const struct profile *profile, double value)

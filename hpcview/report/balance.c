@@ -77,7 +77,7 @@ static void print_outsiders(const struct balance *balance, struct spread ranks,
     const struct report *report = balance->report;
     size_t others = report->db->processes.count - ranks.count;
     double total = report->profile->total;
-    if (threads.count > 1 && ranks.sum - threads.sum >= 0.0005 * total)
+    if (ranks.sum - threads.sum >= 0.0005 * total)
         fprintf(report->out, "  Left out: nearly idle threads, with %s of the total.\n",
                 label_percent(ranks.sum - threads.sum, total).text);
     if (others)

@@ -15,7 +15,7 @@ enum {
 };
 
 static const struct sql_column columns[] = {
-    [CONTEXT_ID] = {"context_id", SQLITE_INTEGER, LOOKUP_SOME},
+    [CONTEXT_ID] = {"context_id", SQLITE_INTEGER, LOOKUP_FEW},
     [UTID] = {"utid", SQLITE_INTEGER, LOOKUP_SOME},
     [METRIC] = {"metric", SQLITE_TEXT, LOOKUP_MANY},
     [INCLUSIVE] = {"inclusive", SQLITE_FLOAT, LOOKUP_NONE},

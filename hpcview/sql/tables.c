@@ -6,7 +6,7 @@
 
 static const struct sql_column context_columns[] = {
     {"id", SQLITE_INTEGER, LOOKUP_ROW},         {"parent_id", SQLITE_INTEGER, LOOKUP_FEW},
-    {"kind", SQLITE_TEXT, LOOKUP_NONE},         {"name", SQLITE_TEXT, LOOKUP_SOME},
+    {"kind", SQLITE_TEXT, LOOKUP_MANY},         {"name", SQLITE_TEXT, LOOKUP_SOME},
     {"module", SQLITE_TEXT, LOOKUP_MANY},       {"file", SQLITE_TEXT, LOOKUP_MANY},
     {"line", SQLITE_INTEGER, LOOKUP_SOME},      {"call_file", SQLITE_TEXT, LOOKUP_MANY},
     {"call_line", SQLITE_INTEGER, LOOKUP_SOME}, {"function", SQLITE_TEXT, LOOKUP_SOME},
