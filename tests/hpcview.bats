@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # hpcview's commands on real measurements.
-# shellcheck disable=SC2154 # run sets $stderr
+# shellcheck disable=SC2154,SC2016 # run sets $stderr; a child shell expands its own words
 
 bats_require_minimum_version 1.5.0
 load helpers

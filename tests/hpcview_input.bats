@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # hpcview on a measurements directory: when it merges, and which databases it may replace.
-# shellcheck disable=SC2154 # run sets $stderr
+# shellcheck disable=SC2154,SC2016 # run sets $stderr; a child shell expands its own words
 
 bats_require_minimum_version 1.5.0
 load helpers

@@ -11,7 +11,7 @@
 /* Chains of the rows whose cells hash alike, in ascending order. */
 struct column_index {
     uint32_t *first, *next;
-    size_t bucket_count;
+    size_t mask; /* the buckets are a power of two */
 };
 
 struct virtual_table {
@@ -156,8 +156,8 @@ static int cursor_close(sqlite3_vtab_cursor *base)
 
 static size_t bucket_of(const struct column_index *index, struct sql_cell cell)
 {
-    uint64_t hash = cell.type == SQLITE_TEXT ? hash_text(0, cell.text) : (uint64_t)cell.integer;
-    return hash % index->bucket_count;
+    uint64_t hash = cell.type == SQLITE_TEXT ? hash_text(0, cell.text) : hash_mix(1, cell.integer);
+    return hash & index->mask;
 }
 
 static const struct column_index *index_on(struct virtual_table *self, int column)
@@ -167,10 +167,11 @@ static const struct column_index *index_on(struct virtual_table *self, int colum
         return index;
     struct sql_scan scan = scan_start(self);
     size_t count = self->table->row_count(&scan);
-    index->bucket_count = count + 1;
-    index->first = alloc_zeroed(index->bucket_count, sizeof *index->first);
+    while (index->mask < count)
+        index->mask = 2 * index->mask + 1;
+    index->first = alloc_zeroed(index->mask + 1, sizeof *index->first);
     index->next = alloc_zeroed(count, sizeof *index->next);
-    for (size_t i = 0; i < index->bucket_count; i++)
+    for (size_t i = 0; i <= index->mask; i++)
         index->first[i] = NO_ROW;
     for (scan.row = count; scan.row--;) {
         struct sql_cell cell = self->table->cell(&scan, column);

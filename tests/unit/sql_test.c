@@ -97,8 +97,7 @@ static void filters_agree_with_scans(void **state)
         "cost WHERE #context_id IN (-1, 0, 2, 1e30) AND #utid IN (-1, 1, 2.0, 2.5, 99, NULL)",
         "cost WHERE #context_id = 1 OR #utid = 2",
         "context c CROSS JOIN cost ON #context_id = c.id",
-        "context c CROSS JOIN thread t CROSS JOIN cost k ON #context_id = c.id AND #k.utid = "
-        "t.utid",
+        "context c, thread t CROSS JOIN cost k ON #context_id = c.id AND #k.utid = t.utid",
         "context p LEFT JOIN context c ON #c.parent_id = p.id",
         "context WHERE #id IN (-1, 3, 'x', 99999) OR #name = 'a'",
         "function_cost f CROSS JOIN context c ON #c.name = f.name",
