@@ -1,1 +1,19 @@
 # SPDX-License-Identifier: BSD-3-Clause
+bin_PROGRAMS += hpcprof/hpcprof
+hpcprof_hpcprof_SOURCES = \
+	hpcprof/binaries.c hpcprof/binaries.h \
+	hpcprof/contexts.c hpcprof/contexts.h \
+	hpcprof/inputs.c hpcprof/inputs.h \
+	hpcprof/interrupt.c hpcprof/interrupt.h \
+	hpcprof/main.c \
+	hpcprof/merge.c hpcprof/merge.h \
+	hpcprof/options.c hpcprof/options.h \
+	hpcprof/output.c hpcprof/output.h \
+	hpcprof/places.c hpcprof/places.h \
+	hpcprof/processes.c hpcprof/processes.h \
+	hpcprof/profile.c hpcprof/profile.h \
+	hpcprof/search.c hpcprof/search.h \
+	hpcprof/sources.c hpcprof/sources.h \
+	hpcprof/structure_files.c hpcprof/structure_files.h
+hpcprof_hpcprof_LDADD = lib/database/libdatabase.a lib/measurement/libmeasurement.a \
+	$(STRUCTURE_LIBS) -lm

@@ -72,6 +72,21 @@ int files_remove_tree(const char *path, struct error *err)
     return 0;
 }
 
+uint64_t files_mtime_ns(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) < 0 || status.st_mtim.tv_sec < 0)
+        return 0;
+    return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+}
+
+bool files_are_same(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 const char *path_base(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -2,7 +2,9 @@
 /* files.h - paths and whole files, for the commands. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "lib/base/error.h"
 
@@ -21,6 +23,12 @@ int files_make_directories(const char *path, struct error *err);
 
 /* Like `rm -r`; follows no link. */
 int files_remove_tree(const char *path, struct error *err);
+
+/* When the file was last modified, since the Unix epoch; 0 if it is not there. */
+uint64_t files_mtime_ns(const char *path);
+
+/* Whether both paths lead to one file. */
+bool files_are_same(const char *path, const char *other);
 
 /* The part after the last slash, in place. */
 const char *path_base(const char *path);

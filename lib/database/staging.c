@@ -135,7 +135,7 @@ int staging_begin(const char *destination, bool replace, struct error *err)
 static int cannot_write(const char *name, struct error *err)
 {
     pthread_mutex_lock(&lock);
-    error_set(err, "cannot write %s/%s: %m", staging.destination ?: "...", name);
+    error_set(err, "cannot write %s/%s: %m", staging.destination, name);
     pthread_mutex_unlock(&lock);
     return -1;
 }
@@ -144,19 +144,15 @@ static FILE *create_file(const char *name, bool nameless, struct error *err)
 {
     FILE *file = NULL;
     pthread_mutex_lock(&lock);
-    if (staging.database) {
-        char *path = alloc_format("%s/%s", staging.database, name);
-        if (!strchr(name, '/') || make_folders_above(path, err) == 0) {
-            file = fopen(path, "w+e");
-            if (!file)
-                cannot_write(name, err);
-            else if (nameless)
-                unlink(path);
-        }
-        free(path);
-    } else {
-        error_set(err, "interrupted");
+    char *path = alloc_format("%s/%s", staging.database, name);
+    if (!strchr(name, '/') || make_folders_above(path, err) == 0) {
+        file = fopen(path, "w+e");
+        if (!file)
+            cannot_write(name, err);
+        else if (nameless)
+            unlink(path);
     }
+    free(path);
     pthread_mutex_unlock(&lock);
     return file;
 }
@@ -197,8 +193,6 @@ static int replace_destination(void)
 
 static int move_to_destination(struct error *err)
 {
-    if (!staging.database)
-        return error_set(err, "interrupted");
     int exists = check_destination(staging.destination, staging.replace, err);
     if (exists < 0)
         return -1;
@@ -227,4 +221,10 @@ void staging_discard(void)
     free(staging.database);
     staging.destination = staging.folder = staging.database = NULL;
     pthread_mutex_unlock(&lock);
+}
+
+void staging_abandon(void)
+{
+    pthread_mutex_lock(&lock);
+    staging_discard();
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* staging.h - the directory in which a database is built, beside its destination, so that it
  * appears whole or not at all. A process has one at a time.
- * Threads: any thread may call anything, and staging_discard may come at any moment. */
+ * Threads: any thread may call anything, and staging_abandon may come at any moment. */
 #pragma once
 
 #include <stdbool.h>
@@ -27,3 +27,7 @@ int staging_commit(struct error *err);
 
 /* Removes whatever was not committed. */
 void staging_discard(void);
+
+/* The same, for a thread that is about to end the process: others that call here then wait for
+ * good, instead of failing with an error of their own. */
+void staging_abandon(void);

@@ -70,10 +70,13 @@ char *path_rule_apply(const struct path_rule *rule, const char *path)
 
 bool measurement_module_is_file(const struct measurement_module *module, const char *path)
 {
-    /* Whole seconds, as tar and some file systems keep no more. */
     struct stat status;
-    return stat(path, &status) == 0 && (uint64_t)status.st_size == module->size &&
-           (uint64_t)status.st_mtime == module->mtime_ns / 1000000000;
+    if (stat(path, &status) < 0 || (uint64_t)status.st_size != module->size)
+        return false;
+    /* tar and some file systems keep only whole seconds. */
+    uint64_t fraction_ns = (uint64_t)status.st_mtim.tv_nsec;
+    return (uint64_t)status.st_mtim.tv_sec == module->mtime_ns / 1000000000 &&
+           (!fraction_ns || fraction_ns == module->mtime_ns % 1000000000);
 }
 
 /* How well a file stands for the module; a higher one is better. */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* binaries.h - the structure of the code that was sampled. A binary that is missing, changed or
+ * damaged gets an empty structure and a warning, and costs nothing but its own names. */
+#pragma once
+
+#include "hpcprof/merge.h"
+#include "hpcstruct/structure.h"
+
+struct binary {
+    const struct measurement_module *module;
+    INTERNED(uint64_t) addrs; /* of all its frames, sorted */
+    struct structure structure;
+    bool is_given;      /* the structure came from a file */
+    const char *fault;  /* the name of a quality row, if it has no structure */
+    char *fault_reason; /* with that */
+};
+
+struct binaries {
+    VEC(struct binary) list; /* the modules that have frames, in a fixed order */
+    uint32_t *of_module;     /* a merged module's position in the list */
+};
+
+/* Fails only if a structure file that the user named cannot be read. Free the result in any case.
+ */
+int binaries_analyse(struct binaries *out, struct profile *profile, const struct inputs *inputs,
+                     const struct merged *merged, const struct options *options, struct error *err);
+void binaries_free(struct binaries *binaries);

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* inputs.h - chooses the runs and process files to merge, and says what it left out. */
+#pragma once
+
+#include "hpcprof/options.h"
+#include "hpcprof/profile.h"
+#include "lib/measurement/runs.h"
+
+struct input {
+    const struct run_process *process;
+    int32_t rank; /* or -1; a run has each rank at most once */
+    uint32_t run;
+};
+
+struct inputs {
+    VEC(struct input) files;      /* ranks in order, then the others; never empty */
+    VEC(const struct run *) runs; /* each once, although several operands may hold parts of it */
+    VEC(struct run_list) lists;   /* by operand; they own the rest */
+};
+
+/* Sets the profile's run id and input size. Free the inputs in any case. */
+int inputs_choose(struct inputs *out, struct profile *profile, const struct options *options,
+                  struct error *err);
+void inputs_free(struct inputs *inputs);
+
+/* Warns of a process file that is left out; the message names it. */
+void inputs_note_unreadable(struct profile *profile, const char *message);
