@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-#include "lib/base/files.h"
-
 /* What makes two scopes the same. The copies that a compiler makes of one inlined function, or of
  * one loop in the source, are one scope; so an address counts only where there is no line. */
 struct scope_key {
@@ -67,8 +65,9 @@ static uint32_t name_unknown(struct describer *describer, uint64_t addr)
     const struct measurement_module *module = describer->binary->module;
     if (addr && addr == module->main_addr)
         return profile_text(describer->profile, "main");
-    char *name =
-        alloc_format("<unknown procedure> 0x%" PRIx64 " [%s]", addr, path_base(module->path));
+    char *label = database_module_label(module->path);
+    char *name = alloc_format("<unknown procedure> 0x%" PRIx64 " %s", addr, label);
+    free(label);
     uint32_t text = profile_text(describer->profile, name);
     free(name);
     return text;

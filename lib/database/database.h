@@ -128,6 +128,9 @@ bool database_is_at(const char *directory);
 int database_open(struct database *out, const char *directory, struct error *err);
 void database_close(struct database *db);
 
+/* How a name says which module it is in: "[libx.so]", or "[vdso]". The caller frees it. */
+char *database_module_label(const char *path);
+
 /* NULL if the source file was not found. */
 const struct db_source *database_find_source(const struct database *db, uint32_t file);
 

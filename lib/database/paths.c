@@ -20,6 +20,11 @@ bool database_is_at(const char *directory)
     return found;
 }
 
+char *database_module_label(const char *path)
+{
+    return path[0] == '[' ? alloc_text(path) : alloc_format("[%s]", path_base(path));
+}
+
 static int compare_source(const void *file, const void *source)
 {
     return COMPARE(*(const uint32_t *)file, ((const struct db_source *)source)->file);

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "lib/base/files.h"
 #include "lib/base/text.h"
 
 /* Ids in each table start here, as HPCToolkit's do. Item 0 is the root, which has none. */
@@ -56,9 +55,10 @@ static void write_module_suffix(FILE *out, const struct database *db, uint32_t m
 {
     if (!module)
         return;
-    fputs(" [", out);
-    text_write_xml(out, path_base(database_text(db, module)));
-    fputs("]", out);
+    char *label = database_module_label(database_text(db, module));
+    fputs(" ", out);
+    text_write_xml(out, label);
+    free(label);
 }
 
 static void write_modules(FILE *out, const struct names *names)
