@@ -12,7 +12,7 @@ struct spread {
 };
 
 struct spread_summary {
-    double deviation, min, max;
+    double squares, min, max;
 };
 
 void spread_init(struct spread *out, const struct database *db, const struct layout *layout);

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* hpcviewer applies a `finalize` formula twice in its bottom-up and flat views, so every column is
- * either stored as it is shown or is a `view` formula. Those views merge contexts, and stored
- * columns merge by adding: that is exact for sums, and a true bound for the spread, where a maximum
- * of maxima could fall below the mean and a sum of squares could give a negative variance. */
+ * either stored as it is shown or is a `view` formula. Where those views merge contexts, sums and
+ * means stay exact, but the spread would need each thread's values; its descriptions say so. */
 #include "lib/database/xml_metrics.h"
 
 #include "lib/base/text.h"
@@ -12,21 +11,31 @@ enum column {
     COLUMN_SUM,
     COLUMN_MEAN,
     COLUMN_STDDEV,
+    COLUMN_SQUARES,
     COLUMN_CFVAR,
     COLUMN_MIN,
     COLUMN_MAX,
     COLUMN_KINDS
 };
 
+enum {
+    SHOW_ALWAYS = 1,
+    SHOW_NEVER = 4,
+};
+
+#define BOUND "; only a lower bound in bottom-up and flat rows that merge contexts"
+
 static const struct {
     const char *suffix, *description;
+    const char *combine; /* NULL for a formula over other columns */
 } columns[COLUMN_KINDS] = {
-    {"Sum", "Sum over threads"},
-    {"Mean", "Mean over threads"},
-    {"StdDev", "Standard deviation over threads; an upper bound in rows that merge contexts"},
-    {"CfVar", "Standard deviation over the mean; an upper bound in rows that merge contexts"},
-    {"Min", "Least of any thread; a lower bound in rows that merge contexts"},
-    {"Max", "Most of any thread; an upper bound in rows that merge contexts"},
+    [COLUMN_SUM] = {"Sum", "Sum over threads", "sum"},
+    [COLUMN_MEAN] = {"Mean", "Mean over threads", NULL},
+    [COLUMN_STDDEV] = {"StdDev", "Standard deviation over threads" BOUND, NULL},
+    [COLUMN_SQUARES] = {"StdDev:accum2", "Sum of squares over threads", "sum"},
+    [COLUMN_CFVAR] = {"CfVar", "Standard deviation divided by the mean" BOUND, NULL},
+    [COLUMN_MIN] = {"Min", "Least of any thread" BOUND, "min"},
+    [COLUMN_MAX] = {"Max", "Most of any thread" BOUND, "max"},
 };
 
 static bool has_column(const struct xml_content *content, enum column column)
@@ -50,22 +59,30 @@ static size_t column_id(const struct xml_content *content, size_t metric, enum c
            exclusive;
 }
 
-static void write_formulas(FILE *out, const struct xml_content *content, size_t metric,
-                           enum column column, bool exclusive)
+static void write_view(FILE *out, const struct xml_content *content, size_t metric,
+                       enum column column, bool exclusive)
 {
-    size_t id = column_id(content, metric, column, exclusive);
-    size_t sum = column_id(content, metric, COLUMN_SUM, exclusive);
     size_t threads = content->db->threads.count ?: 1;
+    char mean[48];
+    snprintf(mean, sizeof mean, "$%zu / %zu", column_id(content, metric, COLUMN_SUM, exclusive),
+             threads);
+    fputs("<MetricFormula t=\"view\" frm=\"", out);
     if (column == COLUMN_MEAN)
-        fprintf(out, "<MetricFormula t=\"view\" frm=\"$%zu / %zu\"/>\n", sum, threads);
-    else if (column == COLUMN_CFVAR)
-        fprintf(out, "<MetricFormula t=\"view\" frm=\"$%zu / ($%zu / %zu)\"/>\n",
-                column_id(content, metric, COLUMN_STDDEV, exclusive), sum, threads);
-    else
-        fprintf(out,
-                "<MetricFormula t=\"combine\" frm=\"sum($%zu, $%zu)\"/>\n"
-                "<MetricFormula t=\"finalize\" frm=\"$%zu\"/>\n",
-                id, id, id);
+        fputs(mean, out);
+    else /* rounding can take the variance of equal threads below 0 */
+        fprintf(out, "sqrt(max(0, ($%zu / %zu) - pow(%s, 2)))",
+                column_id(content, metric, COLUMN_SQUARES, exclusive), threads, mean);
+    if (column == COLUMN_CFVAR)
+        fprintf(out, " / (%s)", mean);
+    fputs("\"/>\n", out);
+}
+
+static void write_stored_formulas(FILE *out, enum column column, size_t id)
+{
+    fprintf(out, "<MetricFormula t=\"combine\" frm=\"%s($%zu, $%zu)\"/>\n", columns[column].combine,
+            id, id);
+    if (column != COLUMN_SQUARES)
+        fprintf(out, "<MetricFormula t=\"finalize\" frm=\"$%zu\"/>\n", id);
 }
 
 static void write_title(FILE *out, const struct database *db, size_t metric)
@@ -85,12 +102,16 @@ static void write_metric(FILE *out, const struct xml_content *content, size_t me
     fprintf(out, "<Metric i=\"%zu\" n=\"", id);
     write_title(out, content->db, metric);
     fprintf(out,
-            ":%s (%c)\" o=\"%d\" v=\"derived-incr\" md=\"%s\" t=\"%s\" partner=\"%zu\" show=\"1\" "
+            ":%s (%c)\" o=\"%d\" v=\"derived-incr\" md=\"%s\" t=\"%s\" partner=\"%zu\" show=\"%d\" "
             "show-percent=\"%d\">\n",
             columns[column].suffix, exclusive ? 'E' : 'I',
             column == COLUMN_SUM && !exclusive ? (int)metric : -1, columns[column].description,
-            type_name(exclusive), id ^ 1, column == COLUMN_SUM);
-    write_formulas(out, content, metric, column, exclusive);
+            type_name(exclusive), id ^ 1, column == COLUMN_SQUARES ? SHOW_NEVER : SHOW_ALWAYS,
+            column == COLUMN_SUM);
+    if (columns[column].combine)
+        write_stored_formulas(out, column, id);
+    else
+        write_view(out, content, metric, column, exclusive);
     /* With any other unit hpcviewer shows no values. */
     fputs("<Info><NV n=\"units\" v=\"events\"/></Info>\n</Metric>\n", out);
 }
@@ -145,7 +166,7 @@ static char *put_columns(char *out, const struct xml_content *content, uint32_t 
     if (!content->options->statistics)
         return out;
     struct spread_summary spread = spread_at(content->spread, node, metric, exclusive);
-    out = put_value(out, content, metric, COLUMN_STDDEV, exclusive, spread.deviation);
+    out = put_value(out, content, metric, COLUMN_SQUARES, exclusive, spread.squares);
     out = put_value(out, content, metric, COLUMN_MIN, exclusive, spread.min);
     return put_value(out, content, metric, COLUMN_MAX, exclusive, spread.max);
 }
