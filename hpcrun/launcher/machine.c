@@ -9,8 +9,8 @@
 
 #include "hpcrun/runtime/sys.h"
 
-/* Delivering a signal takes up to 13 microseconds in a virtual machine. */
-#define MAX_USEFUL_RATE_HZ 20000
+/* In a virtual machine, raising and delivering a sample can take 40 microseconds. */
+#define MAX_USEFUL_RATE_HZ 10000
 
 /* The first release with CONFIG_POSIX_CPU_TIMERS_TASK_WORK always on. */
 #ifdef __aarch64__
