@@ -48,10 +48,13 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/environment.c hpcrun/runtime/environment.h \
 	hpcrun/runtime/exec.c \
 	hpcrun/runtime/flush.c hpcrun/runtime/flush.h \
+	hpcrun/runtime/guard.c hpcrun/runtime/guard.h \
 	hpcrun/runtime/masks.c \
 	hpcrun/runtime/output.c hpcrun/runtime/output.h \
+	hpcrun/runtime/part.c hpcrun/runtime/part.h \
 	hpcrun/runtime/process.c hpcrun/runtime/process.h \
 	hpcrun/runtime/real.c hpcrun/runtime/real.h \
+	hpcrun/runtime/rows.c hpcrun/runtime/rows.h \
 	hpcrun/runtime/sample.c hpcrun/runtime/sample.h \
 	hpcrun/runtime/signals.h \
 	hpcrun/runtime/thread.c hpcrun/runtime/thread.h \

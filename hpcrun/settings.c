@@ -31,7 +31,7 @@ bool settings_decode(struct settings *out, const char *text)
     unsigned char *bytes = (unsigned char *)out;
     for (size_t i = 0; i < length; i++)
         bytes[i / 2] = (unsigned char)(bytes[i / 2] << 4 | (strchr(digits, text[i]) - digits));
-    return out->size == sizeof *out && out->event_count <= MEASUREMENT_MAX_METRICS;
+    return out->size == sizeof *out && out->event_count <= MAX_EVENTS;
 }
 
 const char *environment_first(const char *const *names)

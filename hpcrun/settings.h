@@ -12,6 +12,7 @@
 #define SETTINGS_VARIABLE "PLUMBLINE_SETTINGS"
 #define DIRECTORY_VARIABLE "PLUMBLINE_DIRECTORY" /* absolute */
 #define RUNTIME_FILE "libhpcrun.so"
+#define MAX_EVENTS 16
 
 enum source_kind {
     SOURCE_CPUTIME,
@@ -43,7 +44,7 @@ struct settings {
     uint32_t tick_ns, page_size;
     bool timers_wait_for_return; /* a CPU timer's signal is raised on the way back to user mode */
     uint32_t event_count;
-    struct event events[MEASUREMENT_MAX_METRICS];
+    struct event events[MAX_EVENTS];
 };
 
 #define SETTINGS_TEXT_SIZE (2 * sizeof(struct settings) + 1)

@@ -151,9 +151,8 @@ static int add_event(struct settings *settings, char *name, const char *default_
             settings->events[i].perf_type == event.perf_type &&
             settings->events[i].perf_config == event.perf_config)
             return error_set(err, "event %s is given twice; keep one", name);
-    if (settings->event_count == MEASUREMENT_MAX_METRICS)
-        return error_set(err, "more than %d events; measure them in several runs",
-                         MEASUREMENT_MAX_METRICS);
+    if (settings->event_count == MAX_EVENTS)
+        return error_set(err, "more than %d events; measure them in several runs", MAX_EVENTS);
     settings->events[settings->event_count++] = event;
     return 0;
 }

@@ -6,6 +6,7 @@
 #include "hpcrun/runtime/binaries.h"
 #include "hpcrun/runtime/message.h"
 #include "hpcrun/runtime/output.h"
+#include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/process.h"
 
 /* A little under the promised loss of 1 s or 2% of the run, as a flush waits for a sample. */
@@ -31,17 +32,9 @@ static void write_heading(void)
     file_serial++;
     thread_origins.written_nodes = 0;
     measurement_write_identity(&writer, &process.identity);
-    for (uint32_t i = 0; i < process.settings.event_count; i++) {
-        struct event *event = &process.settings.events[i];
-        bool timed = event->unit != UNIT_EVENTS;
-        struct measurement_metric metric = {
-            .name = event->name,
-            .unit = event->unit,
-            .asked_hz = timed ? (double)NS_PER_S / (double)event->period : (double)event->rate_hz,
-            .asked_period = timed ? 0 : event->period,
-        };
-        measurement_write_metric(&writer, &metric);
-    }
+    for (uint32_t i = 0; i < process.metric_count; i++)
+        measurement_write_metric(&writer, &process.metrics[i]);
+    rows_write_declarations(&writer);
 }
 
 static bool open_file(void)
@@ -54,16 +47,26 @@ static bool open_file(void)
     return true;
 }
 
+void flush_write_module(uint32_t id)
+{
+    if (id && module_by_id(id)->written_to != file_serial) {
+        module_by_id(id)->written_to = file_serial;
+        binaries_describe(&writer, module_by_id(id));
+    }
+}
+
+void flush_write_row(const struct table_spec *table, uint32_t thread_number, const uint64_t *cells)
+{
+    measurement_write_row(&writer, table, thread_number, cells);
+}
+
 static void write_nodes(struct cct *tree, uint32_t thread_number)
 {
     uint32_t count = tree->node_count;
     for (uint32_t number = tree->written_nodes + 1; number <= count; number++) {
         const struct cct_node *node = cct_node(tree, number);
         uint32_t id = frame_module(node->frame);
-        if (id && module_by_id(id)->written_to != file_serial) {
-            module_by_id(id)->written_to = file_serial;
-            binaries_describe(&writer, module_by_id(id));
-        }
+        flush_write_module(id);
         measurement_write_node(&writer, thread_number, number, node->parent, id,
                                frame_file_addr(node->frame));
     }
@@ -102,19 +105,23 @@ static bool has_data(const struct thread *thread)
     bool counted = false;
     for (uint32_t i = 0; i < record->metric_count; i++)
         counted |= record->totals[i] != 0;
-    return thread->tree.cost_count || record->cpu_ns >= MEASUREMENT_YOUNG_THREAD_NS ||
-           (counted && output_exists());
+    return thread->tree.cost_count || rows_waiting(&thread->rows) || thread->must_be_written ||
+           record->cpu_ns >= MEASUREMENT_YOUNG_THREAD_NS ||
+           ((counted || thread->tree.node_count) && output_exists());
 }
 
 /* The owner goes on sampling, so what refers to nodes is read before the nodes are. */
 static void write_thread(struct thread *thread)
 {
     uint32_t cost_count = thread->tree.cost_count, number = thread->record.number;
+    uint32_t rows_head = thread->rows.head;
     write_nodes(&thread_origins, MEASUREMENT_ORIGINS);
     write_nodes(&thread->tree, number);
     read_name(&thread->record);
     measurement_write_thread(&writer, &thread->record);
     write_costs(&thread->tree, number, cost_count);
+    rows_write(&writer, &thread->rows, number, rows_head);
+    PARTS_CALL(flush_thread, thread);
     thread->in_file = true;
 }
 
@@ -136,7 +143,8 @@ static bool flush_running(struct thread *thread, struct measurement_status *stat
         struct thread_record before = thread->record;
         thread_read_totals(thread);
         shows = has_data(thread);
-        bool changed = !thread->in_file || before.cpu_ns != thread->record.cpu_ns;
+        bool changed = !thread->in_file || before.cpu_ns != thread->record.cpu_ns ||
+                       thread->must_be_written || rows_waiting(&thread->rows);
         bool wanted = shows || (thread->record.number == 0 && output_exists());
         if (wanted && changed && open_file())
             write_thread(thread);
@@ -164,6 +172,7 @@ static void flush_all(struct measurement_status status, bool keep_empty)
         for (struct thread *thread = thread_list; thread; thread = thread->next)
             thread->in_file = false;
     } else if (output_exists() && open_file()) {
+        PARTS_CALL(flush_process, is_last);
         process_read_usage(&status);
         measurement_write_status(&writer, &status);
         measurement_write_out(&writer);
@@ -178,6 +187,22 @@ void flush_periodic(void)
         return;
     if (!closed && flush_is_due(monotonic_ns()))
         flush_all((struct measurement_status){0}, false);
+    lock_release(&flush_lock);
+}
+
+void flush_own_rows(struct thread *thread, uint64_t patience_ns)
+{
+    if (!lock_wait(&flush_lock, patience_ns))
+        return;
+    /* Holding the flusher's lock, no other thread can have this one's. */
+    if (!closed && open_file()) {
+        thread_read_totals(thread);
+        write_thread(thread);
+        measurement_write_out(&writer);
+    } else {
+        thread_count(thread, COUNT_DROPPED_ROWS, 1);
+        thread->rows.tail = thread->rows.head;
+    }
     lock_release(&flush_lock);
 }
 

@@ -16,6 +16,13 @@ static inline bool flush_is_due(uint64_t now_ns)
 /* Does nothing if another thread is flushing. */
 void flush_periodic(void);
 
+/* Writes out the calling thread, to make room for its rows. */
+void flush_own_rows(struct thread *thread, uint64_t patience_ns);
+
+/* For a part's flush functions. A module must be written before a row that names it. */
+void flush_write_row(const struct table_spec *table, uint32_t thread_number, const uint64_t *cells);
+void flush_write_module(uint32_t id);
+
 /* Writes out the calling thread, whose sampling has stopped, and clears its `running`. */
 void flush_thread_end(struct thread *thread);
 

@@ -8,6 +8,7 @@
 #include "hpcrun/runtime/environment.h"
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/message.h"
+#include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/real.h"
 #include "hpcrun/runtime/sample.h"
 #include "hpcrun/runtime/signals.h"
@@ -17,6 +18,27 @@
 #include "lib/base/text.h"
 
 struct process process;
+
+uint32_t process_add_metric(const char *name, enum metric_unit unit)
+{
+    process.metrics[process.metric_count] =
+        (struct measurement_metric){.name = (char *)name, .unit = unit, .total = TOTAL_AS_CHARGED};
+    return process.metric_count++;
+}
+
+static void add_event_metrics(void)
+{
+    for (uint32_t i = 0; i < process.settings.event_count; i++) {
+        const struct event *event = &process.settings.events[i];
+        struct measurement_metric *metric =
+            &process.metrics[process_add_metric(event->name, event->unit)];
+        bool timed = event->unit != UNIT_EVENTS;
+        metric->asked_hz =
+            timed ? (double)NS_PER_S / (double)event->period : (double)event->rate_hz;
+        metric->asked_period = timed ? 0 : event->period;
+        metric->total = timed ? TOTAL_CPU_TIME : TOTAL_COUNTER;
+    }
+}
 
 bool process_is_measured(void)
 {
@@ -65,7 +87,7 @@ struct ending {
 static void write_ending(void *argument)
 {
     const struct ending *ending = argument;
-    if (ending->interrupted && thread_self)
+    if (ending->interrupted && thread_self && !thread_self->busy)
         sample_note_position(thread_self, ending->interrupted);
     flush_end(ending->state, ending->code, deserves_empty_file(ending->state));
 }
@@ -118,6 +140,7 @@ static void after_fork_in_child(void)
     modules_after_fork();
     flush_after_fork();
     signals_after_fork();
+    PARTS_CALL(after_fork);
     threads_after_fork();
     signals_restore(mask);
 }
@@ -175,6 +198,8 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
         /* Registered first, so these run closest to the fork and last at exit. */
         pthread_atfork(cfi_before_fork, after_fork_in_parent, after_fork_in_child);
         on_exit(end_by_exit, NULL);
+        add_event_metrics();
+        parts_start();
         signals_start();
         threads_start();
         process_resume(); /* so that a rank killed at once is known to have started */

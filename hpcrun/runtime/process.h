@@ -15,10 +15,15 @@ struct process {
     uint64_t start_monotonic_ns;
     uint64_t spent_user_ns, spent_system_ns, spent_children_ns; /* before this measurement */
     uint64_t main_addr;
+    uint32_t metric_count; /* the events come first, in order */
+    struct measurement_metric metrics[MEASUREMENT_MAX_METRICS];
     atomic_bool stopped; /* for good, after a failure */
 };
 
 extern struct process process;
+
+/* While parts start: declares a metric that a part charges itself. Returns its number. */
+uint32_t process_add_metric(const char *name, enum metric_unit unit);
 
 /* False before the runtime starts, and in a child of vfork or of a raw clone, which shares or
  * copies our state but must not act on it. Signal-safe; one system call. */

@@ -2,44 +2,29 @@
 #include "hpcrun/runtime/sample.h"
 
 #include "hpcrun/runtime/flush.h"
+#include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/process.h"
-#include "hpcrun/unwind/unwind.h"
 
 /* A signal this soon after a long handler was raised during it. */
 #define LONG_HANDLER_NS (50 * NS_PER_US)
 #define BACK_TO_BACK_NS (20 * NS_PER_US)
 
-size_t sample_unwind(struct thread *thread, const struct registers *registers, struct span stack,
-                     struct sample *sample)
+size_t sample_unwind(struct thread *thread, struct unwind *job, const struct registers *registers)
 {
-    static const enum count_kind shortfalls[] = {
-        [UNWIND_COMPLETE] = COUNT_KINDS,
-        [UNWIND_NO_RULE] = COUNT_PARTIAL_NO_RULE,
-        [UNWIND_BAD_STACK] = COUNT_PARTIAL_BAD_STACK,
-        [UNWIND_TOO_DEEP] = COUNT_PARTIAL_TOO_DEEP,
-    };
-    struct unwind job = {
-        .stack = stack,
-        .retain_recursion = process.settings.retain_recursion,
-        .frames = thread->frames,
-        .max_depth = UNWIND_MAX_FRAMES,
-    };
-    unwind(&job, registers);
-    bool whole = job.end == UNWIND_COMPLETE;
-    thread->frames[job.depth] = frame_make(0, whole ? thread->root : PLACEHOLDER_PARTIAL);
-    if (sample) {
-        sample->shortfall = shortfalls[job.end];
-        sample->decoded = job.decoded;
-    }
-    return job.depth + 1;
+    job->retain_recursion = process.settings.retain_recursion;
+    job->frames = thread->frames;
+    job->max_depth = UNWIND_MAX_FRAMES;
+    unwind(job, registers);
+    bool whole = job->end == UNWIND_COMPLETE;
+    thread->frames[job->depth] = frame_make(0, whole ? thread->root : PLACEHOLDER_PARTIAL);
+    return job->depth + 1;
 }
 
-static uint32_t find_node(struct thread *thread, const ucontext_t *context, struct span stack,
-                          struct sample *sample)
+static uint32_t find_node(struct thread *thread, struct unwind *job, const ucontext_t *context)
 {
     struct registers registers;
     arch_registers_of(&registers, &context->uc_mcontext);
-    size_t depth = sample_unwind(thread, &registers, stack, sample);
+    size_t depth = sample_unwind(thread, job, &registers);
     uint32_t node = cct_insert(&thread->tree, 0, thread->frames, depth);
     atomic_store_explicit(&thread->last_node, node, memory_order_release);
     return node;
@@ -47,50 +32,76 @@ static uint32_t find_node(struct thread *thread, const ucontext_t *context, stru
 
 void sample_note_position(struct thread *thread, const ucontext_t *context)
 {
-    find_node(thread, context, (struct span){0}, NULL);
+    find_node(thread, &(struct unwind){0}, context);
 }
 
-static uint32_t sample_node(struct sample *sample)
-{
-    if (!sample->unwound)
-        sample->node = find_node(sample->thread, sample->context, sample->thread->stack, sample);
-    sample->unwound = true;
-    return sample->node;
-}
-
-static void charge_placeholder(struct sample *sample, enum placeholder placeholder, uint32_t metric,
+static void charge_placeholder(struct thread *thread, enum placeholder placeholder, uint32_t metric,
                                uint64_t value)
 {
-    struct cct *tree = &sample->thread->tree;
+    struct cct *tree = &thread->tree;
     cct_charge(tree, cct_child(tree, 0, frame_make(0, placeholder)), metric, 0, value);
 }
 
-static bool was_raised_in_handler(const struct sample *sample)
+void sample_book_deferred(struct thread *thread)
 {
-    return sample->start_ns - sample->thread->long_handler_end_ns < BACK_TO_BACK_NS;
+    for (uint32_t i = 0; thread->has_deferred && i < process.settings.event_count; i++) {
+        if (thread->samplers[i].deferred)
+            charge_placeholder(thread, PLACEHOLDER_OVERHEAD, i, thread->samplers[i].deferred);
+        thread->samplers[i].deferred = 0;
+    }
+    thread->has_deferred = false;
+}
+
+/* True if the cost arose in the runtime, and has been charged to it. */
+static bool charge_if_ours(const struct sample *sample, uint32_t metric, uint64_t value)
+{
+    struct thread *thread = sample->thread;
+    if (thread->busy) {
+        thread->samplers[metric].deferred += value;
+        thread->has_deferred = true;
+        return true;
+    }
+    bool raised_in_handler = sample->start_ns - thread->long_handler_end_ns < BACK_TO_BACK_NS;
+    if (raised_in_handler)
+        charge_placeholder(thread, PLACEHOLDER_OVERHEAD, metric, value);
+    return raised_in_handler;
 }
 
 void sample_charge_backlog(struct sample *sample, uint32_t metric, uint64_t value)
 {
-    charge_placeholder(
-        sample, was_raised_in_handler(sample) ? PLACEHOLDER_OVERHEAD : PLACEHOLDER_SIGNAL_BLOCKED,
-        metric, value);
+    if (!charge_if_ours(sample, metric, value))
+        charge_placeholder(sample->thread, PLACEHOLDER_SIGNAL_BLOCKED, metric, value);
+}
+
+static void count_sample(const struct sample *sample, bool kept)
+{
+    static const enum count_kind shortfalls[] = {
+        [UNWIND_NO_RULE] = COUNT_PARTIAL_NO_RULE,
+        [UNWIND_BAD_STACK] = COUNT_PARTIAL_BAD_STACK,
+        [UNWIND_TOO_DEEP] = COUNT_PARTIAL_TOO_DEEP,
+    };
+    struct thread *thread = sample->thread;
+    thread_count(thread, COUNT_SAMPLES, 1);
+    if (!kept)
+        thread_count(thread, COUNT_DROPPED_NO_MEMORY, 1);
+    else if (sample->unwind.end != UNWIND_COMPLETE)
+        thread_count(thread, shortfalls[sample->unwind.end], 1);
+    if (sample->unwind.decoded)
+        thread_count(thread, COUNT_DECODED, 1);
 }
 
 void sample_charge(struct sample *sample, uint32_t metric, uint64_t value)
 {
     struct thread *thread = sample->thread;
-    if (was_raised_in_handler(sample))
-        return charge_placeholder(sample, PLACEHOLDER_OVERHEAD, metric, value);
-    uint32_t node = sample_node(sample);
-    bool kept = cct_charge(&thread->tree, node, metric, 1, value) && node;
-    thread_count(thread, COUNT_SAMPLES, 1);
-    if (!kept)
-        thread_count(thread, COUNT_DROPPED_NO_MEMORY, 1);
-    else if (sample->shortfall != COUNT_KINDS)
-        thread_count(thread, sample->shortfall, 1);
-    if (sample->decoded)
-        thread_count(thread, COUNT_DECODED, 1);
+    if (charge_if_ours(sample, metric, value))
+        return;
+    if (!sample->unwound) {
+        sample->unwind.stack = thread->stack;
+        sample->node = find_node(thread, &sample->unwind, sample->context);
+        sample->unwound = true;
+    }
+    count_sample(sample, cct_charge(&thread->tree, sample->node, metric, 1, value) && sample->node);
+    PARTS_CALL(sampled, sample, metric, value);
 }
 
 void sample_handle(const siginfo_t *info, const ucontext_t *context)
@@ -110,6 +121,9 @@ void sample_handle(const siginfo_t *info, const ucontext_t *context)
         thread->samplers[i].source->pace(&thread->samplers[i], &sample, end_ns - sample.start_ns);
     if (flush_is_due(end_ns)) {
         flush_periodic();
+        end_ns = monotonic_ns();
+    } else if (rows_want_flush(&thread->rows)) {
+        flush_own_rows(thread, 0);
         end_ns = monotonic_ns();
     }
     thread_count(thread, COUNT_OVERHEAD_NS, end_ns - sample.start_ns);

@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "hpcrun/runtime/thread.h"
+#include "hpcrun/unwind/unwind.h"
 
 /* One arrival of the sampling signal. The stack is unwound at the first charge, if any. */
 struct sample {
@@ -15,8 +16,7 @@ struct sample {
     uint64_t start_ns;
     bool unwound;
     uint32_t node;
-    enum count_kind shortfall; /* why the path is not whole, or COUNT_KINDS */
-    bool decoded;
+    struct unwind unwind;
 };
 
 void sample_handle(const siginfo_t *info, const ucontext_t *context);
@@ -27,9 +27,11 @@ void sample_charge(struct sample *sample, uint32_t metric, uint64_t value);
 /* Cost that built up while the signal was blocked, whose place is therefore not known. */
 void sample_charge_backlog(struct sample *sample, uint32_t metric, uint64_t value);
 
-/* Fills `thread->frames`, root included, and returns their number. `sample` may be NULL. */
-size_t sample_unwind(struct thread *thread, const struct registers *registers, struct span stack,
-                     struct sample *sample);
+/* Books what was charged while the thread was inside the guard. */
+void sample_book_deferred(struct thread *thread);
+
+/* Fills `thread->frames`, root included, and returns their number. The caller sets `job->stack`. */
+size_t sample_unwind(struct thread *thread, struct unwind *job, const struct registers *registers);
 
 /* Records where a thread stands, at no cost. Its stack pointer may be invalid. */
 void sample_note_position(struct thread *thread, const ucontext_t *context);

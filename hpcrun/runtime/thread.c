@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "hpcrun/runtime/flush.h"
+#include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/real.h"
 #include "hpcrun/runtime/sample.h"
@@ -69,7 +70,8 @@ static void reset_state(struct thread *thread, uint32_t origin_node)
     memset(thread->counts, 0, sizeof thread->counts);
     thread->record = (struct thread_record){.number = next_number++, .origin_node = origin_node};
     thread->last_node = 0;
-    thread->in_file = false;
+    thread->rows.head = thread->rows.tail = 0;
+    thread->in_file = thread->must_be_written = thread->busy = thread->has_deferred = false;
 }
 
 static void release_state(void *state)
@@ -107,6 +109,7 @@ static void start_sampling(struct thread *thread)
         all_started &= sampler_start(&thread->samplers[i], thread, i);
     thread_count(thread, COUNT_THREADS_UNMEASURED, !all_started);
     thread->sampling = true;
+    PARTS_CALL(thread_start, thread);
     __atomic_store_n(&thread->running, true, __ATOMIC_RELEASE);
 }
 
@@ -120,6 +123,8 @@ void thread_stop_sampling(struct thread *thread)
 static void end_thread(void *state)
 {
     struct thread *thread = state;
+    PARTS_CALL(thread_end, thread);
+    sample_book_deferred(thread);
     if (!lock_wait(&thread->lock, LOCK_PATIENCE_NS)) {
         thread_stop_sampling(thread);
         return;
@@ -200,7 +205,10 @@ static void prepare_child(void *argument)
 {
     struct creation *creation = argument;
     struct thread *creator = thread_self;
-    size_t depth = creator ? sample_unwind(creator, &creation->registers, creator->stack, NULL) : 0;
+    if (creator && creator->busy) /* a hook is using its room for a path */
+        creator = NULL;
+    struct unwind job = {.stack = creator ? creator->stack : (struct span){0}};
+    size_t depth = creator ? sample_unwind(creator, &job, &creation->registers) : 0;
     if (!lock_wait(&pool_lock, LOCK_PATIENCE_NS))
         return;
     uint32_t origin = creator ? creator->record.origin_node : 0;

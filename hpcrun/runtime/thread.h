@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* thread.h - the state of each measured thread.
- * Owner:   the thread, which changes it only with signals blocked. The flusher reads it under
+ * Owner:   the thread, which changes it only with signals blocked, or inside guard.h's guard.
+ *          The flusher reads it under
  * `lock`. Holds:   states are never freed; one whose thread has ended is used again. */
 #pragma once
 
 #include "hpcrun/runtime/cct.h"
 #include "hpcrun/runtime/lock.h"
+#include "hpcrun/runtime/rows.h"
 #include "hpcrun/sources/source.h"
 #include "hpcrun/unwind/module.h"
 #include "lib/measurement/writer.h"
@@ -20,6 +22,8 @@ struct thread {
     _Atomic uint32_t last_node;
     uint64_t long_handler_end_ns; /* when a handler that kept samples waiting last returned */
     bool sampling;
+    volatile bool busy, has_deferred; /* see guard.h */
+    bool must_be_written; /* set by a part with data of its own on this thread, at every flush */
     _Atomic uint64_t counts[COUNT_KINDS];
 
     struct lock lock;
@@ -36,8 +40,9 @@ struct thread {
 
     char *own_stack; /* its low end */
     struct thread *next, *next_free;
-    struct sampler samplers[MEASUREMENT_MAX_METRICS];
+    struct sampler samplers[MAX_EVENTS];
     struct cct tree;
+    struct rows rows;
 };
 
 /* NULL in a thread that is not measured. */

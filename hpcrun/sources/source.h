@@ -51,6 +51,7 @@ struct sampler {
     uint32_t metric;
     uint32_t slow_samples; /* in a row */
     uint64_t period;       /* the event's, or more after backing off */
+    uint64_t deferred;     /* cost that came while the thread was inside the guard */
     struct perf_event perf;
     union {
         struct cputime_state cputime;

@@ -203,8 +203,10 @@ static enum unwind_end walk(struct walker *walker)
             return UNWIND_TOO_DEEP;
 
         uint64_t addr = walker->regs.pc - walker->after_call;
-        const struct site *site =
-            find_kept_site(walker, addr) ?: site_learn(&walker->scratch, addr, walker->after_call);
+        const struct site *site = find_kept_site(walker, addr);
+        if (job->kept_sites_only && (!site || walker->thorough_steps))
+            return UNWIND_NEW_SITE;
+        site = site ?: site_learn(&walker->scratch, addr, walker->after_call);
         if (walker->guessed && (!site || !site->can_return_here))
             return UNWIND_NO_RULE;
         if (!site)

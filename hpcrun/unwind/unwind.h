@@ -15,13 +15,15 @@ enum unwind_end {
     UNWIND_NO_RULE,
     UNWIND_BAD_STACK,
     UNWIND_TOO_DEEP,
+    UNWIND_NEW_SITE, /* only with `kept_sites_only` */
 };
 
 struct unwind {
     /* From the stack pointer to the end of this, memory is read without a check. */
     struct span stack;
     bool retain_recursion;
-    uint64_t *frames; /* the innermost first */
+    bool kept_sites_only; /* then it takes no lock, and needs only 6 KB of stack */
+    uint64_t *frames;     /* the innermost first */
     size_t max_depth;
 
     size_t depth;

@@ -55,7 +55,8 @@ static double calibrate_thread(struct measurement *out, size_t thread, uint32_t 
     struct tally sampled = {0};
     add_to_tally(&sampled, &out->threads.at[thread], metric);
     /* A counter's samples carry exact counts, so all of a gap is the tail after the last one. */
-    double factor = out->metrics.at[metric].unit == UNIT_EVENTS ? 1 : scale_factor(sampled, total);
+    double factor =
+        out->metrics.at[metric].total == TOTAL_COUNTER ? 1 : scale_factor(sampled, total);
     scale(&out->threads.at[thread], metric, factor);
     book(out, thread, metric, PLACEHOLDER_UNSAMPLED, total - sampled.value * factor);
     return fmax(total, sampled.value * factor);
@@ -90,13 +91,14 @@ static void calibrate_time(struct measurement *out, uint32_t metric)
 void measurement_calibrate(struct measurement *out, const struct raw_threads *raw)
 {
     for (uint32_t metric = 0; metric < out->metrics.count; metric++) {
-        enum metric_unit unit = out->metrics.at[metric].unit;
-        if (unit != UNIT_EVENTS)
+        struct measurement_metric about = out->metrics.at[metric];
+        if (about.total == TOTAL_CPU_TIME)
             calibrate_time(out, metric);
-        for (size_t i = 0; i < out->threads.count; i++)
-            if (unit == UNIT_EVENTS)
+        for (size_t i = 0; i < out->threads.count; i++) {
+            if (about.total == TOTAL_COUNTER)
                 calibrate_thread(out, i, metric, (double)raw->threads.at[i].record.totals[metric]);
-            else if (unit == UNIT_SECONDS)
+            if (about.unit == UNIT_SECONDS)
                 scale(&out->threads.at[i], metric, 1e-9);
+        }
     }
 }

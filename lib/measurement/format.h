@@ -9,7 +9,7 @@
 #define MEASUREMENT_VERSION 1
 #define MEASUREMENT_SUFFIX ".hpcrun"
 #define MEASUREMENT_BINARIES "binaries" /* the folder of kept binaries */
-#define MEASUREMENT_MAX_METRICS 16
+#define MEASUREMENT_MAX_METRICS 48
 #define MEASUREMENT_MAX_MODULE 65535
 #define MEASUREMENT_MAX_RANKS 100000000
 #define MEASUREMENT_ORIGINS UINT32_MAX /* "thread" whose tree holds the calls that made threads */
@@ -30,6 +30,8 @@ enum record_type {
     RECORD_NODES,
     RECORD_COSTS,
     RECORD_STATUS,
+    RECORD_TABLE,
+    RECORD_ROWS,
 };
 
 enum process_origin {
@@ -48,10 +50,20 @@ enum process_state {
 };
 
 enum metric_unit {
-    UNIT_SECONDS,     /* CPU time; nanoseconds in the file */
+    UNIT_SECONDS,     /* nanoseconds in the file */
     UNIT_NANOSECONDS, /* CPU time under the name of a perf clock */
     UNIT_EVENTS,
+    UNIT_BYTES,
+    UNIT_PAGES,
     UNIT_KINDS
+};
+
+/* What the reader makes a metric's costs add up to. */
+enum metric_total {
+    TOTAL_CPU_TIME,
+    TOTAL_COUNTER, /* the kernel's count for each thread */
+    TOTAL_AS_CHARGED,
+    TOTAL_KINDS
 };
 
 enum module_kind {
@@ -89,5 +101,6 @@ enum count_kind {
     COUNT_BACKOFFS,           /* times that a rate was lowered to let the program run */
     COUNT_OVERHEAD_NS,        /* time in the sample handler, without the kernel's share */
     COUNT_YOUNG_CPU_NS,       /* CPU time of all young threads, sampled or not */
+    COUNT_DROPPED_ROWS,       /* rows of tables that came faster than they could be written */
     COUNT_KINDS
 };

@@ -8,6 +8,7 @@ lib_measurement_libmeasurement_a_SOURCES = \
 	lib/measurement/paths.c \
 	lib/measurement/reader.c lib/measurement/reader.h \
 	lib/measurement/runs.c lib/measurement/runs.h \
+	lib/measurement/table.c lib/measurement/table.h \
 	lib/measurement/writer.c lib/measurement/writer.h
 
 if UNIT_TESTS

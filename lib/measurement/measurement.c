@@ -17,6 +17,13 @@ const char *measurement_placeholder_name(enum placeholder placeholder)
     return names[placeholder];
 }
 
+const char *measurement_unit_name(enum metric_unit unit)
+{
+    static const char *const names[UNIT_KINDS] = {"seconds", "nanoseconds", "events", "bytes",
+                                                  "pages"};
+    return names[unit];
+}
+
 const char *measurement_count_name(enum count_kind kind)
 {
     static const char *const names[COUNT_KINDS] = {
@@ -32,6 +39,7 @@ const char *measurement_count_name(enum count_kind kind)
         [COUNT_BACKOFFS] = "backoffs",
         [COUNT_OVERHEAD_NS] = "overhead_ns",
         [COUNT_YOUNG_CPU_NS] = "young_cpu_ns",
+        [COUNT_DROPPED_ROWS] = "dropped_rows",
     };
     return names[kind];
 }
@@ -63,6 +71,9 @@ void measurement_free(struct measurement *measurement)
     }
     for (size_t i = 0; i < measurement->threads.count; i++)
         vec_free(&measurement->threads.at[i].costs);
+    for (size_t i = 0; i < measurement->tables.count; i++)
+        table_free(&measurement->tables.at[i]);
+    vec_free(&measurement->tables);
     vec_free(&measurement->metrics);
     vec_free(&measurement->modules);
     vec_free(&measurement->nodes);

@@ -9,6 +9,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/measurement/format.h"
+#include "lib/measurement/table.h"
 
 /* Who the process was. */
 struct measurement_identity {
@@ -40,6 +41,7 @@ struct measurement_metric {
     enum metric_unit unit;
     double asked_hz; /* samples a second of a running thread; 0 if set by a period in events */
     uint64_t asked_period; /* in events; 0 if set by a rate */
+    enum metric_total total;
 };
 
 struct measurement_module {
@@ -88,6 +90,7 @@ struct measurement {
      * frames hang under the call that created it. */
     VEC(struct measurement_node) nodes;
     VEC(struct measurement_thread) threads; /* by number */
+    VEC(struct measurement_table) tables;
 };
 
 /* On failure the error names the file, and nothing is left to free. */
@@ -96,6 +99,9 @@ void measurement_free(struct measurement *measurement);
 
 /* Such as "<program root>". */
 const char *measurement_placeholder_name(enum placeholder placeholder);
+
+/* Such as "seconds". */
+const char *measurement_unit_name(enum metric_unit unit);
 
 /* The name of a count in the `quality` table, such as "samples". */
 const char *measurement_count_name(enum count_kind kind);

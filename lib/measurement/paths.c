@@ -147,6 +147,9 @@ void measurement_join_paths(struct measurement *out, struct raw_threads *raw)
         }
         vec_free(&from->costs);
         vec_push(&out->threads, thread);
+        from->placed = alloc_zeroed(from->nodes.count + 1, sizeof *from->placed);
+        for (size_t number = 0; number <= from->nodes.count; number++)
+            from->placed[number] = placed[number].node;
         free(placed);
     }
     free(origins);

@@ -15,7 +15,6 @@ struct parser {
     char *binaries_dir;
     struct raw_threads raw;
     struct index thread_index;
-    VEC(uint32_t) module_by_id;
 };
 
 static uint32_t read_below(struct cursor *in, uint64_t limit)
@@ -89,6 +88,7 @@ static void parse_metric(struct measurement *out, struct cursor *in)
     metric.unit = read_below(in, UNIT_KINDS);
     metric.asked_hz = (double)cursor_uleb(in) / 1e6;
     metric.asked_period = cursor_uleb(in);
+    metric.total = read_below(in, TOTAL_KINDS);
     vec_push(&out->metrics, metric);
     if (out->metrics.count > MEASUREMENT_MAX_METRICS)
         cursor_fail(in);
@@ -117,9 +117,9 @@ static void parse_module(struct parser *parser, struct cursor *in)
     module.copy = find_copy(parser, cursor_text(in));
     if (!id || !*module.path || module.build_id[strspn(module.build_id, "0123456789abcdef")])
         cursor_fail(in);
-    while (parser->module_by_id.count <= id)
-        vec_push(&parser->module_by_id, MEASUREMENT_NONE);
-    parser->module_by_id.at[id] = (uint32_t)parser->out->modules.count;
+    while (parser->raw.module_by_id.count <= id)
+        vec_push(&parser->raw.module_by_id, MEASUREMENT_NONE);
+    parser->raw.module_by_id.at[id] = (uint32_t)parser->out->modules.count;
     vec_push(&parser->out->modules, module);
 }
 
@@ -160,8 +160,7 @@ static void parse_nodes(struct parser *parser, struct cursor *in)
         uint32_t number = (uint32_t)thread->nodes.count + 1;
         struct measurement_node node = {.parent = number - read_below(in, number + 1)};
         uint32_t id = read_u32(in);
-        node.module =
-            id < parser->module_by_id.count ? parser->module_by_id.at[id] : MEASUREMENT_NONE;
+        node.module = raw_module_index(&parser->raw, id);
         node.file_addr = id ? cursor_uleb(in) : read_below(in, PLACEHOLDER_KINDS);
         if (node.parent == number || (id && (node.module == MEASUREMENT_NONE || !node.parent)))
             cursor_fail(in);
@@ -207,6 +206,24 @@ static void parse_status(struct measurement_status *out, struct cursor *in)
         out->counts[i] = cursor_uleb(in);
 }
 
+static void parse_table(struct measurement *out, struct cursor *in)
+{
+    struct measurement_table table;
+    table_parse_declaration(&table, in);
+    vec_push(&out->tables, table);
+    if (out->tables.count > MEASUREMENT_MAX_TABLES)
+        cursor_fail(in);
+}
+
+static void parse_rows(struct parser *parser, struct cursor *in)
+{
+    uint64_t list = cursor_uleb(in), table = list >> 32;
+    if (table >= parser->out->tables.count || (uint32_t)list == MEASUREMENT_ORIGINS)
+        return cursor_fail(in);
+    find_thread(parser, (uint32_t)list);
+    table_parse_rows(&parser->out->tables.at[table], (uint32_t)list, in);
+}
+
 static void parse_record(struct parser *parser, uint32_t type, struct cursor *in)
 {
     switch (type) {
@@ -222,6 +239,10 @@ static void parse_record(struct parser *parser, uint32_t type, struct cursor *in
         return parse_costs(parser, in);
     case RECORD_STATUS:
         return parse_status(&parser->out->status, in);
+    case RECORD_TABLE:
+        return parse_table(parser->out, in);
+    case RECORD_ROWS:
+        return parse_rows(parser, in);
     default: /* an addition that needs no new version */
         return;
     }
@@ -242,7 +263,7 @@ static int parse_records(struct parser *parser, struct cursor file, size_t size,
     return 0;
 }
 
-static int compare_numbers(const void *a, const void *b)
+int raw_thread_compare(const void *a, const void *b)
 {
     return COMPARE(((const struct raw_thread *)a)->record.number,
                    ((const struct raw_thread *)b)->record.number);
@@ -253,6 +274,7 @@ static void free_raw_thread(struct raw_thread *thread)
     vec_free(&thread->nodes);
     vec_free(&thread->costs);
     index_free(&thread->cost_index);
+    free(thread->placed);
 }
 
 int measurement_parse(struct measurement *out, const void *bytes, size_t size, const char *path,
@@ -269,9 +291,11 @@ int measurement_parse(struct measurement *out, const void *bytes, size_t size, c
     find_thread(&parser, 0); /* it takes the time that belongs to no thread */
     int rc = parse_records(&parser, file, size, err);
     if (rc == 0) {
-        vec_sort(&parser.raw.threads, compare_numbers);
+        vec_sort(&parser.raw.threads, raw_thread_compare);
         measurement_join_paths(out, &parser.raw);
         measurement_calibrate(out, &parser.raw);
+        for (size_t i = 0; i < out->tables.count; i++)
+            table_resolve(&out->tables.at[i], &parser.raw);
     } else {
         measurement_free(out);
     }
@@ -279,7 +303,7 @@ int measurement_parse(struct measurement *out, const void *bytes, size_t size, c
     for (size_t i = 0; i < parser.raw.threads.count; i++)
         free_raw_thread(&parser.raw.threads.at[i]);
     vec_free(&parser.raw.threads);
-    vec_free(&parser.module_by_id);
+    vec_free(&parser.raw.module_by_id);
     index_free(&parser.thread_index);
     free(parser.binaries_dir);
     free(folder);

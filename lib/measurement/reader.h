@@ -3,6 +3,7 @@
  * Only lib/measurement and its tests include this. */
 #pragma once
 
+#include "lib/base/cursor.h"
 #include "lib/base/index.h"
 #include "lib/measurement/writer.h"
 
@@ -13,12 +14,22 @@ struct raw_thread {
     VEC(struct measurement_node) nodes;
     VEC(struct measurement_cost) costs;
     struct index cost_index;
+    uint32_t *placed; /* once paths are joined: for each raw node, its index in the measurement */
 };
 
 struct raw_threads {
     struct raw_thread origins;
     VEC(struct raw_thread) threads;
+    VEC(uint32_t) module_by_id;
 };
+
+/* By number. */
+int raw_thread_compare(const void *a, const void *b);
+
+static inline uint32_t raw_module_index(const struct raw_threads *raw, uint64_t id)
+{
+    return id < raw->module_by_id.count ? raw->module_by_id.at[id] : MEASUREMENT_NONE;
+}
 
 #define MEASUREMENT_TOO_NEW (-2)
 
@@ -39,3 +50,9 @@ void measurement_calibrate(struct measurement *out, const struct raw_threads *ra
 
 uint32_t measurement_add_placeholder(struct measurement *out, uint32_t parent,
                                      enum placeholder placeholder);
+
+/* In table.c. Rows hold thread numbers, raw nodes and module ids until they are resolved. */
+void table_parse_declaration(struct measurement_table *out, struct cursor *in);
+void table_parse_rows(struct measurement_table *table, uint32_t thread_number, struct cursor *in);
+void table_resolve(struct measurement_table *table, const struct raw_threads *raw);
+void table_free(struct measurement_table *table);

@@ -65,13 +65,14 @@ static void open_record(struct measurement_writer *out, enum record_type type)
     out->used += sizeof(struct record_header);
 }
 
-static void continue_list(struct measurement_writer *out, enum record_type type, uint32_t thread)
+static void continue_list(struct measurement_writer *out, enum record_type type, uint64_t list)
 {
-    if (out->open_type == type && out->open_thread == thread && !is_nearly_full(out))
+    if (out->open_type == type && out->open_list == list && !is_nearly_full(out))
         return;
     open_record(out, type);
-    out->open_thread = thread;
-    put_number(out, thread);
+    out->open_list = list;
+    memset(out->last_row, 0, sizeof out->last_row);
+    put_number(out, list);
 }
 
 void measurement_write_identity(struct measurement_writer *out,
@@ -107,6 +108,7 @@ void measurement_write_metric(struct measurement_writer *out,
     put_number(out, metric->unit);
     put_number(out, (uint64_t)(metric->asked_hz * 1e6 + 0.25));
     put_number(out, metric->asked_period);
+    put_number(out, metric->total);
 }
 
 void measurement_write_module(struct measurement_writer *out, uint32_t id,
@@ -169,4 +171,28 @@ void measurement_write_status(struct measurement_writer *out,
     put_number(out, COUNT_KINDS);
     for (int i = 0; i < COUNT_KINDS; i++)
         put_number(out, status->counts[i]);
+}
+
+void measurement_write_table(struct measurement_writer *out, const struct table_spec *table)
+{
+    open_record(out, RECORD_TABLE);
+    put_text(out, table->name);
+    put_text(out, table->columns);
+}
+
+void measurement_write_row(struct measurement_writer *out, const struct table_spec *table,
+                           uint32_t thread, const uint64_t *cells)
+{
+    continue_list(out, RECORD_ROWS, (uint64_t)table->number << 32 | thread);
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        char kind = table->kinds[i];
+        uint64_t cell = kind == COLUMN_DELTA ? cells[i] - out->last_row[i] : cells[i];
+        out->last_row[i] = cells[i];
+        if (kind == COLUMN_TEXT)
+            put_text(out, (const char *)cell);
+        else if (kind == COLUMN_SIGNED || kind == COLUMN_DELTA)
+            put_number(out, cell << 1 ^ -(cell >> 63));
+        else
+            put_number(out, cell);
+    }
 }

@@ -2,8 +2,8 @@
 /* writer.h - encodes a measurement file.
  * Threads: one at a time.
  * Signals: safe; it allocates nothing and does its output through `sink`.
- * Order:   identity and metrics first; a module before the nodes that use it; a thread's nodes,
- *          then the thread, then its costs. Then a file cut anywhere makes sense. */
+ * Order:   identity, metrics and tables first; a module before the nodes that use it; a thread's
+ * nodes, then the thread, then its costs. Then a file cut anywhere makes sense. */
 #pragma once
 
 #include "lib/measurement/measurement.h"
@@ -12,8 +12,16 @@ struct measurement_writer {
     void (*sink)(const void *bytes, size_t size);
     size_t used, record_start;
     enum record_type open_type; /* 0 between records */
-    uint32_t open_thread;
+    uint64_t open_list;         /* the thread, and the table above it */
+    uint64_t last_row[TABLE_MAX_COLUMNS];
     unsigned char buffer[64 * 1024];
+};
+
+struct table_spec {
+    uint32_t number; /* from 0, in the order written */
+    const char *name, *columns;
+    uint32_t column_count;
+    char kinds[TABLE_MAX_COLUMNS];
 };
 
 struct thread_record {
@@ -47,6 +55,11 @@ void measurement_write_cost(struct measurement_writer *out, uint32_t thread, uin
                             uint32_t metric, uint64_t samples, uint64_t value);
 void measurement_write_status(struct measurement_writer *out,
                               const struct measurement_status *status);
+
+/* A row has at most three text cells. */
+void measurement_write_table(struct measurement_writer *out, const struct table_spec *table);
+void measurement_write_row(struct measurement_writer *out, const struct table_spec *table,
+                           uint32_t thread, const uint64_t *cells);
 
 /* Passes everything to the sink. */
 void measurement_write_out(struct measurement_writer *out);

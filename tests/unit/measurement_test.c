@@ -40,7 +40,7 @@ static void begin_as(struct measurement_identity identity)
     file.count = 0;
     measurement_write_identity(&writer, &identity);
     measurement_write_metric(&writer,
-                             &(struct measurement_metric){"cputime", UNIT_SECONDS, 200, 0});
+                             &(struct measurement_metric){.name = "cputime", .unit = UNIT_SECONDS});
     for (uint32_t id = APP; id <= GOMP; id++) {
         struct measurement_module module = {.path = paths[id]};
         module.kind = id == RUNTIME ? MODULE_RUNTIME : MODULE_FILE;
@@ -235,6 +235,39 @@ static void a_large_tree_survives_the_trip(void **state)
     measurement_free(&m);
 }
 
+static void tables_survive_the_trip(void **state)
+{
+    (void)state;
+    const struct table_spec spec = {0, "t", "a:u b:i c:d d:t e:n f:o g:m", 7, "uidtnom"};
+    begin();
+    measurement_write_table(&writer, &spec);
+    add_thread(0, 0, main_path, 1, MS, MS);
+    add_thread(8, 0, thread_path, 1, MS, MS);
+    for (uint64_t i = 0; i < 20000; i++)
+        measurement_write_row(&writer, &spec, 8,
+                              (uint64_t[]){hash_mix(1, i), -i, hash_mix(2, i),
+                                           (uint64_t)(i % 2 ? "odd" : NULL), 4, i % 2 ? 5 : 99,
+                                           GOMP});
+    end(0, 0);
+
+    struct measurement m;
+    struct error err;
+    assert_int_equal(measurement_parse(&m, file.at, file.count, "x", &err), 0);
+    assert_null(measurement_find_table(&m, "t", "a:u b:u"));
+    const struct measurement_table *table = measurement_find_table(&m, "t", "a:u b:i");
+    assert_int_equal(table->threads.count, 20000);
+    for (uint64_t i = 0; i < 20000; i++) {
+        const uint64_t *row = measurement_row(table, i);
+        assert_int_equal(table->threads.at[i], 1);
+        assert_true(row[0] == hash_mix(1, i) && row[1] == -i && row[2] == hash_mix(2, i));
+        assert_string_equal(strtab_get(&table->texts, row[3]), i % 2 ? "odd" : "");
+        assert_int_equal(row[4], m.threads.at[1].costs.at[0].node);
+        assert_int_equal(row[5], i % 2 ? m.threads.at[0].costs.at[0].node : MEASUREMENT_NONE);
+        assert_string_equal(m.modules.at[row[6]].path, "/lib/libgomp.so.1");
+    }
+    measurement_free(&m);
+}
+
 static void a_newer_format_is_refused(void **state)
 {
     (void)state;
@@ -331,6 +364,7 @@ int main(void)
         cmocka_unit_test(young_threads_are_pooled),
         cmocka_unit_test(a_cut_or_damaged_file_yields_its_whole_records),
         cmocka_unit_test(a_large_tree_survives_the_trip),
+        cmocka_unit_test(tables_survive_the_trip),
         cmocka_unit_test(a_newer_format_is_refused),
         cmocka_unit_test(runs_are_told_apart),
         cmocka_unit_test(helpers_do_not_pass_for_ranks),

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcrun/runtime/part.h"
+
+#include <stddef.h>
+
+/* In the order that they are called. */
+static const struct part *const all_parts[] = {
+    NULL,
+};
+
+const struct part *parts_in_use[sizeof all_parts / sizeof all_parts[0]];
+
+void parts_start(void)
+{
+    const struct part **next = parts_in_use;
+    for (const struct part *const *part = all_parts; *part; part++)
+        if ((*part)->start())
+            *next++ = *part;
+}
