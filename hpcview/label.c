@@ -88,6 +88,19 @@ static char *fold_brackets(const char *name, int kept_depth)
     return folded;
 }
 
+/* Puts ".." for the outer namespaces, in place. The class and the function stay. */
+static void drop_namespaces(char *name, int width)
+{
+    char *kept = strstr(name, "::");
+    if (label_width(name) <= width || !kept || kept < name + 2 || !strstr(kept + 2, "::"))
+        return;
+    for (char *next; label_width(kept) + 2 > width && (next = strstr(kept + 2, "::")) &&
+                     strstr(next + 2, "::");)
+        kept = next;
+    name[0] = name[1] = '.';
+    memmove(name + 2, kept, strlen(kept) + 1);
+}
+
 struct label label_name(const char *name, int width)
 {
     char *folded = alloc_text(name);
@@ -95,6 +108,7 @@ struct label label_name(const char *name, int width)
         free(folded);
         folded = fold_brackets(name, depth);
     }
+    drop_namespaces(folded, width);
     struct label label = label_fit(folded, width);
     free(folded);
     return label;

@@ -25,7 +25,8 @@ struct label label_format(const char *format, ...) PRINTF_LIKE(1);
 /* Drops the middle of a text that is too wide. */
 struct label label_fit(const char *text, int width);
 
-/* Drops template arguments and parameters, the innermost first, before it drops the middle. */
+/* Drops template arguments and parameters, the innermost first, then namespaces, then the middle.
+ */
 struct label label_name(const char *name, int width);
 
 /* "solver.c:41", or for code with no line "libm.so.6+0x1f20". Empty for a placeholder. */

@@ -56,6 +56,15 @@ static void print_place(FILE *out, const char *lead, struct label place)
         fprintf(out, "%s%s", lead, place.text);
 }
 
+/* The name of unnamed code holds its place already. */
+static void print_function(const struct printer *printer, uint32_t frame)
+{
+    const struct database *db = printer->view.profile->db;
+    print_name(printer, frame);
+    if (!scope_is_unnamed(db, context_scope(db, frame)))
+        print_place(printer->out, "  ", label_place(db, frame, PLACE_WIDTH));
+}
+
 static void print_context(const struct printer *printer, uint32_t context)
 {
     const struct database *db = printer->view.profile->db;
@@ -66,8 +75,7 @@ static void print_context(const struct printer *printer, uint32_t context)
     } else if (scope->kind == CONTEXT_LINE) {
         fprintf(printer->out, "%s %s", scope->line ? "line" : "code with no line in", place.text);
     } else {
-        print_name(printer, context);
-        print_place(printer->out, "  ", place);
+        print_function(printer, context);
         print_place(printer->out, scope->kind == CONTEXT_INLINE ? ", inlined at " : ", called at ",
                     label_call_site(db, context, PLACE_WIDTH));
     }
@@ -85,8 +93,7 @@ static void print_subject(const struct printer *printer, const struct view_row *
               printer->out);
         break;
     case ROW_FUNCTION:
-        print_name(printer, row->context);
-        print_place(printer->out, "  ", label_place(db, row->context, PLACE_WIDTH));
+        print_function(printer, row->context);
         break;
     case ROW_CALLER:
         fputs(scope->kind == CONTEXT_INLINE ? "inlined in " : "from ", printer->out);
@@ -113,29 +120,25 @@ static void print_row(const struct printer *printer, const struct view_row *row)
     print_subject(printer, row);
 }
 
-/* A lone child that only says "no line is known" adds nothing to its parent. */
-static bool has_telling_children(const struct view *view, const struct view_row *row)
+static bool is_unknown_line(const struct view *view, uint32_t row)
 {
-    if (row->child_count != 1)
-        return row->child_count;
-    const struct view_row *child = &view->rows.at[row->first_child];
-    const struct db_scope *scope = context_scope(view->profile->db, child->context);
-    return scope->kind != CONTEXT_LINE || scope->line;
+    const struct db_scope *scope = context_scope(view->profile->db, view->rows.at[row].context);
+    return scope->kind == CONTEXT_LINE && !scope->line;
 }
 
 /* Opens a level for the children worth showing. Returns false if the depth limit hides them. */
 static bool descend(struct printer *printer, uint32_t parent)
 {
     const struct view_row *row = view_expand(&printer->view, parent);
-    if (!has_telling_children(&printer->view, row))
-        return true;
     double least = printer->options->threshold / 100 * printer->view.profile->total;
     struct level level = {row->first_child, row->first_child};
     uint32_t end = row->first_child + row->child_count;
     while (level.end < end && printer->view.rows.at[level.end].weight >= least)
         level.end++;
     printer->too_small += end - level.end;
-    if (level.next == level.end)
+    /* A lone child that says only "no line is known" adds nothing to its parent. */
+    if (level.next == level.end ||
+        (level.next + 1 == level.end && is_unknown_line(&printer->view, level.next)))
         return true;
     if (printer->options->depth && printer->levels.count == printer->options->depth) {
         printer->too_deep++;

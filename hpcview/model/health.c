@@ -22,13 +22,9 @@ uint32_t health_telling_frame(const struct profile *profile, uint32_t context)
 {
     const struct database *db = profile->db;
     uint32_t chosen = profile->frame[context];
-    for (uint32_t frame = chosen; frame != DATABASE_NONE; frame = profile_caller(profile, frame)) {
-        const struct db_scope *scope = context_scope(db, frame);
-        const char *name = database_text(db, scope->name);
-        bool in_mpi_library = strstr(database_text(db, scope->module), "/libmpi");
-        if (in_mpi_library || !strncmp(name, "MPI_", 4) || !strncmp(name, "PMPI_", 5))
+    for (uint32_t frame = chosen; frame != DATABASE_NONE; frame = profile_caller(profile, frame))
+        if (scope_is_mpi(db, context_scope(db, frame)))
             chosen = frame;
-    }
     return chosen;
 }
 

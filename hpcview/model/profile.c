@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "lib/base/index.h"
 
@@ -116,6 +117,16 @@ bool context_is_plain_root(const struct database *db, uint32_t context)
     return !strcmp(name, "<program root>") || !strcmp(name, "<thread root>");
 }
 
+bool scope_is_mpi(const struct database *db, const struct db_scope *scope)
+{
+    const char *name = database_text(db, scope->name);
+    const char *module = path_base(database_text(db, scope->module));
+    return scope->kind == CONTEXT_FUNCTION &&
+           (!strncmp(name, "MPI_", 4) || !strncmp(name, "PMPI_", 5) ||
+            !strncmp(module, "libmpi.", 7) || !strncmp(module, "libmpi_", 7) ||
+            !strncmp(module, "libmpich", 8) || !strncmp(module, "libmpifort", 10));
+}
+
 bool scope_is_unnamed(const struct database *db, const struct db_scope *scope)
 {
     return !strncmp(database_text(db, scope->name), UNKNOWN_PROCEDURE, strlen(UNKNOWN_PROCEDURE));
@@ -179,4 +190,24 @@ hot_spots profile_loops(const struct profile *profile)
     hot_spots loops = collect_spots(profile, body, context_is_loop);
     free(body);
     return loops;
+}
+
+hot_spots profile_mpi_calls(const struct profile *profile)
+{
+    const struct database *db = profile->db;
+    bool *is_mpi = alloc_zeroed(db->scopes.count, sizeof *is_mpi);
+    for (size_t i = 0; i < db->scopes.count; i++)
+        is_mpi[i] = scope_is_mpi(db, &db->scopes.at[i]);
+    double *entered = alloc_zeroed(db->contexts.count, sizeof *entered);
+    for (uint32_t context = 0; context < db->contexts.count; context++)
+        if (is_mpi[db->contexts.at[context].scope]) {
+            entered[context] = profile->inclusive[context];
+            context = db->contexts.at[context].end - 1;
+        }
+    hot_spots calls = collect_spots(profile, entered, context_is_frame);
+    while (calls.count && !calls.at[calls.count - 1].cost.self)
+        calls.count--;
+    free(entered);
+    free(is_mpi);
+    return calls;
 }

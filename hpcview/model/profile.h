@@ -51,6 +51,9 @@ double profile_seconds_per_unit(const struct profile *profile);
 hot_spots profile_functions(const struct profile *profile);
 hot_spots profile_loops(const struct profile *profile);
 
+/* The functions by which the program entered MPI. All that is below one counts as its self cost. */
+hot_spots profile_mpi_calls(const struct profile *profile);
+
 /* Contexts must be added in ascending order. */
 static inline void tally_add(struct tally *tally, const struct profile *profile, uint32_t context,
                              double self)
@@ -87,6 +90,9 @@ static inline uint32_t profile_caller(const struct profile *profile, uint32_t fr
 
 /* Whether this is <program root> or <thread root>, which only hold the call paths together. */
 bool context_is_plain_root(const struct database *db, uint32_t context);
+
+/* Whether the scope is a function of MPI's own. */
+bool scope_is_mpi(const struct database *db, const struct db_scope *scope);
 
 #define UNKNOWN_PROCEDURE "<unknown procedure>"
 

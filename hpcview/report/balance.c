@@ -61,11 +61,13 @@ static void print_functions(const struct balance *balance)
             break;
         double *costs = spread_thread_costs(report->profile, spot->source);
         struct spread spread = spread_of(balance, costs);
-        const char *name = database_text(report->db, report->db->scopes.at[spot->source].name);
+        const struct db_scope *scope = context_scope(report->db, spot->context);
+        struct label name =
+            scope_is_unnamed(report->db, scope)
+                ? label_place(report->db, spot->context, SUBJECT_WIDTH - 5)
+                : label_name(database_text(report->db, scope->name), SUBJECT_WIDTH - 5);
         if (spread.sum)
-            print_spread(balance,
-                         label_format("  in %s", label_name(name, SUBJECT_WIDTH - 5).text).text,
-                         spread);
+            print_spread(balance, label_format("  in %s", name.text).text, spread);
         free(costs);
     }
 }

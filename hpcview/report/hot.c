@@ -13,7 +13,7 @@ enum {
     PLACE_WIDTH = 28
 };
 
-static const double least_share = 0.005;
+static const double least_share = 0.005, least_mpi_share = 0.02;
 
 static struct label function_label(const struct database *db, uint32_t frame, const char *note,
                                    int width)
@@ -56,6 +56,21 @@ static double print_spots(const struct report *report, const hot_spots *spots, s
     return shown;
 }
 
+/* MPI's inner functions mean nothing to a user, so this says which calls they add up to. */
+static void print_mpi_share(const struct report *report)
+{
+    double total = report->profile->total, sum = 0;
+    hot_spots calls = profile_mpi_calls(report->profile);
+    for (size_t i = 0; i < calls.count; i++)
+        sum += calls.at[i].cost.self;
+    if (calls.count && sum >= least_mpi_share * total)
+        fprintf(report->out, "  %s is inside MPI, communicating or waiting; the most in %s (%s).\n",
+                label_percent(sum, total).text,
+                function_label(report->db, calls.at[0].context, "", 28).text,
+                label_percent(calls.at[0].cost.self, total).text);
+    vec_free(&calls);
+}
+
 void report_functions(const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -67,6 +82,7 @@ void report_functions(const struct report *report)
     if (rest >= 0.0005 * profile->total)
         fprintf(report->out, "  %6s %8s %6s  all others\n",
                 label_percent(rest, profile->total).text, label_amount(profile, rest).text, "");
+    print_mpi_share(report);
 }
 
 void report_loops(const struct report *report)
@@ -87,7 +103,8 @@ struct step {
 
 typedef VEC(struct step) step_list;
 
-/* The frames of the hot path, then the innermost loop and the line in the last of them. */
+/* The frames of the hot path as far as a call into MPI, or else with the innermost loop and the
+ * line in the last of them. */
 static step_list choose_steps(const struct profile *profile)
 {
     const struct database *db = profile->db;
@@ -108,6 +125,8 @@ static step_list choose_steps(const struct profile *profile)
                 steps.at[steps.count - 1].repeats++;
             else
                 vec_push(&steps, (struct step){context, 1});
+            if (scope_is_mpi(db, scope))
+                break;
         }
     }
     if (loop != DATABASE_NONE)

@@ -98,10 +98,12 @@ void report_print(FILE *out, const struct profile *profile)
     }
     print_run(&report);
     print_sample_warning(&report);
-    report_functions(&report);
-    report_loops(&report);
-    report_hot_path(&report);
-    report_spread(&report);
+    if (profile->db->metrics.at[profile->metric].samples) {
+        report_functions(&report);
+        report_loops(&report);
+        report_hot_path(&report);
+        report_spread(&report);
+    }
     report_quality(&report);
     vec_free(&report.functions);
     free(report.health);

@@ -46,6 +46,8 @@ static void troubled_ranks_come_before_any_number(void **state)
         fixture_cost(&fixture, rank == 5 ? "main|solve|@7|:8" : waiting, 0, 1);
     }
     char *text = report(&fixture, 0);
+    assert_holds(text, "98.4% is inside MPI, communicating or waiting; the most in PMPI_Barrier");
+    assert_null(strstr(strstr(text, "Hot path"), "  poll"));
     *strstr(text, " elapsed") = '\0';
     assert_null(strchr(text, '%'));
     assert_holds(text, "ranks 64-65: missing");

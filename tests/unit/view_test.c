@@ -275,7 +275,8 @@ static void long_names_lose_their_template_arguments_first(void **state)
     assert_string_equal(label_name(name, 80).text, name);
     assert_string_equal(label_name(name, 44).text, "ns::Grid<std::vector<..>, 3>::operator<<");
     assert_string_equal(label_name(name, 30).text, "ns::Grid<..>::operator<<");
-    assert_string_equal(label_name(name, 18).text, "ns::G...operator<<");
+    assert_string_equal(label_name(name, 18).text, "..::G...operator<<");
+    assert_string_equal(label_name("outer::inner::Pair::compute", 20).text, "..::Pair::compute");
     assert_string_equal(label_name("(anonymous namespace)::f<long long>", 30).text,
                         "(anonymous namespace)::f<..>");
     assert_string_equal(label_name("éééééééééé\033", 9).text, "éé...ééé?");

@@ -67,7 +67,7 @@ def check_names(document: Document, paths: list[Path]) -> None:
     ranks = len({rank for rank, _ in threads})
     width = len({thread for _, thread in threads})
     grid = [(rank, thread) for rank in range(ranks) for thread in range(width)]
-    document.expect(sorted(threads) == grid, "db-grid", "*.metric-db", "threads are not a full grid")
+    document.expect(sorted(threads) == grid, "db-grid", "*.metric-db", "the threads leave gaps")
 
 
 def read_file(document: Document, path: Path, width: int) -> list[Column]:
@@ -82,7 +82,7 @@ def read_file(document: Document, path: Path, width: int) -> list[Column]:
 
 
 def check_thread(document: Document, path: Path, inclusive: Column, exclusive: Column) -> None:
-    slack = 0 if document.strict else 10 * PRUNED_SHARE * inclusive[0]
+    slack = 0 if document.strict else PRUNED_SHARE * inclusive[0]
     for rule, found, wanted in (
         ("db-inclusive", inclusive, inclusive_of(document, inclusive)),
         ("db-exclusive", exclusive, exclusive_of(document, inclusive, hatchet=document.strict)),
@@ -106,4 +106,4 @@ def check_summary(document: Document, metric: Metric, threads: list[Column]) -> 
             wanted = [sum(cell * cell if metric.stores == "squares" else cell for cell in cells)]
         if not any(agrees(document, found, value) for value in wanted):
             title = metric.element["n"]
-            document.expect(False, "db-sum", node, f"{title} is {found}; the files give {wanted[0]}")
+            document.expect(False, "db-sum", node, f"{title} is {found}, not {wanted[0]}")

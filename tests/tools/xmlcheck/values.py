@@ -73,7 +73,7 @@ def exclusive_of(document: Document, statements: Sequence[float], hatchet: bool)
 
 def check_sums(document: Document, inclusive: Metric, exclusive: Metric) -> None:
     statements = column(document, inclusive)
-    slack = 0 if document.strict else 10 * PRUNED_SHARE * statements[0]
+    slack = 0 if document.strict else PRUNED_SHARE * statements[0]
     for rule, metric, wanted in (
         ("inclusive", inclusive, inclusive_of(document, statements)),
         ("exclusive", exclusive, exclusive_of(document, statements, hatchet=False)),
@@ -85,7 +85,8 @@ def check_sums(document: Document, inclusive: Metric, exclusive: Metric) -> None
 
 def check_statistic(document: Document, metric: Metric, total: Metric) -> None:
     """What must hold whatever the threads' values were."""
-    for node, found, whole in zip(document.nodes, column(document, metric), column(document, total)):
+    sums = column(document, total)
+    for node, found, whole in zip(document.nodes, column(document, metric), sums):
         if metric.stores == "sum":
             sound = agrees(document, found, whole)
         elif metric.stores == "count":
