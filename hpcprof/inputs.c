@@ -182,6 +182,8 @@ int inputs_choose(struct inputs *out, struct profile *profile, const struct opti
     for (size_t i = 0; i < options->operands.count; i++)
         if (scan_operand(out, profile, options->operands.at[i], err) < 0)
             return -1;
+    if (options->executables.count) /* so that hpcview never takes this for the whole run */
+        profile->input_bytes = UINT64_MAX;
     struct chooser chooser = {.inputs = out, .options = options};
     for (size_t i = 0; i < out->lists.count; i++)
         take_operand(&chooser, profile, i);

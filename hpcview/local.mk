@@ -33,6 +33,9 @@ hpcview_hpcview_SOURCES = \
 	hpcview/options.c hpcview/options.h
 hpcview_hpcview_LDADD = $(view_libraries) $(SQLITE_LIBS) $(JANSSON_LIBS) -lm
 
+EXTRA_DIST += tests/hpcview.bats tests/hpcview_input.bats tests/xml.bats tests/tools \
+	tests/programs/view_hang.c tests/programs/view_split.c tests/programs/view_team.c
+
 if UNIT_TESTS
 check_PROGRAMS += tests/unit/report_test tests/unit/sql_test tests/unit/view_test
 view_fixture = tests/unit/view_fixture.c tests/unit/view_fixture.h

@@ -67,6 +67,14 @@ seconds() {
     assert_near "$(seconds m-database)" 0.4 0.07
 }
 
+@test "a database of some executables does not pass for the whole run" {
+    cp "$app" other
+    hpcrun -o m sh -c '"$0" 0.2; ./other 0.2; true' "$app"
+    hpcprof --only-exe other m
+    assert_near "$(seconds m)" 0.4 0.07
+    assert_near "$(seconds m-database)" 0.2 0.05
+}
+
 @test "something else at the database's name is left alone" {
     hpcrun -o m "$app" 0.1
     mkdir m-database

@@ -101,7 +101,7 @@ struct database {
     uint32_t title;       /* the program's name, unless the user gave another */
     uint32_t run_id;      /* several, joined by commas, if several runs were merged on request */
     uint32_t world_size;  /* ranks that the job had; some may have left no measurement */
-    uint64_t input_bytes; /* database_input_bytes of its measurements, when they were read */
+    uint64_t input_bytes; /* database_input_bytes when they were read; UINT64_MAX if filtered */
     DB_ARRAY(char) strings;
     DB_ARRAY(struct db_metric) metrics;
     DB_ARRAY(struct db_scope) scopes;
