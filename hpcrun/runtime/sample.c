@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcrun/runtime/sample.h"
 
+#include <sched.h>
+
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/process.h"
@@ -112,7 +114,8 @@ void sample_handle(const siginfo_t *info, const ucontext_t *context)
     if (process.stopped)
         return thread_stop_sampling(thread);
 
-    struct sample sample = {thread, info, context, .start_ns = monotonic_ns()};
+    struct sample sample = {thread, info, context, .start_ns = monotonic_ns(),
+                            .cpu = (uint32_t)sched_getcpu()};
     uint32_t count = process.settings.event_count;
     for (uint32_t i = 0; i < count; i++)
         thread->samplers[i].source->poll(&thread->samplers[i], &sample);

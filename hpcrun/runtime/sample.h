@@ -14,6 +14,8 @@ struct sample {
     const siginfo_t *info;
     const ucontext_t *context;
     uint64_t start_ns;
+    uint32_t cpu;
+    bool in_kernel; /* whether the charge being made is for work in the kernel */
     bool unwound;
     uint32_t node;
     struct unwind unwind;

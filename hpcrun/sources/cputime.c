@@ -156,7 +156,9 @@ static void poll_ticks(struct sampler *sampler, struct sample *sample)
         sample_charge_backlog(sample, sampler->metric, user_ns + system_ns);
     } else {
         spend(sampler, sample, &state->user_credit_ns, user_ns);
+        sample->in_kernel = true;
         spend(sampler, sample, &state->system_credit_ns, system_ns);
+        sample->in_kernel = false;
     }
 }
 
