@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 bin_PROGRAMS += hpcprof/hpcprof
 hpcprof_hpcprof_SOURCES = \
+	hpcprof/analysis.c hpcprof/analysis.h \
 	hpcprof/binaries.c hpcprof/binaries.h \
 	hpcprof/contexts.c hpcprof/contexts.h \
 	hpcprof/inputs.c hpcprof/inputs.h \

@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "hpcprof/analysis.h"
 #include "hpcprof/contexts.h"
 #include "hpcprof/interrupt.h"
 #include "hpcprof/output.h"
@@ -70,6 +71,8 @@ static int read_measurements(struct job *job, struct error *err)
         return -1;
     end_step(job, "process files found", job->inputs.files.count);
     FILE *scratch = begin(job, err);
+    if (scratch)
+        analyses_begin(&job->inputs, &job->options);
     if (!scratch || merge_inputs(&job->merged, &job->inputs, scratch, job->options.jobs, err) < 0 ||
         processes_describe(profile, &job->inputs, &job->merged, err) < 0)
         return -1;
@@ -118,8 +121,9 @@ static int run(struct job *job, struct error *err)
     end_step(job, "source files found", job->profile.sources.count);
     if (job->options.dry_run)
         return 0;
-    if (output_write(&job->profile, &job->merged, job->line_of_frame, &job->options, err) < 0 ||
-        staging_commit(err) < 0)
+    struct outcome outcome = {&job->profile, &job->inputs, &job->merged, &job->options,
+                              .line_of_frame = job->line_of_frame};
+    if (output_write(&outcome, err) < 0 || staging_commit(err) < 0)
         return -1;
     end_step(job, "threads written", job->profile.threads.count);
     if (job->options.verbosity >= 0)
@@ -129,6 +133,7 @@ static int run(struct job *job, struct error *err)
 
 static void job_free(struct job *job)
 {
+    analyses_free();
     free(job->line_of_frame);
     source_files_free(&job->sources);
     profile_free(&job->profile);

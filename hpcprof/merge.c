@@ -5,6 +5,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "hpcprof/analysis.h"
+
 enum node_use {
     USE_NONE,
     USE_CALLER,
@@ -16,7 +18,8 @@ struct arrival {
     struct measurement file;
     uint8_t *use; /* enum node_use, by node */
     uint32_t *frames, *modules, *metrics;
-    uint64_t *samples; /* by metric */
+    uint64_t *samples;          /* by metric */
+    uint64_t metrics_with_cost; /* a mask */
     uint64_t first_value, value_count;
 };
 
@@ -122,9 +125,23 @@ static void merge_arrival(struct merged *merged, struct arrival *arrival, uint64
     for (size_t i = 0; i < file->metrics.count; i++)
         arrival->metrics[i] =
             merge_metric(merged, &file->metrics.at[i], arrival->samples[i], input << 32 | i);
+    for (size_t i = 0; i < file->metrics.count; i++)
+        merged->metrics.at[arrival->metrics[i]].has_cost |= arrival->metrics_with_cost >> i & 1;
     merge_nodes(merged, arrival);
     arrival->first_value = merged->value_count;
     merged->value_count += arrival->value_count;
+}
+
+static void survey_table(struct arrival *arrival, const struct measurement_table *table)
+{
+    for (uint32_t column = 0; column < table->column_count; column++) {
+        char kind = table->kinds[column];
+        for (size_t row = 0;
+             (kind == COLUMN_NODE || kind == COLUMN_OTHER_NODE) && row < table->threads.count;
+             row++)
+            if (measurement_row(table, row)[column] != MEASUREMENT_NONE)
+                arrival->use[measurement_row(table, row)[column]] = USE_SAMPLED;
+    }
 }
 
 /* Finds the nodes that lead to a cost, and counts the samples and values. */
@@ -141,9 +158,12 @@ static void survey(struct arrival *arrival)
             if (cost->value > 0) {
                 arrival->use[cost->node] = USE_SAMPLED;
                 arrival->value_count++;
+                arrival->metrics_with_cost |= 1ull << cost->metric;
             }
         }
     }
+    for (size_t i = 0; i < file->tables.count; i++)
+        survey_table(arrival, &file->tables.at[i]);
     for (size_t i = file->nodes.count; i--;) {
         uint32_t parent = file->nodes.at[i].parent;
         if (arrival->use[i] && parent != MEASUREMENT_NONE && !arrival->use[parent])
@@ -221,6 +241,7 @@ static int merge_input(struct merged *merged, size_t input, const char *path, st
         process->failure = alloc_text(err->text); /* the other ranks are still worth having */
         return 0;
     }
+    analyses_prepare(input, &arrival.file);
     arrival.use = alloc_zeroed(arrival.file.nodes.count, sizeof *arrival.use);
     arrival.frames = alloc_zeroed(arrival.file.nodes.count, sizeof *arrival.frames);
     arrival.modules = alloc_zeroed(arrival.file.modules.count, sizeof *arrival.modules);
@@ -230,6 +251,10 @@ static int merge_input(struct merged *merged, size_t input, const char *path, st
 #pragma omp critical(merged_tree)
     merge_arrival(merged, &arrival, input);
     int rc = keep_process(merged, process, &arrival, err);
+    struct merged_input result = {input, &arrival.file, arrival.frames, arrival.modules,
+                                  arrival.metrics};
+    if (rc == 0)
+        rc = analyses_collect(&result, err);
     free(arrival.use);
     free(arrival.frames);
     free(arrival.modules);

@@ -13,6 +13,7 @@
 struct merged_metric {
     struct measurement_metric metric;
     uint64_t samples;
+    bool has_cost;
     uint64_t first_seen; /* the input's position, then the metric's in that input */
 };
 
@@ -33,7 +34,7 @@ struct merged_process {
 
 struct merged {
     INTERNED(struct measurement_node) frames; /* parents first */
-    VEC(bool) is_sampled;                     /* by frame: it has a cost, or is a thread's last */
+    VEC(bool) is_sampled;                     /* by frame: it needs a line context */
     VEC(struct measurement_module) modules;   /* one for each build id */
     struct index module_index;
     VEC(struct merged_metric) metrics;

@@ -1,40 +1,15 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/output.h"
 
-#include <ctype.h>
+#include "lib/database/writer.h"
 
 #define LIBXML2_DEFAULT_DEPTH 256
 
 struct translation {
-    const struct merged *merged;
-    const uint32_t *line_of_frame;
-    uint32_t *metric_of_merged;
+    struct outcome *outcome;
     VEC(struct merged_thread) threads; /* as the profile's */
+    size_t *first_late;                /* by thread, and one more: its part of the late values */
 };
-
-/* HPCToolkit's titles: "CPUTIME (sec)" for a timer, and a counter as it was typed. */
-static char *metric_title(const struct measurement_metric *metric)
-{
-    if (metric->unit != UNIT_SECONDS)
-        return alloc_text(metric->name);
-    char *title = alloc_format("%s (sec)", metric->name);
-    for (size_t i = 0; metric->name[i]; i++)
-        title[i] = (char)toupper((unsigned char)title[i]);
-    return title;
-}
-
-static void add_metric(struct profile *profile, const struct merged_metric *from)
-{
-    static const char *const units[UNIT_KINDS] = {
-        [UNIT_SECONDS] = "seconds", [UNIT_NANOSECONDS] = "nanoseconds", [UNIT_EVENTS] = "events"};
-    struct db_metric metric = {.asked_hz = from->metric.asked_hz, .samples = from->samples};
-    char *title = metric_title(&from->metric);
-    metric.name = profile_text(profile, from->metric.name);
-    metric.title = profile_text(profile, title);
-    metric.unit = profile_text(profile, units[from->metric.unit]);
-    vec_push(&profile->metrics, metric);
-    free(title);
-}
 
 static int compare_first_seen(const void *left, const void *right, void *metrics)
 {
@@ -43,26 +18,39 @@ static int compare_first_seen(const void *left, const void *right, void *metrics
                    all[*(const uint32_t *)right].first_seen);
 }
 
-static void add_metrics(struct translation *translation, struct profile *profile)
+static void add_metrics(struct outcome *outcome)
 {
-    const struct merged *merged = translation->merged;
+    const struct merged *merged = outcome->merged;
     uint32_t *order = alloc_zeroed(merged->metrics.count, sizeof *order);
     for (uint32_t i = 0; i < merged->metrics.count; i++)
         order[i] = i;
     qsort_r(order, merged->metrics.count, sizeof *order, compare_first_seen, merged->metrics.at);
-    translation->metric_of_merged = alloc_zeroed(merged->metrics.count, sizeof(uint32_t));
+    outcome->metric_of_merged = alloc_zeroed(merged->metrics.count, sizeof(uint32_t));
     for (uint32_t i = 0; i < merged->metrics.count; i++) {
-        translation->metric_of_merged[order[i]] = i;
-        add_metric(profile, &merged->metrics.at[order[i]]);
+        const struct merged_metric *from = &merged->metrics.at[order[i]];
+        /* An event that was asked for is shown even if it never fired. */
+        bool asked_for = from->metric.asked_hz > 0 || from->metric.asked_period;
+        uint32_t id = from->has_cost || asked_for || i == 0 ? outcome_metric(outcome, &from->metric)
+                                                            : DATABASE_NONE;
+        if (id != DATABASE_NONE)
+            outcome->profile->metrics.at[id].samples = from->samples;
+        outcome->metric_of_merged[order[i]] = id;
     }
     free(order);
 }
 
-static void add_threads(struct translation *translation, struct profile *profile)
+static void add_threads(struct translation *translation)
 {
+    struct outcome *outcome = translation->outcome;
+    struct profile *profile = outcome->profile;
+    size_t count = outcome->merged->processes.count;
+    outcome->process_of_input = alloc_zeroed(count, sizeof(uint32_t));
+    outcome->first_thread_of_input = alloc_zeroed(count, sizeof(uint32_t));
     uint32_t number = 0;
-    for (size_t p = 0; p < translation->merged->processes.count; p++) {
-        const struct merged_process *process = &translation->merged->processes.at[p];
+    for (size_t p = 0; p < count; p++) {
+        const struct merged_process *process = &outcome->merged->processes.at[p];
+        outcome->process_of_input[p] = process->failure ? DATABASE_NONE : number;
+        outcome->first_thread_of_input[p] = (uint32_t)profile->threads.count;
         for (size_t i = 0; i < process->threads.count; i++) {
             const struct merged_thread *from = &process->threads.at[i];
             struct db_thread thread = {.process = number,
@@ -71,7 +59,7 @@ static void add_threads(struct translation *translation, struct profile *profile
                                        .name = profile_text(profile, from->name),
                                        .last_context = DATABASE_NONE};
             if (from->last_frame != MEASUREMENT_NONE)
-                thread.last_context = translation->line_of_frame[from->last_frame];
+                thread.last_context = outcome->line_of_frame[from->last_frame];
             vec_push(&profile->threads, thread);
             vec_push(&translation->threads, *from);
         }
@@ -79,18 +67,42 @@ static void add_threads(struct translation *translation, struct profile *profile
     }
 }
 
-/* Returns how many values there are once combined, or -1. */
-static ptrdiff_t read_thread(struct db_value *values, const struct merged_thread *thread,
+static int compare_threads(const void *left, const void *right)
+{
+    return COMPARE(((const struct late_value *)left)->thread,
+                   ((const struct late_value *)right)->thread);
+}
+
+static void group_late_values(struct translation *translation)
+{
+    struct outcome *outcome = translation->outcome;
+    vec_sort(&outcome->late_values, compare_threads);
+    translation->first_late = alloc_zeroed(translation->threads.count + 1, sizeof(size_t));
+    for (size_t i = 0; i < outcome->late_values.count; i++)
+        translation->first_late[outcome->late_values.at[i].thread + 1]++;
+    for (size_t i = 0; i < translation->threads.count; i++)
+        translation->first_late[i + 1] += translation->first_late[i];
+}
+
+/* Returns how many values there are once combined, or -1. The caller frees them in any case. */
+static ptrdiff_t read_thread(struct db_value **out, size_t index,
                              const struct translation *translation,
                              const struct database_writer *writer, struct error *err)
 {
-    if (merged_read_values(translation->merged, thread, values, err) < 0)
+    const struct outcome *outcome = translation->outcome;
+    const struct merged_thread *thread = &translation->threads.at[index];
+    size_t count = thread->value_count, late = translation->first_late[index],
+           late_end = translation->first_late[index + 1];
+    struct db_value *values = *out = alloc_zeroed(count + late_end - late, sizeof *values);
+    if (merged_read_values(outcome->merged, thread, values, err) < 0)
         return -1;
-    for (size_t i = 0; i < thread->value_count; i++) {
-        values[i].context = translation->line_of_frame[values[i].context];
-        values[i].metric = translation->metric_of_merged[values[i].metric];
+    for (size_t i = 0; i < count; i++) {
+        values[i].context = outcome->line_of_frame[values[i].context];
+        values[i].metric = outcome->metric_of_merged[values[i].metric];
     }
-    return (ptrdiff_t)database_writer_combine(writer, values, thread->value_count);
+    while (late < late_end)
+        values[count++] = outcome->late_values.at[late++].value;
+    return (ptrdiff_t)database_writer_combine(writer, values, count);
 }
 
 static int write_threads(struct database_writer *writer, const struct translation *translation,
@@ -101,10 +113,9 @@ static int write_threads(struct database_writer *writer, const struct translatio
     for (size_t i = 0; i < translation->threads.count; i++) {
         if (failed)
             continue;
-        const struct merged_thread *thread = &translation->threads.at[i];
-        struct db_value *values = alloc_zeroed(thread->value_count, sizeof *values);
+        struct db_value *values;
         struct error cause;
-        ptrdiff_t count = read_thread(values, thread, translation, writer, &cause);
+        ptrdiff_t count = read_thread(&values, i, translation, writer, &cause);
 #pragma omp ordered
         if (!failed &&
             (count < 0 || database_writer_add_thread(writer, values, (size_t)count, &cause) < 0)) {
@@ -134,15 +145,22 @@ static int write_database(const struct database *db, const struct translation *t
     return rc;
 }
 
-int output_write(struct profile *profile, const struct merged *merged,
-                 const uint32_t *line_of_frame, const struct options *options, struct error *err)
+int output_write(struct outcome *outcome, struct error *err)
 {
-    struct translation translation = {.merged = merged, .line_of_frame = line_of_frame};
-    add_metrics(&translation, profile);
-    add_threads(&translation, profile);
-    struct database db = profile_as_database(profile);
-    int rc = write_database(&db, &translation, options, err);
-    free(translation.metric_of_merged);
+    struct translation translation = {.outcome = outcome};
+    add_metrics(outcome);
+    add_threads(&translation);
+    int rc = analyses_finish(outcome, err);
+    if (rc == 0) {
+        group_late_values(&translation);
+        struct database db = profile_as_database(outcome->profile);
+        rc = write_database(&db, &translation, outcome->options, err);
+    }
+    free(outcome->metric_of_merged);
+    free(outcome->process_of_input);
+    free(outcome->first_thread_of_input);
+    vec_free(&outcome->late_values);
+    free(translation.first_late);
     vec_free(&translation.threads);
     return rc;
 }

@@ -3,8 +3,7 @@
  * the staging directory. */
 #pragma once
 
-#include "hpcprof/merge.h"
+#include "hpcprof/analysis.h"
 
 /* Adds the metrics and threads to the profile, which is otherwise complete. */
-int output_write(struct profile *profile, const struct merged *merged,
-                 const uint32_t *line_of_frame, const struct options *options, struct error *err);
+int output_write(struct outcome *outcome, struct error *err);

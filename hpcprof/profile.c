@@ -1,11 +1,31 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/profile.h"
 
+#include <string.h>
+
 void profile_note(struct profile *profile, const char *name, const char *text)
 {
     struct db_quality row = {.process = DATABASE_NONE, .name = profile_text(profile, name)};
     row.text = profile_text(profile, text);
     vec_push(&profile->quality, row);
+}
+
+void profile_add_row(struct profile *profile, enum table_id id, const union db_cell *cells)
+{
+    const struct table_schema *schema = &table_schemas[id];
+    struct db_table *last =
+        profile->tables.count ? &profile->tables.at[profile->tables.count - 1] : NULL;
+    if (!last || strcmp(strtab_get(&profile->strings, last->name), schema->name) != 0) {
+        struct db_table table = {profile_text(profile, schema->name),
+                                 .first_cell = profile->cells.count};
+        table.columns = profile_text(profile, schema->columns);
+        vec_push(&profile->tables, table);
+        last = &profile->tables.at[profile->tables.count - 1];
+    }
+    char kinds[TABLE_MAX_WIDTH];
+    for (size_t i = 0, width = table_kinds(kinds, schema->columns); i < width; i++)
+        vec_push(&profile->cells, cells[i]);
+    last->row_count++;
 }
 
 struct database profile_as_database(const struct profile *profile)
@@ -23,6 +43,8 @@ struct database profile_as_database(const struct profile *profile)
         .threads = {profile->threads.at, profile->threads.count},
         .quality = {profile->quality.at, profile->quality.count},
         .sources = {profile->sources.at, profile->sources.count},
+        .tables = {profile->tables.at, profile->tables.count},
+        .cells = {profile->cells.at, profile->cells.count},
     };
 }
 
@@ -36,4 +58,6 @@ void profile_free(struct profile *profile)
     vec_free(&profile->threads);
     vec_free(&profile->quality);
     vec_free(&profile->sources);
+    vec_free(&profile->tables);
+    vec_free(&profile->cells);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "lib/base/strtab.h"
-#include "lib/database/database.h"
+#include "lib/database/tables.h"
 
 struct profile {
     uint32_t title, run_id, world_size;
@@ -17,6 +17,8 @@ struct profile {
     VEC(struct db_thread) threads;
     VEC(struct db_quality) quality;
     VEC(struct db_source) sources;
+    VEC(struct db_table) tables;
+    VEC(union db_cell) cells;
 };
 
 static inline uint32_t profile_text(struct profile *profile, const char *text)
@@ -26,6 +28,9 @@ static inline uint32_t profile_text(struct profile *profile, const char *text)
 
 /* Adds a quality row about the run as a whole. */
 void profile_note(struct profile *profile, const char *name, const char *text);
+
+/* A table's rows must be added together, with none of another's between them. */
+void profile_add_row(struct profile *profile, enum table_id id, const union db_cell *cells);
 
 /* Valid until the profile next grows. */
 struct database profile_as_database(const struct profile *profile);

@@ -3,6 +3,7 @@ noinst_LIBRARIES += hpcview/libview.a
 hpcview_libview_a_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
 hpcview_libview_a_SOURCES = \
 	hpcview/export.h hpcview/export_folded.c \
+	hpcview/findings/findings.c hpcview/findings/findings.h \
 	hpcview/label.c hpcview/label.h \
 	hpcview/model/health.c hpcview/model/health.h \
 	hpcview/model/profile.c hpcview/model/profile.h \
@@ -10,6 +11,7 @@ hpcview_libview_a_SOURCES = \
 	hpcview/model/stacks.c hpcview/model/stacks.h \
 	hpcview/model/view.c hpcview/model/view.h \
 	hpcview/report/balance.c \
+	hpcview/report/findings.c \
 	hpcview/report/hot.c \
 	hpcview/report/quality.c \
 	hpcview/report/ranks.c \
@@ -17,6 +19,7 @@ hpcview_libview_a_SOURCES = \
 	hpcview/sql/cost.c \
 	hpcview/sql/query.c hpcview/sql/query.h \
 	hpcview/sql/results.c hpcview/sql/results.h \
+	hpcview/sql/stored.c \
 	hpcview/sql/table.c hpcview/sql/table.h \
 	hpcview/sql/tables.c \
 	hpcview/tree.c hpcview/tree.h

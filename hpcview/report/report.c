@@ -99,6 +99,7 @@ void report_print(FILE *out, const struct profile *profile)
     print_run(&report);
     print_sample_warning(&report);
     if (profile->db->metrics.at[profile->metric].samples) {
+        report_findings(&report);
         report_functions(&report);
         report_loops(&report);
         report_hot_path(&report);

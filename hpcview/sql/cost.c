@@ -211,8 +211,9 @@ static size_t estimate_rows(const struct sql_scan *scan)
     return scan->db->values.count + scan->db->contexts.count;
 }
 
-static void *open_table(const struct database *db)
+static void *open_table(const struct sql_table *table, const struct database *db)
 {
+    (void)table;
     (void)db;
     return alloc_zeroed(1, sizeof(struct by_context));
 }

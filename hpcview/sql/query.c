@@ -25,8 +25,8 @@ static int authorize(void *refused, int action, const char *first, const char *s
 static int open_engine(sqlite3 **sql, const struct database *db, struct error *err)
 {
     int rc = sqlite3_open_v2(":memory:", sql, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-    for (size_t i = 0; rc == SQLITE_OK && sql_tables[i]; i++)
-        rc = sql_table_create(*sql, sql_tables[i], db);
+    for (size_t i = 0; rc == SQLITE_OK && sql_table_at(i); i++)
+        rc = sql_table_create(*sql, sql_table_at(i), db);
     if (rc != SQLITE_OK)
         return error_set(err, "cannot start SQLite: %s", sqlite3_errmsg(*sql));
     sqlite3_db_config(*sql, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
@@ -73,10 +73,10 @@ int query_run(FILE *out, const struct database *db, const char *text, enum resul
 
 void query_print_schema(FILE *out)
 {
-    for (size_t t = 0; sql_tables[t]; t++) {
-        fprintf(out, "  %-14s", sql_tables[t]->name);
-        for (size_t c = 0; c < sql_tables[t]->column_count; c++)
-            fprintf(out, " %s", sql_tables[t]->columns[c].name);
+    for (size_t t = 0; sql_table_at(t); t++) {
+        fprintf(out, "  %-14s", sql_table_at(t)->name);
+        for (size_t c = 0; c < sql_table_at(t)->column_count; c++)
+            fprintf(out, " %s", sql_table_at(t)->columns[c].name);
         fputc('\n', out);
     }
 }

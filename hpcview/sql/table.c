@@ -33,8 +33,8 @@ struct cursor {
 static struct sql_scan scan_start(struct virtual_table *self)
 {
     if (self->table->open && !self->shared)
-        self->shared = self->table->open(self->db);
-    return (struct sql_scan){.db = self->db, .shared = self->shared};
+        self->shared = self->table->open(self->table, self->db);
+    return (struct sql_scan){.table = self->table, .db = self->db, .shared = self->shared};
 }
 
 static int table_connect(sqlite3 *sql, void *prototype, int argc, const char *const *argv,

@@ -37,6 +37,7 @@ struct sql_cell {
 
 /* One pass over a table. */
 struct sql_scan {
+    const struct sql_table *table;
     const struct database *db;
     void *shared; /* the table's own, from `open` */
     size_t row;   /* in the table, or in the batch */
@@ -54,7 +55,7 @@ struct sql_table {
     struct sql_cell (*cell)(const struct sql_scan *scan, int column);
 
     /* Optional: state that is made when a query first names the table. */
-    void *(*open)(const struct database *db);
+    void *(*open)(const struct sql_table *table, const struct database *db);
     void (*close)(void *shared);
 
     /* Optional, together. `next_batch` gives its count of rows, or false after the last batch. */
@@ -65,6 +66,9 @@ struct sql_table {
 
 extern const struct sql_table sql_cost_table;
 extern const struct sql_table *const sql_tables[]; /* ends with NULL */
+
+/* Those, and then the tables that the database stores; NULL after the last. */
+const struct sql_table *sql_table_at(size_t index);
 
 /* Returns an SQLite result code. */
 int sql_table_create(sqlite3 *sql, const struct sql_table *table, const struct database *db);

@@ -58,8 +58,9 @@ struct function_row {
 
 typedef VEC(struct function_row) function_rows;
 
-static void *function_open(const struct database *db)
+static void *function_open(const struct sql_table *table, const struct database *db)
 {
+    (void)table;
     function_rows *rows = alloc_zeroed(1, sizeof *rows);
     for (uint32_t metric = 0; metric < db->metrics.count; metric++) {
         struct profile profile;

@@ -5,6 +5,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/database/format.h"
+#include "lib/database/tables.h"
 
 static bool is_text(const struct database *db, uint32_t offset)
 {
@@ -138,6 +139,7 @@ int database_check_index(const struct database *db, struct error *err)
                  all_sound(db, db->threads.count, thread_is_sound, "thread", err) &&
                  all_sound(db, db->quality.count, quality_is_sound, "quality row", err) &&
                  all_sound(db, db->sources.count, source_is_sound, "source file", err) &&
+                 all_sound(db, db->tables.count, database_table_is_sound, "table", err) &&
                  all_sound(db, db->inclusive.count, total_is_sound, "total", err);
     return sound ? 0 : -1;
 }

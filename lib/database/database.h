@@ -42,7 +42,7 @@ struct db_context {
 struct db_metric {
     uint32_t name;  /* for --metric and SQL: "cputime", "page-faults" */
     uint32_t title; /* for experiment.xml: "CPUTIME (sec)" */
-    uint32_t unit;  /* "seconds", "nanoseconds" or "events" */
+    uint32_t unit;  /* "seconds", "nanoseconds", "events", "bytes" or "pages" */
     uint32_t reserved;
     double asked_hz; /* 0 if a period in events was asked for */
     uint64_t samples;
@@ -91,6 +91,17 @@ struct db_source {
     uint32_t reserved;
 };
 
+/* One of the tables of tables.h. Its cells lie row by row. */
+struct db_table {
+    uint32_t name, columns;
+    uint64_t first_cell, row_count;
+};
+
+union db_cell {
+    int64_t integer;
+    double real;
+};
+
 #define DB_ARRAY(type)                                                                             \
     struct {                                                                                       \
         const type *at;                                                                            \
@@ -111,6 +122,8 @@ struct database {
     DB_ARRAY(struct db_value) values;
     DB_ARRAY(struct db_quality) quality;
     DB_ARRAY(struct db_source) sources; /* by `file` */
+    DB_ARRAY(struct db_table) tables;
+    DB_ARRAY(union db_cell) cells;
     /* Summed over threads: metric m of context c is at [m * contexts.count + c]. */
     DB_ARRAY(double) inclusive;
     struct database_files *files; /* what database_open mapped */

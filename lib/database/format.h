@@ -49,7 +49,9 @@ struct index_summary {
     X(7, threads)                                                                                  \
     X(8, quality)                                                                                  \
     X(9, sources)                                                                                  \
-    X(10, inclusive)
+    X(10, inclusive)                                                                               \
+    X(11, tables)                                                                                  \
+    X(12, cells)
 
 /* Continues the checksum of the file of values over one thread's part. */
 static inline uint64_t values_checksum(uint64_t so_far, const struct db_value *values, size_t count)

@@ -12,6 +12,7 @@ lib_database_libdatabase_a_SOURCES = \
 	lib/database/reader.c \
 	lib/database/spread.c lib/database/spread.h \
 	lib/database/staging.c lib/database/staging.h \
+	lib/database/tables.c lib/database/tables.h \
 	lib/database/tally.c lib/database/tally.h \
 	lib/database/writer.c lib/database/writer.h \
 	lib/database/xml.c lib/database/xml.h \

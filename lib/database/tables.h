@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* tables.h - a database's plain tables: whatever is neither the tree nor too large to load.
+ * Each is listed here once. hpcprof fills it in, and hpcview's SQL has it with no more code. */
+#pragma once
+
+#include "lib/database/database.h"
+
+/* X(ID, name, columns). A column is "name:kind", and a table may gain columns at its end.
+ * Kinds: i integer, r real, t text (an offset into the strings), c context, h thread, p process,
+ * m metric (which SQL shows by name). */
+#define DATABASE_TABLES(X)                                                                         \
+    X(MPI_CALL, "mpi_call", "utid:h name:t caller:t count:i bytes:i context_id:c")                 \
+    X(MESSAGE, "message", "source:i destination:i count:i bytes:i")
+
+#define TABLE_ENUMERATOR(id, name, columns) TABLE_##id,
+enum table_id {
+    DATABASE_TABLES(TABLE_ENUMERATOR) TABLE_COUNT
+};
+
+struct table_schema {
+    const char *name, *columns;
+};
+
+extern const struct table_schema table_schemas[TABLE_COUNT];
+
+#define TABLE_MAX_WIDTH 31
+
+/* Writes each column's kind, and returns how many there are, or 0 if `columns` is malformed. */
+size_t table_kinds(char kinds[TABLE_MAX_WIDTH], const char *columns);
+
+/* A cell of any kind can be null. */
+#define CELL_NULL INT64_MIN
+#define CELL(value) ((union db_cell){.integer = (int64_t)(value)})
+#define CELL_REAL(value) ((union db_cell){.real = (value) + 0.0}) /* -0.0 has the bits of null */
+/* For a context, thread or process that may be DATABASE_NONE. */
+#define CELL_INDEX(index) ((index) == DATABASE_NONE ? CELL(CELL_NULL) : CELL(index))
+
+struct table_rows {
+    const union db_cell *cells;
+    size_t count, width;
+};
+
+/* No rows if the database lacks the table. */
+struct table_rows database_table(const struct database *db, enum table_id id);
+
+/* Null in a column that is newer than the database. */
+static inline union db_cell table_cell(struct table_rows rows, size_t row, size_t column)
+{
+    return column < rows.width ? rows.cells[row * rows.width + column] : CELL(CELL_NULL);
+}
+
+/* For the reader's check. */
+bool database_table_is_sound(const struct database *db, size_t index);
