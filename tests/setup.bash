@@ -78,6 +78,8 @@ configure_tree() {
 # make_tree NAME TARGET...
 make_tree() {
     say "building in $PLUMBLINE_BUILD/$1"
+    # Only the target "all" waits for config.h to follow a change in configure.ac.
+    logged "$1-make" make -C "$PLUMBLINE_BUILD/$1" config.h
     logged "$1-make" make -C "$PLUMBLINE_BUILD/$1" -j"$JOBS" "${@:2}"
 }
 
