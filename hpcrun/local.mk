@@ -39,7 +39,7 @@ runtime_PROGRAMS = hpcrun/libhpcrun.so
 hpcrun_libhpcrun_so_CFLAGS = $(COMMON_CFLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec \
 	-fasynchronous-unwind-tables -ffunction-sections
 hpcrun_libhpcrun_so_LDFLAGS = $(AM_LDFLAGS) -shared -Wl,-z,initfirst,-z,now,-z,nodelete,-z,defs \
-	-Wl,-Bsymbolic-functions,--gc-sections
+	-Wl,-Bsymbolic-functions,--gc-sections,--version-script=$(srcdir)/hpcrun/runtime/versions.map
 hpcrun_libhpcrun_so_LDADD = $(ZYDIS_LIBS) -lpthread -ldl
 hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/actions.c \
@@ -49,6 +49,9 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/exec.c \
 	hpcrun/runtime/flush.c hpcrun/runtime/flush.h \
 	hpcrun/runtime/guard.c hpcrun/runtime/guard.h \
+	hpcrun/runtime/late.c hpcrun/runtime/late.h \
+	hpcrun/runtime/references.c hpcrun/runtime/references.h \
+	hpcrun/arch/trampoline_aarch64.h hpcrun/arch/trampoline_x86_64.h \
 	hpcrun/runtime/masks.c \
 	hpcrun/runtime/output.c hpcrun/runtime/output.h \
 	hpcrun/runtime/part.c hpcrun/runtime/part.h \
@@ -66,7 +69,7 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	lib/measurement/format.h lib/measurement/measurement.h \
 	lib/measurement/writer.c lib/measurement/writer.h
 
-EXTRA_DIST += hpcrun/runtime/reviewed.txt
+EXTRA_DIST += hpcrun/runtime/reviewed.txt hpcrun/runtime/versions.map
 dist_man_MANS += docs/man/hpcrun.1
 
 if CHECK_SIGNAL_PATH

@@ -7,6 +7,7 @@
 
 #include "hpcrun/runtime/environment.h"
 #include "hpcrun/runtime/flush.h"
+#include "hpcrun/runtime/late.h"
 #include "hpcrun/runtime/message.h"
 #include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/real.h"
@@ -192,6 +193,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
     if (!environ) /* an allocator that starts within our calls reads its options from there */
         environ = envp;
     real_resolve();
+    late_clear_weak_references();
     if (environment_start(&process.settings, &process.directory) && unwind_start()) {
         describe_program(argv);
         take_identity(process.settings.is_first_program ? ORIGIN_LAUNCHED : ORIGIN_EXEC);

@@ -70,7 +70,9 @@ def main(library: str, lists_path: str) -> int:
     unsafe = (symbols(library, "--undefined-only") & path_to.keys()) - lists["safe"]
     faults += [f"not on the list of signal-safe functions: {path_to[name]}" for name in unsafe]
 
-    exports = symbols(library, "--defined-only")
+    named = {line.split()[-1] for line in binutils("nm", library)}
+    exports = {name for name in symbols(library, "--defined-only") if f"late_{name}" not in named}
+    exports -= {"PLUMBLINE"}  # the version's own symbol
     faults += [f"exported, but not a listed hook: {name}" for name in exports - lists["hook"]]
     faults += [f"a listed hook is not exported: {name}" for name in lists["hook"] - exports]
     for fault in sorted(faults):
