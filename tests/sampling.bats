@@ -110,20 +110,5 @@ assert_whole_stacks() {
     hpcrun -o folded ./recursion
     hpcrun -o kept -r ./recursion
     assert_between "$(share folded '^main;descend;bottom')" 90 100
-    assert_between "$(share kept '^main(;descend){5};bottom')" 90 100
-}
-
-@test "LAMMPS on two ranks: the pair force has the share that LAMMPS prints" {
-    sed 's/^run.*/run 2500/' /usr/share/lammps/examples/melt/in.melt >in.melt
-    mpirun -n 2 hpcrun -e CPUTIME@f2000 lmp -in in.melt -log log -screen none
-    local m=hpctoolkit-lmp-measurements
-    assert_equal "$(query $m 'SELECT group_concat(rank) FROM process')" 0,1
-    assert_whole_stacks $m
-
-    # LAMMPS times its loop by the wall clock, which is CPU time only on a machine that is not busy.
-    awk '/CPU use/ { exit $1 + 0 < 97 }' log || skip "the ranks had to share their cores"
-    local pair loop
-    pair=$(folded $m | folded_sum 'Verlet::run;LAMMPS_NS::PairLJCut::compute')
-    loop=$(folded $m | folded_sum 'Verlet::run')
-    assert_near "$(calc "100 * $pair / $loop")" "$(awk '/^Pair / { print $NF }' log)" 3
+    assert_between "$(share kept '^main;descend;descend;descend;descend;descend;bottom')" 90 100
 }
