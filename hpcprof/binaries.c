@@ -93,10 +93,23 @@ static void recover_all(struct binaries *binaries, const struct options *options
     free(cache_dir);
 }
 
-static void report(const struct binary *binary, struct profile *profile)
+/* One fault in a system package shows in each of its libraries, and would bury what matters. */
+static void say_warnings(const struct binaries *binaries, const struct options *options)
 {
-    for (size_t i = 0; i < binary->structure.warnings.count; i++)
-        say("warning: %s", binary->structure.warnings.at[i]);
+    size_t about_system = 0;
+    for (size_t i = 0; i < binaries->list.count; i++) {
+        const struct binary *binary = &binaries->list.at[i];
+        for (size_t w = 0; w < binary->structure.warnings.count; w++)
+            if (binary->module->copy || options->verbosity > 0 || about_system++ == 0)
+                say("warning: %s", binary->structure.warnings.at[w]);
+    }
+    if (about_system > 1)
+        say("warning: and %zu more about system libraries, which hpcprof -v lists",
+            about_system - 1);
+}
+
+static void report_fault(const struct binary *binary, struct profile *profile)
+{
     if (!binary->fault)
         return;
     say("warning: the frames in %s have no names: %s", path_base(binary->module->path),
@@ -116,8 +129,9 @@ int binaries_analyse(struct binaries *out, struct profile *profile, const struct
     for (size_t i = 0; i < out->list.count; i++) {
         if (out->list.at[i].fault)
             structure_files_take_kept(&out->list.at[i], inputs, options);
-        report(&out->list.at[i], profile);
+        report_fault(&out->list.at[i], profile);
     }
+    say_warnings(out, options);
     return 0;
 }
 
