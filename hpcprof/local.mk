@@ -17,4 +17,10 @@ hpcprof_hpcprof_SOURCES = \
 	hpcprof/sources.c hpcprof/sources.h \
 	hpcprof/structure_files.c hpcprof/structure_files.h
 hpcprof_hpcprof_LDADD = lib/database/libdatabase.a lib/measurement/libmeasurement.a \
-	$(STRUCTURE_LIBS) -lm
+	$(STRUCTURE_LIBS)
+dist_man_MANS += docs/man/hpcprof.1
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/locate_test
+tests_unit_locate_test_LDADD = lib/measurement/libmeasurement.a lib/base/libbase.a $(CMOCKA_LIBS)
+endif

@@ -66,7 +66,7 @@ struct database_files {
 
 /* The reader's steps. Each gives only the cause as its error; the caller names the file. */
 
-/* Points `db` into the bytes of an index, whose checksums it verifies. */
+/* Each points `db` into the bytes of a file, and verifies all that it finds there. */
 int database_decode_index(struct database *db, struct index_summary *summary, struct mapping file,
                           struct error *err);
 int database_decode_values(struct database *db, const struct index_summary *summary,

@@ -18,3 +18,8 @@ lib_database_libdatabase_a_SOURCES = \
 	lib/database/xml.c lib/database/xml.h \
 	lib/database/xml_metrics.c lib/database/xml_metrics.h \
 	lib/database/xml_names.c lib/database/xml_names.h
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/database_test
+tests_unit_database_test_LDADD = lib/database/libdatabase.a lib/base/libbase.a $(CMOCKA_LIBS)
+endif
