@@ -100,7 +100,8 @@ static void say_warnings(const struct binaries *binaries, const struct options *
     for (size_t i = 0; i < binaries->list.count; i++) {
         const struct binary *binary = &binaries->list.at[i];
         for (size_t w = 0; w < binary->structure.warnings.count; w++)
-            if (binary->module->copy || options->verbosity > 0 || about_system++ == 0)
+            if (!measurement_is_system_file(binary->module->path) || options->verbosity > 0 ||
+                about_system++ == 0)
                 say("warning: %s", binary->structure.warnings.at[w]);
     }
     if (about_system > 1)

@@ -8,14 +8,13 @@
 
 struct input {
     const struct run_process *process;
-    int32_t rank; /* or -1; a run has each rank at most once */
     uint32_t run;
 };
 
 struct inputs {
-    VEC(struct input) files;      /* ranks in order, then the others; never empty */
-    VEC(const struct run *) runs; /* each once, although several operands may hold parts of it */
-    VEC(struct run_list) lists;   /* by operand; they own the rest */
+    VEC(struct input) files; /* ranks in order, then the others; never empty */
+    struct run_list chosen;  /* only the runs to merge; it owns the files */
+    bool is_whole_directory; /* one operand, which holds one run */
 };
 
 /* Sets the profile's run id and input size. Free the inputs in any case. */

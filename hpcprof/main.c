@@ -64,6 +64,14 @@ static FILE *begin(struct job *job, struct error *err)
                                                                         : staging_scratch(err);
 }
 
+static bool has_samples(const struct merged *merged)
+{
+    for (size_t i = 0; i < merged->metrics.count; i++)
+        if (merged->metrics.at[i].samples)
+            return true;
+    return false;
+}
+
 static int read_measurements(struct job *job, struct error *err)
 {
     struct profile *profile = &job->profile;
@@ -78,7 +86,7 @@ static int read_measurements(struct job *job, struct error *err)
         return -1;
     profile->title = job->options.title ? profile_text(profile, job->options.title)
                                         : profile->processes.at[0].name;
-    if (!job->merged.value_count)
+    if (!has_samples(&job->merged))
         say("warning: there are no samples; the run was too short, or has only just begun");
     end_step(job, "frames merged", job->merged.frames.count);
     return 0;

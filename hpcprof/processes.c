@@ -27,7 +27,7 @@ static void add_process(struct profile *profile, const struct input *input,
     const struct measurement_status *status = &merged->status;
     struct db_process process = {.start_ns = identity->start_ns,
                                  .elapsed_ns = status->elapsed_ns,
-                                 .rank = input->rank,
+                                 .rank = input->process->rank,
                                  .pid = identity->pid};
     process.name = profile_text(profile, path_base(identity->executable));
     process.host = profile_text(profile, identity->host);
@@ -112,7 +112,7 @@ static void find_casualties(struct casualties *out, const struct inputs *inputs,
     uint32_t expected = 0;
     for (size_t i = 0; i < inputs->files.count; i++) {
         const struct merged_process *process = &merged->processes.at[i];
-        int32_t rank = inputs->files.at[i].rank, code = process->status.code;
+        int32_t rank = inputs->files.at[i].process->rank, code = process->status.code;
         if (inputs->files.at[i].run != run || process->failure)
             continue;
         if (rank >= 0) {
@@ -127,11 +127,9 @@ static void find_casualties(struct casualties *out, const struct inputs *inputs,
         if (process->status.state == STATE_SIGNALLED && rank >= 0 && code > 0 && code < NSIG)
             add_member(&out->signalled[code], rank);
     }
-    out->world_size = inputs->runs.at[run]->world_size;
+    out->world_size = inputs->chosen.runs.at[run].world_size;
     if (expected < out->world_size)
         add_ranks(&out->missing, expected, out->world_size - 1);
-    else
-        out->world_size = expected;
 }
 
 static void report_run(struct profile *profile, const struct inputs *inputs,
@@ -148,8 +146,8 @@ static void report_run(struct profile *profile, const struct inputs *inputs,
     }
 
     char label[32] = "", what[128];
-    if (inputs->runs.count > 1)
-        snprintf(label, sizeof label, "run %s, ", inputs->runs.at[run]->id);
+    if (inputs->chosen.runs.count > 1)
+        snprintf(label, sizeof label, "run %s, ", inputs->chosen.runs.at[run].id);
     snprintf(what, sizeof what, "missing from the %u that ran, so totals are too low",
              found.world_size);
     warn_of(&found.missing, label, what);
@@ -173,7 +171,7 @@ int processes_describe(struct profile *profile, const struct inputs *inputs,
             add_process(profile, &inputs->files.at[i], &merged->processes.at[i]);
     if (!profile->processes.count)
         return error_set(err, "no process file could be read");
-    for (uint32_t run = 0; run < inputs->runs.count; run++)
+    for (uint32_t run = 0; run < inputs->chosen.runs.count; run++)
         report_run(profile, inputs, merged, run);
     return 0;
 }

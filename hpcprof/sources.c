@@ -18,15 +18,6 @@ struct copier {
     struct mention changed, doubtful, missing;
 };
 
-static bool is_system_path(const char *path)
-{
-    static const char *const folders[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/sbin/"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        if (strncmp(path, folders[i], strlen(folders[i])) == 0)
-            return true;
-    return false;
-}
-
 void source_files_add(struct source_files *sources, uint32_t file,
                       const struct measurement_module *module)
 {
@@ -34,7 +25,7 @@ void source_files_add(struct source_files *sources, uint32_t file,
     if (id == sources->list.count)
         vec_push(&sources->list, (struct source_file){.file = file, .built_ns = UINT64_MAX});
     struct source_file *source = &sources->list.at[id];
-    source->is_users |= module->kind == MODULE_FILE && !is_system_path(module->path);
+    source->is_users |= module->kind == MODULE_FILE && !measurement_is_system_file(module->path);
     if (module->mtime_ns && module->mtime_ns < source->built_ns)
         source->built_ns = module->mtime_ns;
 }

@@ -63,14 +63,14 @@ void structure_files_take_kept(struct binary *binary, const struct inputs *input
                                const struct options *options)
 {
     /* With several runs, there is no telling whose binary hpcstruct read. */
-    if (inputs->lists.count != 1 || inputs->lists.at[0].runs.count != 1)
+    if (!inputs->is_whole_directory)
         return;
     char *path = alloc_format("%s/structs/%s.hpcstruct", options->operands.at[0],
                               path_base(binary->module->path));
     struct structure structure;
     char *module_path;
     struct error ignored;
-    if (files_mtime_ns(path) >= inputs->runs.at[0]->start_ns &&
+    if (files_mtime_ns(path) >= inputs->chosen.runs.at[0].start_ns &&
         structure_read_xml(&structure, &module_path, path, &ignored) == 0) {
         if (strcmp(module_path, binary->module->path) == 0) {
             binary->structure = structure;

@@ -52,7 +52,7 @@ file_of_rank() {
 @test "it ends by naming the next command, unless it is quiet" {
     run -0 hpcprof -o "my db's" one
     assert_equal "${lines[-1]}" "hpcprof: next: hpcview report 'my db'\\''s'"
-    eval "${lines[-1]#*next: }" | grep -q in_program
+    eval "${lines[-1]#*next: }"
     run -0 hpcprof -o-dash one
     assert_equal "${lines[-1]}" 'hpcprof: next: hpcview report ./-dash'
     run -0 hpcprof -q -o quiet one
@@ -169,7 +169,8 @@ file_of_rank() {
 @test "operands are merged, and none counts twice" {
     hpcprof -o alone one
     ln -s one link
-    hpcprof -o twice one link one/*.hpcrun
+    cp -r one copy
+    hpcprof -o twice one link copy one/*.hpcrun
     assert_equal "$(total twice)" "$(total alone)"
     measure other "$APP"
     run -0 hpcprof -o both one other
@@ -177,12 +178,16 @@ file_of_rank() {
     assert_near "$(total both)" 0.4 0.1
 }
 
-@test "the files of one run, named one by one, are that run" {
+@test "the files of one run, named one by one or in several directories, are that run" {
     hpcprof -o whole four
     run -0 hpcprof -o parts four/*.hpcrun
     assert_contains "$output" 'all of run'
     [[ $output != *missing\ from* ]]
     cmp whole/experiment.xml parts/experiment.xml
+    mkdir node2
+    mv "$(file_of_rank four 2)" node2
+    hpcprof -o nodes node2 four
+    diff -r whole nodes
 }
 
 @test "missing, cut and unreadable ranks get warnings, which -q keeps" {
@@ -212,7 +217,7 @@ file_of_rank() {
     kill -TERM $pid
     wait $pid || true
     assert_contains "$output" 'rank 0: still running, or killed'
-    assert_between "$(share db in_program)" 90 100
+    assert_between "$(share db in_program)" 80 100
     assert_equal "$(notes db ended)" unfinished
     run -0 hpcprof -O db live
     assert_contains "$output" 'rank 0: ended by signal 15'

@@ -13,16 +13,6 @@
 
 static struct module *to_keep; /* linked by next_to_keep */
 
-static bool is_system_file(const char *path)
-{
-    static const char *const folders[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib/",
-                                          "/lib64/",  "/bin/",     "/sbin/"};
-    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
-        if (strncmp(path, folders[i], strlen(folders[i])) == 0)
-            return true;
-    return false;
-}
-
 /* The kernel maps the whole of the vDSO's file, which ends with its section headers. */
 static uint64_t vdso_size(const struct module *module)
 {
@@ -58,7 +48,7 @@ void binaries_describe(struct measurement_writer *out, struct module *module)
         record.size = (uint64_t)status.st_size;
         record.mtime_ns = timespec_ns(status.st_mtim);
     }
-    if (module->kind == MODULE_VDSO || (fd >= 0 && !is_system_file(module->path))) {
+    if (module->kind == MODULE_VDSO || (fd >= 0 && !measurement_is_system_file(module->path))) {
         /* Stripping changes a file's size and keeps its build id. */
         module->copy_key = hash_mix(hash_mix(module->fingerprint_hash, record.size),
                                     module->has_build_id ? 0 : record.mtime_ns);

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "lib/base/alloc.h"
 #include "lib/measurement/format.h"
@@ -52,6 +53,17 @@ struct measurement_module {
     enum module_kind kind;
     uint64_t main_addr; /* the file address of `main`, which names it in stripped code; or 0 */
 };
+
+/* Whether a binary is in the system's folders, and so is not kept. Signal-safe. */
+static inline bool measurement_is_system_file(const char *path)
+{
+    static const char *const folders[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib/",
+                                          "/lib64/",  "/bin/",     "/sbin/"};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
+        if (strncmp(path, folders[i], strlen(folders[i])) == 0)
+            return true;
+    return false;
+}
 
 #define MEASUREMENT_NONE UINT32_MAX
 

@@ -182,14 +182,22 @@ static int compare_newest_first(const void *left, const void *right)
 
 int run_list_scan(struct run_list *out, const char *path, struct error *err)
 {
+    return run_list_scan_all(out, &path, 1, err);
+}
+
+int run_list_scan_all(struct run_list *out, const char *const *paths, size_t count,
+                      struct error *err)
+{
     *out = (struct run_list){0};
     process_list files = {0};
-    int rc = add_files(out, &files, path, err);
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        rc = add_files(out, &files, paths[i], err);
     if (rc == 0 && !files.count && out->unreadable.count)
         rc = error_set(err, "%s", out->unreadable.at[0]);
     else if (rc == 0 && !files.count)
-        rc = error_set(err, "%s holds no measurements (*%s); make some with `hpcrun PROGRAM`", path,
-                       MEASUREMENT_SUFFIX);
+        rc = error_set(err, "%s holds no measurements (*%s); make some with `hpcrun PROGRAM`",
+                       paths[0], MEASUREMENT_SUFFIX);
 
     vec_sort(&files, compare_launches);
     struct seats seats = {0};

@@ -28,4 +28,8 @@ struct run_list {
 /* `path` is a measurements directory or one process file. It is an error to find no run, or a file
  * of a newer format. */
 int run_list_scan(struct run_list *out, const char *path, struct error *err);
+
+/* The same for one or more paths, as if their files were in one directory. */
+int run_list_scan_all(struct run_list *out, const char *const *paths, size_t count,
+                      struct error *err);
 void run_list_free(struct run_list *list);
