@@ -189,6 +189,8 @@ int inputs_choose(struct inputs *out, struct profile *profile, const struct opti
     intern_free(&chooser.seen);
     if (rc < 0 || list_files(out, options, err) < 0)
         return -1;
+    if (options->executables.count) /* so that hpcview never takes this for the whole run */
+        profile->input_bytes = UINT64_MAX;
     name_runs(&out->chosen, profile, options->operands.count);
     return 0;
 }

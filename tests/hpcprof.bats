@@ -22,7 +22,14 @@ setup() {
 file_of_rank() {
     local pid
     pid=$(query "$1" "SELECT pid FROM process WHERE rank = $2")
-    find "$1" -name "*-$pid[-.]*"
+    find "$1" -name "*-${pid}[-.]*"
+}
+
+# refuses MESSAGE ARGUMENT...
+refuses() {
+    run -2 hpcprof -o never "${@:2}"
+    assert_contains "$output" "$1"
+    [[ ! -e never ]]
 }
 
 @test "all ranks and threads are merged, and the time is the kernel's" {
@@ -252,13 +259,6 @@ file_of_rank() {
     [[ ! -e c ]]
     assert_contains "$(hpcprof --help)" 'Usage: hpcprof'
     assert_contains "$(hpcprof -V)" Plumbline
-}
-
-# refuses MESSAGE ARGUMENT...
-refuses() {
-    run -2 hpcprof -o never "${@:2}"
-    assert_contains "$output" "$1"
-    [[ ! -e never ]]
 }
 
 @test "bad input is refused with its cause" {

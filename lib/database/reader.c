@@ -170,7 +170,7 @@ int database_open(struct database *out, const char *directory, struct error *err
     *out = (struct database){.files = alloc_zeroed(1, sizeof *out->files)};
     out->files->directory = realpath(directory, NULL);
     int rc = out->files->directory ? 0 : error_set(err, "%s: %m", directory);
-    struct index_summary summary;
+    struct index_summary summary = {0};
     for (size_t i = 0; rc == 0 && i < COUNT_OF(parts); i++) {
         char *path = alloc_format("%s/%s", directory, parts[i].name);
         rc = parts[i].open(out, &summary, path, err);
