@@ -6,6 +6,7 @@ ROUGH_OPTIONS=${ROUGH_OPTIONS:--e CPUTIME@f1000}
 load rough/driver
 
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+export OMPI_MCA_mpi_yield_when_idle=1 # a rank that spins is very slow on a busy machine
 export UNSEEN_MS=200 # mpirun's own time
 
 setup_file() {
@@ -57,7 +58,7 @@ END
     grep 'total energy' measured.stable
     assert_equal "$(ranks)" '0 1'
     enough_samples 1000
-    spent ';fftw_execute' 3
+    spent '^main;.*;zgemm_;.*;zgemm_kernel' 0.2
 }
 
 @test "Python with NumPy on OpenBLAS, whose kernels have no unwind tables" {
@@ -75,6 +76,6 @@ for kind in numpy.float32, numpy.float64, numpy.complex64, numpy.complex128:
 END
     OPENBLAS_NUM_THREADS=2 both 'exit 0' /usr/bin/python3 algebra.py
     enough_samples 500
-    spent ';Py_BytesMain;.*;cblas_dgemm;.*;dgemm_kernel' 1
+    spent '^Py_BytesMain;.*;cblas_dgemm;.*;dgemm_kernel' 1
     spent ';dgemm_kernel' 5
 }

@@ -55,8 +55,8 @@ setup() {
 # Bats shows this only for a test that failed.
 teardown() {
     [[ ${BATS_TEST_COMPLETED:-} ]] || {
-        tail -n 15 ./*.end ./*.err
-        [[ -f profile.folded ]] && awk '{ print $NF, substr($0, 1, 300) }' profile.folded | sort -rn | head -n 12
+        tail -n 15 ./*.end ./*.err | cut -c 1-200
+        awk '{ print $NF, substr($0, length($0) > 150 ? length($0) - 150 : 1) }' profile.folded | sort -rn | head -n 12
     } 2>/dev/null || true
 }
 

@@ -187,20 +187,20 @@ static void branch(unsigned path, int depth);
 
 __attribute__((noinline)) static void left(unsigned path, int depth)
 {
-    branch(path / 2, depth - 1);
+    branch(path * 1664525 + 1013904223, depth - 1);
 }
 
 __attribute__((noinline)) static void right(unsigned path, int depth)
 {
-    branch(path / 2, depth - 1);
+    branch(path * 1103515245 + 12345, depth - 1);
     spin(1);
 }
 
-static void branch(unsigned path, int depth)
+__attribute__((noinline)) static void branch(unsigned path, int depth)
 {
     if (depth == 0)
         spin(50000);
-    else if (path % 2)
+    else if (path >> 31)
         left(path, depth);
     else
         right(path, depth);

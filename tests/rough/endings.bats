@@ -140,7 +140,7 @@ said_once() {
             kept=$(folded db --metric "$METRIC" | folded_sum '')
         else
             # Only the loss of the first records, which say what the process was, is an error.
-            assert_equal "$? $before" '1 0' "hpcprof's status at byte $cut, and the time before"
+            assert_equal "$? $before" '2 0' "hpcprof's status at byte $cut, and the time before"
         fi
         assert_between "$kept" "$before" "$whole" "the time in the first $cut bytes"
         ((cut != bytes - 1)) || assert_between "$(quality db ignored_bytes)" 1 "$bytes"

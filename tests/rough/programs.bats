@@ -135,6 +135,11 @@ setup_file() {
     assert_equal "$(quality db threads)" 3001
 }
 
+@test "threads that keep reading their CPU clock" {
+    both 'exit 0' ./threads read_cpu_clocks
+    assert_near "$(milliseconds ';timing_thread(;|$)')" 240 25% 'their time in ms'
+}
+
 @test "more threads than descriptors" {
     ulimit -n 128
     both 'exit 0' ./threads more_threads_than_descriptors

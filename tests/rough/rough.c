@@ -26,11 +26,16 @@ void spin(int turns)
     }
 }
 
+/* Reading the CPU clock lets the scheduler switch threads, which ordinary work does not. So this
+ * waits on the wall clock, and asks only whether that was enough. */
 void burn(int milliseconds)
 {
     int64_t end = clock_us(CLOCK_THREAD_CPUTIME_ID) + milliseconds * 1000;
-    while (clock_us(CLOCK_THREAD_CPUTIME_ID) < end)
-        spin(100000);
+    for (int64_t left; (left = end - clock_us(CLOCK_THREAD_CPUTIME_ID)) > 0;) {
+        int64_t until = clock_us(CLOCK_MONOTONIC) + left;
+        while (clock_us(CLOCK_MONOTONIC) < until)
+            spin(30000);
+    }
 }
 
 pthread_t start_thread(void *(*body)(void *))

@@ -2,6 +2,7 @@
 /* threads.c - threads that are short, many, cancelled, or alive when the program ends. */
 #include "rough.h"
 
+#include <sched.h>
 #include <semaphore.h>
 #include <threads.h>
 
@@ -20,6 +21,28 @@ void short_threads(void)
 {
     for (int i = 0; i < 3000; i++)
         join_thread(start_thread(short_thread));
+}
+
+static void *timing_thread(void *none)
+{
+    while (clock_us(CLOCK_THREAD_CPUTIME_ID) < 60000)
+        spin(100000);
+    return none;
+}
+
+/* When threads share a core, the scheduler switches among these in the call that reads the clock,
+ * and one of them may never be running at a tick. */
+void read_cpu_clocks(void)
+{
+    cpu_set_t one_core;
+    CPU_ZERO(&one_core);
+    CPU_SET(sched_getcpu(), &one_core);
+    CHECK(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+    pthread_t threads[4];
+    for (int i = 0; i < COUNT(threads); i++)
+        threads[i] = start_thread(timing_thread);
+    for (int i = 0; i < COUNT(threads); i++)
+        join_thread(threads[i]);
 }
 
 static void *crowd_thread(void *none)
