@@ -13,7 +13,8 @@ struct value {
     enum {
         VALUE_UNKNOWN,
         VALUE_CONSTANT,
-        VALUE_ENTRY
+ VALUE_POINTER, /* read from a fixed address, such as a slot of the global offset table */
+ VALUE_ENTRY
     } kind;
     uint64_t constant;
     uint64_t table_addr;
@@ -86,10 +87,10 @@ static struct value evaluate_sum(struct search *search, uint32_t insn, int depth
     if (base.kind == VALUE_UNKNOWN)
         return base;
     struct value index = register_value(search, effect->index, insn, depth);
-    if (index.kind == VALUE_UNKNOWN || (base.kind == VALUE_ENTRY && index.kind == VALUE_ENTRY))
+    if (index.kind == VALUE_UNKNOWN || (base.kind != VALUE_CONSTANT && index.kind != VALUE_CONSTANT))
         return (struct value){.kind = VALUE_UNKNOWN};
     index.shift += effect->shift;
-    struct value sum = index.kind == VALUE_ENTRY ? index : base;
+    struct value sum = index.kind == VALUE_CONSTANT ? base : index;
     sum.constant = base.constant + (index.constant << effect->shift) + effect->constant;
     sum.sign_extends |= effect->sign_extends;
     return sum;
@@ -108,6 +109,8 @@ static struct value evaluate_load(struct search *search, uint32_t insn, int dept
     entry.table_addr = table.constant + effect->constant;
     if (table.kind == VALUE_CONSTANT && entry.index != ISA_NO_REG && entry.size && entry.size <= 8)
         entry.kind = VALUE_ENTRY;
+    else if (effect->base == ISA_NO_REG && effect->index == ISA_NO_REG)
+        entry.kind = VALUE_POINTER;
     return entry;
 }
 
@@ -187,10 +190,39 @@ static bool link_table(struct search *search, uint32_t jump, const struct value 
     return flow->edges.list.count > edge_count;
 }
 
-/* A jump through one fixed pointer, such as a slot of the global offset table. */
-static bool is_tail_call(const struct isa_effect *effect)
+struct table_jump {
+    uint64_t table_addr; /* UINT64_MAX if it reads none */
+    uint32_t insn;
+    struct value target;
+};
+
+static int compare_jumps(const void *a, const void *b)
 {
-    return effect->op == ISA_OP_LOAD && effect->base == ISA_NO_REG && effect->index == ISA_NO_REG;
+    const struct table_jump *x = a, *y = b;
+    int order = COMPARE(x->table_addr, y->table_addr);
+    return order ? order : COMPARE(x->insn, y->insn);
+}
+
+/* Threaded code repeats one jump after every case. The copies lead to the first, which makes the
+ * cases one loop instead of a nest as deep as they are many. */
+static size_t link_jumps(struct search *search, const struct table_jump *jumps, size_t count,
+                         uint32_t *unexplained)
+{
+    size_t left = 0;
+    for (size_t first = 0, end; first < count; first = end) {
+        const struct table_jump *jump = &jumps[first];
+        end = count_up_to(jumps, count, sizeof *jumps, jump->table_addr);
+        uint64_t room = end < count ? jumps[end].table_addr - jump->table_addr : UINT64_MAX;
+        bool linked =
+            jump->target.kind == VALUE_ENTRY && link_table(search, jump->insn, &jump->target, room);
+        for (size_t i = first + linked; i < end; i++) {
+            if (linked && jumps[i].target.kind == VALUE_ENTRY)
+                vec_push(&search->flow->edges.list, (struct edge){jumps[i].insn, jump->insn});
+            else if (jumps[i].target.kind != VALUE_POINTER) /* which is a tail call */
+                unexplained[left++] = jumps[i].insn;
+        }
+    }
+    return left;
 }
 
 size_t jump_tables_link(struct flow *flow, uint32_t *jumps, size_t jump_count)
@@ -203,28 +235,15 @@ size_t jump_tables_link(struct flow *flow, uint32_t *jumps, size_t jump_count)
         .walk = 1,
         .steps_left = MAX_ENTRIES + (size_t)flow->node_count * STEPS_PER_INSN,
     };
-    struct value *values = alloc_zeroed(jump_count, sizeof *values);
-    VEC(uint64_t) tables = {0};
+    struct table_jump *sorted = alloc_zeroed(jump_count, sizeof *sorted);
     for (size_t i = 0; i < jump_count; i++) {
-        values[i] = evaluate(&search, jumps[i], 0);
-        if (values[i].kind == VALUE_ENTRY)
-            vec_push(&tables, values[i].table_addr);
+        struct value target = evaluate(&search, jumps[i], 0);
+        sorted[i] = (struct table_jump){target.kind == VALUE_ENTRY ? target.table_addr : UINT64_MAX, jumps[i], target};
     }
-    vec_push(&tables, UINT64_MAX);
-    vec_sort(&tables, compare_leading_addrs);
-
-    size_t left = 0;
-    for (size_t i = 0; i < jump_count; i++) {
-        size_t next =
-            count_up_to(tables.at, tables.count - 1, sizeof *tables.at, values[i].table_addr);
-        bool linked =
-            values[i].kind == VALUE_ENTRY &&
-            link_table(&search, jumps[i], &values[i], tables.at[next] - values[i].table_addr);
-        if (!linked && !is_tail_call(effect_at(&search, jumps[i])))
-            jumps[left++] = jumps[i];
-    }
-    vec_free(&tables);
-    free(values);
+    qsort(sorted, jump_count, sizeof *sorted, compare_jumps);
+    search.steps_left += MAX_ENTRIES;
+    size_t left = link_jumps(&search, sorted, jump_count, jumps);
+    free(sorted);
     free(search.effects);
     free(search.visits);
     free(search.queue);

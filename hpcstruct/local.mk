@@ -26,6 +26,7 @@ hpcstruct_libstructure_a_SOURCES = \
 	hpcstruct/noreturn.c hpcstruct/noreturn.h \
 	hpcstruct/origins.c hpcstruct/origins.h \
 	hpcstruct/recover.c \
+	hpcstruct/shared_loops.c hpcstruct/shared_loops.h \
 	hpcstruct/span.h \
 	hpcstruct/structure.c hpcstruct/structure.h \
 	hpcstruct/stubs.c hpcstruct/stubs.h \
@@ -47,3 +48,11 @@ hpcstruct_hpcstruct_SOURCES = \
 	hpcstruct/options.c hpcstruct/options.h \
 	hpcstruct/output.c hpcstruct/output.h
 hpcstruct_hpcstruct_LDADD = lib/measurement/libmeasurement.a $(STRUCTURE_LIBS)
+
+dist_man_MANS += docs/man/hpcstruct.1
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/loops_test tests/unit/structure_test
+tests_unit_loops_test_LDADD = $(STRUCTURE_LIBS) $(CMOCKA_LIBS)
+tests_unit_structure_test_LDADD = $(STRUCTURE_LIBS) $(CMOCKA_LIBS)
+endif

@@ -87,17 +87,6 @@ static void find_frames(const struct placing *placing)
     while (widen_to_majority(placing));
 }
 
-/* An instruction's line as seen from a frame: for inlined code, the line of the call. */
-static struct origin origin_in_frame(const struct origins *origins, uint32_t insn, uint32_t frame)
-{
-    struct origin origin = origins->of_insn.at[insn];
-    while (origin.frame > frame) {
-        const struct frame *call = &origins->frames.at[origin.frame];
-        origin = (struct origin){call->parent, call->call_file, call->call_line};
-    }
-    return origin.frame == frame ? origin : (struct origin){0};
-}
-
 /* Of the lines with equal evidence, the first is the loop's head. A line above the function's own
  * came from elsewhere. */
 static void offer_line(const struct placing *placing, uint32_t loop, uint32_t insn,
@@ -106,7 +95,7 @@ static void offer_line(const struct placing *placing, uint32_t loop, uint32_t in
     struct loop_place *place = &placing->places->list.at[loop];
     if (evidence < place->evidence)
         return;
-    struct origin origin = origin_in_frame(placing->origins, insn, place->frame);
+    struct origin origin = origins_seen_from(placing->origins, insn, place->frame);
     const struct definition *function = &placing->origins->frames.at[place->frame].definition;
     bool own_file = origin.file == function->file;
     if (!origin.line || (own_file && origin.line < function->line && place->line))
@@ -121,7 +110,7 @@ static void offer_line(const struct placing *placing, uint32_t loop, uint32_t in
     }
 }
 
-static bool loop_holds(const struct loop_places *places, uint32_t loop, uint32_t node)
+bool loop_places_holds(const struct loop_places *places, uint32_t loop, uint32_t node)
 {
     uint32_t inner = places->of_node.at[node];
     while (inner != NONE && inner > loop)
@@ -142,9 +131,9 @@ static void find_lines(const struct placing *placing)
             continue;
         bool is_test = flow->insns.at[edge.from].flow == ISA_BRANCH;
         if (entered != NONE && places->list.at[entered].header == edge.to &&
-            loop_holds(places, entered, edge.from))
+            loop_places_holds(places, entered, edge.from))
             offer_line(placing, entered, edge.from, is_test && entered == loop ? BY_TEST : BY_JUMP);
-        if (is_test && !loop_holds(places, loop, edge.to))
+        if (is_test && !loop_places_holds(places, loop, edge.to))
             offer_line(placing, loop, edge.from, BY_TEST);
         offer_line(placing, loop, edge.from, BY_ANY_INSN);
     }

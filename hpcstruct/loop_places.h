@@ -32,3 +32,6 @@ struct loop_places {
 void loop_places_find(struct loop_places *places, const struct flow *flow,
                       const struct loops *loops, const struct origins *origins);
 void loop_places_free(struct loop_places *places);
+
+/* Directly or in an inner loop. */
+bool loop_places_holds(const struct loop_places *places, uint32_t loop, uint32_t node);

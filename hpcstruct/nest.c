@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcstruct/nest.h"
 
+#include "hpcstruct/shared_loops.h"
 #include "lib/base/hash.h"
 
 static uint32_t add_scope(struct nest *nest, struct scope scope)
@@ -27,8 +28,7 @@ static uint32_t scope_of(struct nest *nest, uint32_t loop, uint32_t frame)
     uint32_t loop_frame = loop == NONE ? 0 : nest->places.list.at[loop].frame;
     if (origins_common_frame(&nest->origins, frame, loop_frame) == frame)
         return loop == NONE ? nest->function_scope : nest->loop_scopes.at[loop];
-    uint64_t hash = hash_mix(0, (uint64_t)loop << 32 | frame);
-    hash = hash_mix(hash, loop);
+    uint64_t hash = hash_mix(hash_mix(0, loop), frame);
     struct index_probe probe = index_probe(&nest->call_index, hash);
     for (uint32_t id; index_next(&nest->call_index, &probe, &id);)
         if (nest->calls.at[id].loop == loop && nest->calls.at[id].frame == frame)
@@ -95,6 +95,8 @@ void nest_function(struct nest *nest, struct structure *out, const struct functi
     loops_find(&nest->loops, &flow->edges, flow->node_count, flow->entry);
     origins_find(&nest->origins, flow, unit, &out->strings);
     loop_places_find(&nest->places, flow, &nest->loops, &nest->origins);
+    if (unit && function->hot->symbol && strstr(function->hot->symbol, "._omp_fn."))
+        shared_loops_mend(&nest->places, flow, &nest->origins);
 
     nest->out = out;
     nest->calls.count = 0;

@@ -145,3 +145,13 @@ uint32_t origins_common_frame(const struct origins *origins, uint32_t a, uint32_
     }
     return a;
 }
+
+struct origin origins_seen_from(const struct origins *origins, uint32_t insn, uint32_t frame)
+{
+    struct origin origin = origins->of_insn.at[insn];
+    while (origin.frame > frame) {
+        const struct frame *call = &origins->frames.at[origin.frame];
+        origin = (struct origin){call->parent, call->call_file, call->call_line};
+    }
+    return origin.frame == frame ? origin : (struct origin){0};
+}

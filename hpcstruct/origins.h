@@ -31,3 +31,7 @@ void origins_free(struct origins *origins);
 
 /* The innermost frame that holds both. */
 uint32_t origins_common_frame(const struct origins *origins, uint32_t a, uint32_t b);
+
+/* An instruction's line as seen from a frame: for code inlined into it, the line of the call. All
+ * zeros if the instruction is outside the frame. */
+struct origin origins_seen_from(const struct origins *origins, uint32_t insn, uint32_t frame);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* isa.h - decodes the instructions of x86-64 and AArch64, on either machine.
- * Allocates nothing and keeps no state. Any bytes may be given: what is no instruction is
+ * Allocates nothing; thread-safe. Any bytes may be given: what is no instruction is
  * ISA_STOP. Addresses are in whatever space the caller's `addr` is. */
 #pragma once
 

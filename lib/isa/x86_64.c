@@ -4,11 +4,13 @@
 
 #include <Zydis/Zydis.h>
 
-static ZydisDecoder new_decoder(void)
+static ZydisDecoder quick_decoder, full_decoder;
+
+__attribute__((constructor)) static void set_up_decoders(void)
 {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return decoder;
+    ZydisDecoderInit(&full_decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    quick_decoder = full_decoder;
+    ZydisDecoderEnableMode(&quick_decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
 }
 
 static enum isa_flow flow_of(const ZydisDecodedInstruction *decoded)
@@ -36,10 +38,8 @@ static enum isa_flow flow_of(const ZydisDecodedInstruction *decoded)
 
 static struct isa_insn decode(const uint8_t *code, size_t size, uint64_t addr)
 {
-    ZydisDecoder decoder = new_decoder();
     ZydisDecodedInstruction decoded;
-    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
-    if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, code, size, &decoded)))
+    if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&quick_decoder, NULL, code, size, &decoded)))
         return (struct isa_insn){.addr = addr, .size = 1, .flow = ISA_STOP};
     struct isa_insn insn = {.addr = addr, .size = decoded.length, .flow = flow_of(&decoded)};
     if (decoded.raw.imm[0].is_relative)
@@ -139,11 +139,10 @@ static void read_operation(struct isa_effect *effect, ZydisMnemonic mnemonic,
 
 static struct isa_effect effect_of(const uint8_t *code, size_t size, uint64_t addr)
 {
-    ZydisDecoder decoder = new_decoder();
     ZydisDecodedInstruction decoded;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT] = {0};
     struct isa_effect effect = ISA_NO_EFFECT;
-    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code, size, &decoded, operands)))
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&full_decoder, code, size, &decoded, operands)))
         return effect;
     for (unsigned i = 0; i < decoded.operand_count; i++) {
         uint8_t reg = operand_register(&operands[i]);
