@@ -119,6 +119,7 @@ static void link_unexplained(struct flow *flow, const uint32_t *jumps, size_t ju
 static void link_indirect(struct flow *flow)
 {
     VEC(uint32_t) jumps = {0};
+    flow->tables.count = 0;
     for (uint32_t i = 0; i < flow->insns.count; i++)
         if (flow->insns.at[i].flow == ISA_INDIRECT_JUMP)
             vec_push(&jumps, i);
@@ -153,6 +154,7 @@ void flow_build(struct flow *flow, const struct noreturn *noreturn, const struct
 void flow_free(struct flow *flow)
 {
     vec_free(&flow->insns);
+    vec_free(&flow->tables);
     vec_free(&flow->edges.list);
     vec_free(&flow->call_sites.list);
     adjacency_free(&flow->predecessors);

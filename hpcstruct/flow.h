@@ -8,6 +8,12 @@
 #include "hpcstruct/lsda.h"
 #include "hpcstruct/noreturn.h"
 
+/* A jump table, and the jump that has its edges. */
+struct linked_table {
+    uint64_t addr;
+    uint32_t jump;
+};
+
 /* The graph's nodes are the instructions, so a jump table that is found late splits no block. */
 struct flow {
     const struct code_map *map;
@@ -18,6 +24,7 @@ struct flow {
     uint32_t node_count; /* one more than the instructions: see link_unexplained */
     struct adjacency predecessors;
     struct call_sites call_sites;
+    VEC(struct linked_table) tables;
 };
 
 void flow_build(struct flow *flow, const struct noreturn *noreturn,

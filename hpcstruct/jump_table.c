@@ -13,8 +13,8 @@ struct value {
     enum {
         VALUE_UNKNOWN,
         VALUE_CONSTANT,
- VALUE_POINTER, /* read from a fixed address, such as a slot of the global offset table */
- VALUE_ENTRY
+        VALUE_POINTER, /* read from a fixed address, such as a slot of the global offset table */
+        VALUE_ENTRY
     } kind;
     uint64_t constant;
     uint64_t table_addr;
@@ -87,7 +87,8 @@ static struct value evaluate_sum(struct search *search, uint32_t insn, int depth
     if (base.kind == VALUE_UNKNOWN)
         return base;
     struct value index = register_value(search, effect->index, insn, depth);
-    if (index.kind == VALUE_UNKNOWN || (base.kind != VALUE_CONSTANT && index.kind != VALUE_CONSTANT))
+    if (index.kind == VALUE_UNKNOWN ||
+        (base.kind != VALUE_CONSTANT && index.kind != VALUE_CONSTANT))
         return (struct value){.kind = VALUE_UNKNOWN};
     index.shift += effect->shift;
     struct value sum = index.kind == VALUE_CONSTANT ? base : index;
@@ -203,25 +204,39 @@ static int compare_jumps(const void *a, const void *b)
     return order ? order : COMPARE(x->insn, y->insn);
 }
 
+/* The jump that has the table's edges, or NONE. The first `known` tables are sorted. */
+static uint32_t jump_for_table(struct search *search, const struct table_jump *jump, uint64_t room,
+                               size_t known)
+{
+    struct flow *flow = search->flow;
+    uint32_t table = find_addr(flow->tables.at, known, sizeof *flow->tables.at, jump->table_addr);
+    if (table != NONE)
+        return flow->tables.at[table].jump;
+    if (jump->target.kind != VALUE_ENTRY || !link_table(search, jump->insn, &jump->target, room))
+        return NONE;
+    vec_push(&flow->tables, (struct linked_table){jump->table_addr, jump->insn});
+    return jump->insn;
+}
+
 /* Threaded code repeats one jump after every case. The copies lead to the first, which makes the
  * cases one loop instead of a nest as deep as they are many. */
 static size_t link_jumps(struct search *search, const struct table_jump *jumps, size_t count,
                          uint32_t *unexplained)
 {
-    size_t left = 0;
-    for (size_t first = 0, end; first < count; first = end) {
-        const struct table_jump *jump = &jumps[first];
-        end = count_up_to(jumps, count, sizeof *jumps, jump->table_addr);
-        uint64_t room = end < count ? jumps[end].table_addr - jump->table_addr : UINT64_MAX;
-        bool linked =
-            jump->target.kind == VALUE_ENTRY && link_table(search, jump->insn, &jump->target, room);
-        for (size_t i = first + linked; i < end; i++) {
-            if (linked && jumps[i].target.kind == VALUE_ENTRY)
-                vec_push(&search->flow->edges.list, (struct edge){jumps[i].insn, jump->insn});
-            else if (jumps[i].target.kind != VALUE_POINTER) /* which is a tail call */
+    struct flow *flow = search->flow;
+    size_t left = 0, known = flow->tables.count;
+    for (size_t i = 0; i < count;) {
+        size_t end = count_up_to(jumps, count, sizeof *jumps, jumps[i].table_addr);
+        uint64_t room = end < count ? jumps[end].table_addr - jumps[i].table_addr : UINT64_MAX;
+        for (uint32_t first = jump_for_table(search, &jumps[i], room, known); i < end; i++) {
+            if (first != NONE && first != jumps[i].insn)
+                vec_push(&flow->edges.list, (struct edge){jumps[i].insn, first});
+            else if (first == NONE &&
+                     jumps[i].target.kind != VALUE_POINTER) /* that is a tail call */
                 unexplained[left++] = jumps[i].insn;
         }
     }
+    vec_sort(&flow->tables, compare_leading_addrs);
     return left;
 }
 
@@ -238,7 +253,8 @@ size_t jump_tables_link(struct flow *flow, uint32_t *jumps, size_t jump_count)
     struct table_jump *sorted = alloc_zeroed(jump_count, sizeof *sorted);
     for (size_t i = 0; i < jump_count; i++) {
         struct value target = evaluate(&search, jumps[i], 0);
-        sorted[i] = (struct table_jump){target.kind == VALUE_ENTRY ? target.table_addr : UINT64_MAX, jumps[i], target};
+        sorted[i] = (struct table_jump){target.kind == VALUE_ENTRY ? target.table_addr : UINT64_MAX,
+                                        jumps[i], target};
     }
     qsort(sorted, jump_count, sizeof *sorted, compare_jumps);
     search.steps_left += MAX_ENTRIES;

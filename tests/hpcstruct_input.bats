@@ -133,10 +133,7 @@ refused() {
 @test "the cache is used, and a damaged or unwritable one changes nothing" {
     hpcstruct --nocache -o expected app
     [[ ! -e $XDG_CACHE_HOME ]]
-    for i in 1 2 3 4; do
-        hpcstruct -o "racing$i" app &
-    done
-    wait
+    seq 4 | xargs -P 4 -I {} hpcstruct -o racing{} app
     entry=$(find "$XDG_CACHE_HOME/plumbline" -type f)
     inode=$(stat -c %i "$entry")
     hpcstruct -o hit app

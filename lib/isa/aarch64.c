@@ -93,6 +93,7 @@ static void read_load(struct isa_effect *effect, uint32_t word)
 static void read_sum(struct isa_effect *effect, uint32_t word, unsigned shift_width)
 {
     effect->op = ISA_OP_SET;
+    effect->base = register_or_zero(word, 5);
     effect->index = register_or_zero(word, 16);
     effect->shift = field(word, 10, shift_width);
 }
@@ -103,7 +104,7 @@ static struct isa_effect effect_of(const uint8_t *code, size_t size, uint64_t ad
     struct isa_effect effect = ISA_NO_EFFECT;
     effect.written = written_registers(word);
     effect.dest = field(word, 0, 5);
-    effect.base = register_or_zero(word, 5);
+    effect.base = field(word, 5, 5); /* 31 is the stack pointer, except in a sum of registers */
     if ((word & 0x1f000000) == 0x10000000) { /* ADR, ADRP */
         uint64_t offset = signed_field(word, 5, 19) << 2 | field(word, 29, 2);
         effect.op = ISA_OP_SET;

@@ -29,7 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *path = alloc_format("/proc/self/fd/%d", fd);
     struct structure structure;
     struct error err;
-    if (structure_recover(&structure, &(struct structure_request){.path = path, .jobs = 1}, &err) == 0) {
+    if (structure_recover(&structure, &(struct structure_request){.path = path, .jobs = 1}, &err) ==
+        0) {
         check(&structure);
         FILE *out = fopen("/dev/null", "w");
         structure_write_xml(out, &structure, path, false);

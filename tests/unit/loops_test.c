@@ -9,7 +9,10 @@
 #include "hpcstruct/loops.h"
 #include "lib/base/hash.h"
 
-enum { MAX_NODES = 40, GRAPHS = 3000 };
+enum {
+    MAX_NODES = 40,
+    GRAPHS = 3000
+};
 
 typedef uint64_t node_set;
 
@@ -85,7 +88,9 @@ static void loops_are_the_nested_cycles(void **state)
 static void a_million_nodes_need_no_stack(void **state)
 {
     (void)state;
-    enum { COUNT = 1000000 };
+    enum {
+        COUNT = 1000000
+    };
     struct loops loops = {0};
     struct edges edges = {0};
     for (uint32_t i = 0; i < COUNT; i++)

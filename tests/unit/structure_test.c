@@ -33,12 +33,14 @@ static int free_whole(void **state)
 
 static void assert_same_text(const struct structure *other, uint32_t offset, uint32_t whole_offset)
 {
-    assert_string_equal(strtab_get(&other->strings, offset), strtab_get(&whole.strings, whole_offset));
+    assert_string_equal(strtab_get(&other->strings, offset),
+                        strtab_get(&whole.strings, whole_offset));
 }
 
 static void assert_same_at(const struct structure *other, uint64_t addr)
 {
-    const struct statement *found = structure_find(other, addr), *expected = structure_find(&whole, addr);
+    const struct statement *found = structure_find(other, addr),
+                           *expected = structure_find(&whole, addr);
     assert_non_null(found);
     assert_int_equal(found->line, expected->line);
     assert_same_text(other, found->file, expected->file);
@@ -81,9 +83,12 @@ static void some_functions_are_as_in_the_whole(void **state)
     for (uint64_t round = 0; round < 20; round++) {
         uint64_t addrs[12];
         for (size_t i = 0; i < COUNT_OF(addrs); i++)
-            addrs[i] = whole.statements.at[hash_mix(hash_mix(1, round / 2), i + round) % whole.statements.count].start_addr;
+            addrs[i] = whole.statements
+                           .at[hash_mix(hash_mix(1, round / 2), i + round) % whole.statements.count]
+                           .start_addr;
         qsort(addrs, COUNT_OF(addrs), sizeof *addrs, compare_leading_addrs);
-        struct structure_request request = {.path = SELF, .addrs = addrs, .addr_count = COUNT_OF(addrs), .jobs = 1};
+        struct structure_request request = {
+            .path = SELF, .addrs = addrs, .addr_count = COUNT_OF(addrs), .jobs = 1};
         struct structure fresh, cached;
         assert_int_equal(structure_recover(&fresh, &request, &err), 0);
         request.cache_dir = cache_dir;
@@ -153,7 +158,8 @@ static void other_files_are_refused(void **state)
     assert_refused("<HPCToolkitStructure version='5.0'/>", "newer");
     assert_refused("<HPCToolkitStructure/>", "no binary");
     assert_refused("<HPCToolkitStructure><LM><S/></LM></HPCToolkitStructure>", "out of place");
-    assert_refused("<HPCToolkitStructure><LM><P v='{[9-1)}'/></LM></HPCToolkitStructure>", "malformed");
+    assert_refused("<HPCToolkitStructure><LM><P v='{[9-1)}'/></LM></HPCToolkitStructure>",
+                   "malformed");
     assert_refused("<!DOCTYPE a [<!ENTITY e 'x'>]><a/>", "entity");
 }
 
@@ -184,7 +190,8 @@ static void symbols_become_bare_names(void **state)
 static void a_huge_symbol_is_demangled_and_cut(void **state)
 {
     (void)state;
-    char *symbol = alloc_format("_Z1fI%*sEvv", 500, ""), *deep = alloc_format("_Z1fI%*siEvv", 200000, "");
+    char *symbol = alloc_format("_Z1fI%*sEvv", 500, ""),
+         *deep = alloc_format("_Z1fI%*siEvv", 200000, "");
     memset(symbol + 5, 'y', 500);
     memset(deep + 5, 'P', 200000);
     char *name = name_from_symbol(symbol), *deep_name = name_from_symbol(deep);

@@ -92,7 +92,7 @@ KEPT double total(const std::vector<double> &values)
 KEPT void solve(int n)
 {
 #pragma omp parallel for
-    for (int i = 0; i < n; i++) { // @shared
+    for (int i = 0; i < n; i++) {   // @shared
         for (int j = 0; j < i; j++) // @inner
             sink = j;
         sink = i;
