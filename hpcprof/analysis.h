@@ -6,6 +6,7 @@
 
 #include "hpcprof/merge.h"
 #include "lib/database/tables.h"
+#include "lib/measurement/clock.h"
 
 /* One process, as it was merged. Each array maps its numbers to the merged ones. */
 struct merged_input {
@@ -26,6 +27,7 @@ struct outcome {
     uint32_t *metric_of_merged;      /* DATABASE_NONE for one with no cost */
     uint32_t *process_of_input;      /* DATABASE_NONE for a file that could not be read */
     uint32_t *first_thread_of_input; /* its threads follow in the order of its measurement's */
+    struct process_clock *clocks;    /* by input */
     VEC(struct late_value {
         uint32_t thread;
         struct db_value value;

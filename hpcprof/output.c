@@ -145,17 +145,37 @@ static int write_database(const struct database *db, const struct translation *t
     return rc;
 }
 
+static void set_clocks(struct outcome *outcome)
+{
+    const struct inputs *inputs = outcome->inputs;
+    outcome->clocks = alloc_zeroed(inputs->files.count, sizeof *outcome->clocks);
+    for (size_t i = 0; i < inputs->files.count; i++)
+        outcome->clocks[i] = clock_of_process(&inputs->files.at[i].process->identity);
+}
+
+/* The analyses may have corrected the clocks. */
+static void align_processes(const struct outcome *outcome)
+{
+    for (size_t i = 0; i < outcome->inputs->files.count; i++)
+        if (outcome->process_of_input[i] != DATABASE_NONE)
+            outcome->profile->processes.at[outcome->process_of_input[i]].start_ns =
+                clock_convert(&outcome->clocks[i], outcome->clocks[i].start_monotonic_ns);
+}
+
 int output_write(struct outcome *outcome, struct error *err)
 {
     struct translation translation = {.outcome = outcome};
     add_metrics(outcome);
     add_threads(&translation);
+    set_clocks(outcome);
     int rc = analyses_finish(outcome, err);
     if (rc == 0) {
+        align_processes(outcome);
         group_late_values(&translation);
         struct database db = profile_as_database(outcome->profile);
         rc = write_database(&db, &translation, outcome->options, err);
     }
+    free(outcome->clocks);
     free(outcome->metric_of_merged);
     free(outcome->process_of_input);
     free(outcome->first_thread_of_input);

@@ -14,7 +14,7 @@ hpcrun_hpcrun_SOURCES = \
 	hpcrun/launcher/options.c hpcrun/launcher/options.h \
 	hpcrun/launcher/program.c hpcrun/launcher/program.h \
 	hpcrun/settings.c hpcrun/settings.h \
-	lib/base/alloc.c lib/base/error.c lib/base/files.c lib/base/text.c
+	lib/base/alloc.c lib/base/duration.c lib/base/error.c lib/base/files.c lib/base/text.c
 
 UNWINDER_SOURCES = \
 	hpcrun/arch/arch.h hpcrun/arch/x86_64.c hpcrun/arch/x86_64.h hpcrun/arch/decode_x86_64.c \

@@ -38,6 +38,8 @@ struct settings {
     bool retain_recursion;
     uint32_t size; /* of this structure, which tells a runtime from another build */
     uint32_t launch_pid;
+    bool trace, begin_stopped;
+    uint64_t start_after_ns, duration_ns; /* 0 if not given */
     uint64_t job_key, launch_key, launch_ns;
     uint64_t spent_user_ns, spent_system_ns; /* by this process, before it was hpcrun */
     uint64_t min_period_ns;                  /* below which the kernel would throttle a clock */

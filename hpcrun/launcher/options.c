@@ -6,6 +6,7 @@
 
 #include "hpcrun/launcher/events.h"
 #include "lib/base/alloc.h"
+#include "lib/base/duration.h"
 
 const char options_help[] =
     "Usage: [mpirun ...] hpcrun [OPTION]... PROGRAM [ARGUMENT]...\n"
@@ -17,6 +18,10 @@ const char options_help[] =
     "                          for perf events that have no @ (default f300)\n"
     "  -o, --output DIR        where to write (default hpctoolkit-PROGRAM-measurements)\n"
     "  -r, --retain-recursion  keep every frame of a function that calls itself\n"
+    "  -t, --trace             keep the time of every sample, not only of a selection\n"
+    "  -ds, --delay-sampling   begin stopped, until the program calls plumbline_start\n"
+    "      --start-after TIME  measure nothing before then: 30, 250ms, 5m, 1.5h\n"
+    "      --duration TIME     measure for no longer than that\n"
     "  -L, --list-events       list the events that this machine can sample\n"
     "  -h, --help              print this help\n"
     "  -V, --version           print the version\n"
@@ -28,6 +33,7 @@ struct parsed {
     struct settings *settings;
     VEC(const char *) event_lists;
     const char *default_period;
+    const char *start_after, *duration;
 };
 
 enum option_id {
@@ -35,6 +41,10 @@ enum option_id {
     OPTION_COUNT,
     OPTION_OUTPUT,
     OPTION_RETAIN_RECURSION,
+    OPTION_TRACE,
+    OPTION_DELAY_SAMPLING,
+    OPTION_START_AFTER,
+    OPTION_DURATION,
     OPTION_LIST_EVENTS,
     OPTION_HELP,
     OPTION_VERSION,
@@ -49,6 +59,10 @@ static const struct option_spec {
     [OPTION_COUNT] = {{"-c", "--count"}, true, "HPCRUN_PERF_COUNT"},
     [OPTION_OUTPUT] = {{"-o", "--output"}, true, "HPCRUN_OUT_PATH"},
     [OPTION_RETAIN_RECURSION] = {{"-r", "--retain-recursion"}, false, "HPCRUN_RETAIN_RECURSION"},
+    [OPTION_TRACE] = {{"-t", "--trace"}, false, "HPCRUN_TRACE"},
+    [OPTION_DELAY_SAMPLING] = {{"-ds", "--delay-sampling"}, false, "HPCRUN_DELAY_SAMPLING"},
+    [OPTION_START_AFTER] = {{"--start-after"}, true, NULL},
+    [OPTION_DURATION] = {{"--duration"}, true, NULL},
     [OPTION_LIST_EVENTS] = {{"-L", "-l", "--list-events"}, false, NULL},
     [OPTION_HELP] = {{"-h", "-help", "--help"}, false, NULL},
     [OPTION_VERSION] = {{"-V", "-version", "--version"}, false, NULL},
@@ -68,6 +82,18 @@ static void apply(struct parsed *parsed, enum option_id id, const char *value)
         break;
     case OPTION_RETAIN_RECURSION:
         parsed->settings->retain_recursion = true;
+        break;
+    case OPTION_TRACE:
+        parsed->settings->trace = true;
+        break;
+    case OPTION_DELAY_SAMPLING:
+        parsed->settings->begin_stopped = true;
+        break;
+    case OPTION_START_AFTER:
+        parsed->start_after = value;
+        break;
+    case OPTION_DURATION:
+        parsed->duration = value;
         break;
     case OPTION_LIST_EVENTS:
         parsed->options->action = ACTION_LIST_EVENTS;
@@ -116,12 +142,23 @@ static int apply_words(struct parsed *parsed, char **words, struct error *err)
     return 0;
 }
 
+static int apply_window(const struct parsed *parsed, struct error *err)
+{
+    struct settings *settings = parsed->settings;
+    const char *after = parsed->start_after, *duration = parsed->duration;
+    if (after && !duration_parse(&settings->start_after_ns, after))
+        return error_set(err, "--start-after takes " DURATION_EXAMPLES ", not '%s'", after);
+    if (duration && (!duration_parse(&settings->duration_ns, duration) || !settings->duration_ns))
+        return error_set(err, "--duration takes " DURATION_EXAMPLES ", not '%s'", duration);
+    return 0;
+}
+
 int options_parse(struct options *out, struct settings *settings, char **argv, struct error *err)
 {
     *out = (struct options){0};
     struct parsed parsed = {.options = out, .settings = settings};
     apply_variables(&parsed);
-    int rc = apply_words(&parsed, argv + 1, err);
+    int rc = apply_words(&parsed, argv + 1, err) ?: apply_window(&parsed, err);
     for (size_t i = 0; rc == 0 && i < parsed.event_lists.count; i++)
         rc = events_add(settings, parsed.event_lists.at[i], parsed.default_period, err);
     vec_free(&parsed.event_lists);

@@ -5,10 +5,12 @@
  * thread_run_aside for that. */
 #pragma once
 
+#include "hpcrun/runtime/measuring.h"
 #include "hpcrun/runtime/thread.h"
 
-/* NULL if the thread is not measured, or is inside the runtime already. */
-static inline struct thread *guard_enter(void)
+/* For bookkeeping that must go on while measuring is stopped, and charges nothing then.
+ * NULL if the thread is not measured, or is inside the runtime already. */
+static inline struct thread *guard_enter_always(void)
 {
     struct thread *thread = thread_self;
     if (!thread || thread->busy || !thread->sampling)
@@ -16,6 +18,12 @@ static inline struct thread *guard_enter(void)
     thread->busy = true;
     atomic_signal_fence(memory_order_seq_cst);
     return thread;
+}
+
+/* The same, and NULL too while measuring is stopped. */
+static inline struct thread *guard_enter(void)
+{
+    return measuring_is_on() ? guard_enter_always() : NULL;
 }
 
 /* Books the samples that came meanwhile, and flushes rows. */

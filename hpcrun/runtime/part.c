@@ -3,8 +3,11 @@
 
 #include <stddef.h>
 
+#include "hpcrun/timeline/timeline.h"
+
 /* In the order that they are called. */
 static const struct part *const all_parts[] = {
+    &timeline_part,
     NULL,
 };
 

@@ -8,6 +8,7 @@
 #include "hpcrun/runtime/environment.h"
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/late.h"
+#include "hpcrun/runtime/measuring.h"
 #include "hpcrun/runtime/message.h"
 #include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/real.h"
@@ -63,7 +64,9 @@ void process_read_usage(struct measurement_status *out)
 {
     sys_clock_ns(CLOCK_THREAD_CPUTIME_ID); /* brings the kernel's figure for us up to date */
     struct rusage usage = read_usage(RUSAGE_SELF);
-    out->elapsed_ns = monotonic_ns() - process.start_monotonic_ns;
+    uint64_t now_ns = monotonic_ns(), on_ns = measuring_on_ns(now_ns);
+    out->elapsed_ns = now_ns - process.start_monotonic_ns;
+    out->counts[COUNT_STOPPED_NS] = out->elapsed_ns > on_ns ? out->elapsed_ns - on_ns : 0;
     out->user_ns = timeval_ns(usage.ru_utime) - process.spent_user_ns;
     out->system_ns = timeval_ns(usage.ru_stime) - process.spent_system_ns;
     out->peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
@@ -118,7 +121,7 @@ static void take_identity(enum process_origin origin)
     self->pid = (uint32_t)sys(SYS_getpid);
     self->parent_pid = (uint32_t)sys(SYS_getppid);
     self->start_ns = sys_clock_ns(CLOCK_REALTIME);
-    process.start_monotonic_ns = monotonic_ns();
+    self->start_monotonic_ns = process.start_monotonic_ns = monotonic_ns();
     process.spent_children_ns = children_cpu_ns();
 
     /* The kernel's clocks run on across exec, and an earlier program has its own file. */
@@ -137,6 +140,7 @@ static void after_fork_in_child(void)
 {
     uint64_t mask = signals_block_all();
     take_identity(ORIGIN_FORK);
+    measuring_after_fork();
     cfi_after_fork(true);
     modules_after_fork();
     flush_after_fork();
@@ -201,6 +205,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
         pthread_atfork(cfi_before_fork, after_fork_in_parent, after_fork_in_child);
         on_exit(end_by_exit, NULL);
         add_event_metrics();
+        measuring_begin();
         parts_start();
         signals_start();
         threads_start();

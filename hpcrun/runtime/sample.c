@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "hpcrun/runtime/flush.h"
+#include "hpcrun/runtime/measuring.h"
 #include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/process.h"
 
@@ -41,26 +42,41 @@ static void charge_placeholder(struct thread *thread, enum placeholder placehold
                                uint64_t value)
 {
     struct cct *tree = &thread->tree;
-    cct_charge(tree, cct_child(tree, 0, frame_make(0, placeholder)), metric, 0, value);
+    uint32_t node = cct_child(tree, 0, frame_make(0, placeholder));
+    cct_charge(tree, node, metric, 0, value);
+    timeline_add(thread, &(struct timeline_point){monotonic_ns(), value, node, metric,
+                                                  .cpu = (uint32_t)sched_getcpu()});
+}
+
+static void charge_stopped(struct thread *thread, uint32_t metric, uint64_t value)
+{
+    struct cct *tree = &thread->tree;
+    cct_charge(tree, cct_child(tree, 0, frame_make(0, PLACEHOLDER_STOPPED)), metric, 1, value);
 }
 
 void sample_book_deferred(struct thread *thread)
 {
     for (uint32_t i = 0; thread->has_deferred && i < process.settings.event_count; i++) {
-        if (thread->samplers[i].deferred)
+        if (thread->samplers[i].deferred && !measuring_is_on())
+            charge_stopped(thread, i, thread->samplers[i].deferred);
+        else if (thread->samplers[i].deferred)
             charge_placeholder(thread, PLACEHOLDER_OVERHEAD, i, thread->samplers[i].deferred);
         thread->samplers[i].deferred = 0;
     }
     thread->has_deferred = false;
 }
 
-/* True if the cost arose in the runtime, and has been charged to it. */
+/* True if the cost arose in the runtime or while stopped, and has been booked as such. */
 static bool charge_if_ours(const struct sample *sample, uint32_t metric, uint64_t value)
 {
     struct thread *thread = sample->thread;
     if (thread->busy) {
         thread->samplers[metric].deferred += value;
         thread->has_deferred = true;
+        return true;
+    }
+    if (!measuring_is_on_at(sample->start_ns)) {
+        charge_stopped(thread, metric, value);
         return true;
     }
     bool raised_in_handler = sample->start_ns - thread->long_handler_end_ns < BACK_TO_BACK_NS;

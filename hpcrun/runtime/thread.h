@@ -9,6 +9,7 @@
 #include "hpcrun/runtime/lock.h"
 #include "hpcrun/runtime/rows.h"
 #include "hpcrun/sources/source.h"
+#include "hpcrun/timeline/timeline.h"
 #include "hpcrun/unwind/module.h"
 #include "lib/measurement/writer.h"
 
@@ -41,6 +42,7 @@ struct thread {
     char *own_stack; /* its low end */
     struct thread *next, *next_free;
     struct sampler samplers[MAX_EVENTS];
+    struct thread_timeline_state timeline;
     struct cct tree;
     struct rows rows;
 };

@@ -4,6 +4,8 @@
  * Samples say where the cost lies, but their sum has sampling error, while the kernel's totals are
  * exact. A gap that sampling error explains is closed by scaling. A larger one is cost that no
  * sample saw, and is shown under its own name rather than spread over code that did not cause it.
+ * Samples taken while measuring was stopped count towards the totals, and are then dropped, with
+ * their share of any gap.
  */
 #include <math.h>
 
@@ -11,20 +13,48 @@
 
 struct tally {
     double value, samples;
+    double stopped; /* part of the value */
 };
 
-static void add_to_tally(struct tally *tally, const struct measurement_thread *thread,
+static bool is_stopped(const struct measurement *out, const struct measurement_cost *cost)
+{
+    const struct measurement_node *node = &out->nodes.at[cost->node];
+    return node->module == MEASUREMENT_NONE && node->file_addr == PLACEHOLDER_STOPPED;
+}
+
+/* How much of a cost that no sample saw arose while measuring was on. */
+static double measured_share(const struct measurement *out, struct tally sampled)
+{
+    if (sampled.value > 0)
+        return 1 - sampled.stopped / sampled.value;
+    return !out->status.counts[COUNT_STOPPED_NS];
+}
+
+static void drop_stopped(const struct measurement *out, struct measurement_thread *thread)
+{
+    for (size_t i = 0; i < thread->costs.count; i++)
+        if (is_stopped(out, &thread->costs.at[i])) {
+            thread->costs.at[i].samples = 0;
+            thread->costs.at[i].value = 0;
+        }
+}
+
+static void add_to_tally(struct tally *tally, const struct measurement *out, size_t index,
                          uint32_t metric)
 {
+    const struct measurement_thread *thread = &out->threads.at[index];
     for (size_t i = 0; i < thread->costs.count; i++)
         if (thread->costs.at[i].metric == metric) {
             tally->value += thread->costs.at[i].value;
             tally->samples += (double)thread->costs.at[i].samples;
+            if (is_stopped(out, &thread->costs.at[i]))
+                tally->stopped += thread->costs.at[i].value;
         }
 }
 
 static void scale(struct measurement_thread *thread, uint32_t metric, double factor)
 {
+    thread->timeline.scales[metric] *= factor;
     for (size_t i = 0; i < thread->costs.count; i++)
         if (thread->costs.at[i].metric == metric)
             thread->costs.at[i].value *= factor;
@@ -53,12 +83,13 @@ static double calibrate_thread(struct measurement *out, size_t thread, uint32_t 
                                double total)
 {
     struct tally sampled = {0};
-    add_to_tally(&sampled, &out->threads.at[thread], metric);
+    add_to_tally(&sampled, out, thread, metric);
     /* A counter's samples carry exact counts, so all of a gap is the tail after the last one. */
     double factor =
         out->metrics.at[metric].total == TOTAL_COUNTER ? 1 : scale_factor(sampled, total);
     scale(&out->threads.at[thread], metric, factor);
-    book(out, thread, metric, PLACEHOLDER_UNSAMPLED, total - sampled.value * factor);
+    book(out, thread, metric, PLACEHOLDER_UNSAMPLED,
+         (total - sampled.value * factor) * measured_share(out, sampled));
     return fmax(total, sampled.value * factor);
 }
 
@@ -73,7 +104,7 @@ static void calibrate_time(struct measurement *out, uint32_t metric)
     double booked = 0;
     for (size_t i = 0; i < out->threads.count; i++)
         if (is_young(&out->threads.at[i]))
-            add_to_tally(&young, &out->threads.at[i], metric);
+            add_to_tally(&young, out, i, metric);
         else
             booked += calibrate_thread(out, i, metric, (double)out->threads.at[i].cpu_ns);
 
@@ -85,7 +116,7 @@ static void calibrate_time(struct measurement *out, uint32_t metric)
     booked += young.value * factor;
 
     double process = (double)out->status.user_ns + (double)out->status.system_ns;
-    book(out, 0, metric, PLACEHOLDER_THREAD_EDGES, process - booked);
+    book(out, 0, metric, PLACEHOLDER_THREAD_EDGES, (process - booked) * measured_share(out, young));
 }
 
 void measurement_calibrate(struct measurement *out, const struct raw_threads *raw)
@@ -101,4 +132,6 @@ void measurement_calibrate(struct measurement *out, const struct raw_threads *ra
                 scale(&out->threads.at[i], metric, 1e-9);
         }
     }
+    for (size_t i = 0; i < out->threads.count; i++)
+        drop_stopped(out, &out->threads.at[i]);
 }

@@ -84,6 +84,7 @@ enum placeholder {
     PLACEHOLDER_SIGNAL_BLOCKED, /* time while the sampling signal could not be delivered */
     PLACEHOLDER_UNSAMPLED,      /* a thread's clock or counter beyond what its samples explain */
     PLACEHOLDER_NO_MEMORY,      /* samples whose path found no room */
+    PLACEHOLDER_STOPPED,        /* cost while measuring was stopped, which the reader drops */
     PLACEHOLDER_KINDS
 };
 
@@ -102,5 +103,6 @@ enum count_kind {
     COUNT_OVERHEAD_NS,        /* time in the sample handler, without the kernel's share */
     COUNT_YOUNG_CPU_NS,       /* CPU time of all young threads, sampled or not */
     COUNT_DROPPED_ROWS,       /* rows of tables that came faster than they could be written */
+    COUNT_STOPPED_NS,         /* elapsed time for which measuring was stopped */
     COUNT_KINDS
 };

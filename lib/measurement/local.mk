@@ -2,6 +2,7 @@
 noinst_LIBRARIES += lib/measurement/libmeasurement.a
 lib_measurement_libmeasurement_a_SOURCES = \
 	lib/measurement/calibrate.c \
+	lib/measurement/clock.h \
 	lib/measurement/format.h \
 	lib/measurement/locate.c lib/measurement/locate.h \
 	lib/measurement/measurement.c lib/measurement/measurement.h \
@@ -9,6 +10,7 @@ lib_measurement_libmeasurement_a_SOURCES = \
 	lib/measurement/reader.c lib/measurement/reader.h \
 	lib/measurement/runs.c lib/measurement/runs.h \
 	lib/measurement/table.c lib/measurement/table.h \
+	lib/measurement/timeline.c lib/measurement/timeline.h lib/measurement/timeline_format.h \
 	lib/measurement/writer.c lib/measurement/writer.h
 
 if UNIT_TESTS

@@ -12,6 +12,7 @@ const char *measurement_placeholder_name(enum placeholder placeholder)
         [PLACEHOLDER_OVERHEAD] = "<measurement overhead>",
         [PLACEHOLDER_SIGNAL_BLOCKED] = "<signal blocked>",
         [PLACEHOLDER_UNSAMPLED] = "<unsampled>",
+        [PLACEHOLDER_STOPPED] = "<stopped>",
         [PLACEHOLDER_NO_MEMORY] = "<out of memory>",
     };
     return names[placeholder];
@@ -39,6 +40,7 @@ const char *measurement_count_name(enum count_kind kind)
         [COUNT_BACKOFFS] = "backoffs",
         [COUNT_OVERHEAD_NS] = "overhead_ns",
         [COUNT_YOUNG_CPU_NS] = "young_cpu_ns",
+        [COUNT_STOPPED_NS] = "stopped_ns",
         [COUNT_DROPPED_ROWS] = "dropped_rows",
     };
     return names[kind];
@@ -69,8 +71,13 @@ void measurement_free(struct measurement *measurement)
         free(measurement->modules.at[i].build_id);
         free(measurement->modules.at[i].copy);
     }
-    for (size_t i = 0; i < measurement->threads.count; i++)
-        vec_free(&measurement->threads.at[i].costs);
+    for (size_t i = 0; i < measurement->threads.count; i++) {
+        struct measurement_thread *thread = &measurement->threads.at[i];
+        vec_free(&thread->costs);
+        vec_free(&thread->timeline.rows);
+        free(thread->timeline.cost_of_node);
+        free(thread->timeline.scales);
+    }
     for (size_t i = 0; i < measurement->tables.count; i++)
         table_free(&measurement->tables.at[i]);
     vec_free(&measurement->tables);

@@ -14,12 +14,13 @@
 
 /* Who the process was. */
 struct measurement_identity {
-    uint64_t job_key;    /* shared by the ranks of a job; 0 if the MPI launcher gave none */
-    uint64_t launch_key; /* shared by one hpcrun's program and its descendants */
-    uint64_t launch_ns;  /* when that hpcrun started, since the Unix epoch */
-    uint64_t start_ns;   /* when this process started, likewise */
-    int32_t rank;        /* from the environment, so a rank's children have it too; or -1 */
-    uint32_t world_size; /* 0 if unknown */
+    uint64_t job_key;            /* shared by the ranks of a job; 0 if the MPI launcher gave none */
+    uint64_t launch_key;         /* shared by one hpcrun's program and its descendants */
+    uint64_t launch_ns;          /* when that hpcrun started, since the Unix epoch */
+    uint64_t start_ns;           /* when this process started, likewise */
+    uint64_t start_monotonic_ns; /* the same moment on the clock of its tables (clock.h) */
+    int32_t rank;                /* from the environment, so a rank's children have it too; or -1 */
+    uint32_t world_size;         /* 0 if unknown */
     uint32_t pid, parent_pid;
     enum process_origin origin;
     bool links_mpi;
@@ -83,6 +84,18 @@ struct measurement_cost {
     double value; /* in the metric's unit */
 };
 
+struct row_range {
+    size_t first, end;
+};
+
+/* What timeline.h needs to decode a thread's samples. */
+struct thread_timeline {
+    VEC(struct row_range) rows;
+    uint32_t *cost_of_node; /* by a node's number in the file: one of its costs, from 1; or 0 */
+    size_t node_count;
+    double *scales; /* by metric: what calibration multiplied the costs by */
+};
+
 struct measurement_thread {
     uint32_t number; /* in order of creation, from 0; threads with no sample leave gaps */
     uint32_t tid;
@@ -90,6 +103,7 @@ struct measurement_thread {
     uint64_t cpu_ns;
     uint32_t last_node;                 /* where it was last seen, or MEASUREMENT_NONE */
     VEC(struct measurement_cost) costs; /* a node may appear more than once */
+    struct thread_timeline timeline;    /* it refers to the costs, so keep their order */
 };
 
 struct measurement {

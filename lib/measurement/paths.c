@@ -125,6 +125,18 @@ static uint32_t find_creator(const struct measurement *out, struct placement ori
     return partial ? MEASUREMENT_NONE : origin.node;
 }
 
+static struct thread_timeline begin_timeline(const struct raw_thread *raw, size_t metric_count)
+{
+    struct thread_timeline timeline = {.node_count = raw->nodes.count + 1};
+    timeline.cost_of_node = alloc_zeroed(timeline.node_count, sizeof *timeline.cost_of_node);
+    for (uint32_t cost = (uint32_t)raw->costs.count; cost; cost--)
+        timeline.cost_of_node[raw->costs.at[cost - 1].node] = cost;
+    timeline.scales = alloc_zeroed(metric_count, sizeof *timeline.scales);
+    for (size_t metric = 0; metric < metric_count; metric++)
+        timeline.scales[metric] = 1;
+    return timeline;
+}
+
 void measurement_join_paths(struct measurement *out, struct raw_threads *raw)
 {
     struct placement *origins = place_all(out, &raw->origins, MEASUREMENT_NONE);
@@ -138,6 +150,7 @@ void measurement_join_paths(struct measurement *out, struct raw_threads *raw)
             .tid = record->tid,
             .cpu_ns = record->cpu_ns,
             .last_node = placed[record->last_node].node,
+            .timeline = begin_timeline(from, out->metrics.count),
         };
         memcpy(thread.name, record->name, sizeof thread.name);
         for (size_t c = 0; c < from->costs.count; c++) {

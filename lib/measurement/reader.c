@@ -76,6 +76,7 @@ static int parse_identity(struct measurement_identity *out, struct cursor *file,
     out->host = alloc_text(cursor_text(&in));
     out->executable = alloc_text(cursor_text(&in));
     out->command = alloc_text(cursor_text(&in));
+    out->start_monotonic_ns = cursor_uleb(&in);
     if (!in.failed)
         return 0;
     measurement_identity_free(out);
@@ -296,6 +297,7 @@ int measurement_parse(struct measurement *out, const void *bytes, size_t size, c
         measurement_calibrate(out, &parser.raw);
         for (size_t i = 0; i < out->tables.count; i++)
             table_resolve(&out->tables.at[i], &parser.raw);
+        timeline_find_rows(out);
     } else {
         measurement_free(out);
     }

@@ -51,6 +51,9 @@ void measurement_calibrate(struct measurement *out, const struct raw_threads *ra
 uint32_t measurement_add_placeholder(struct measurement *out, uint32_t parent,
                                      enum placeholder placeholder);
 
+/* Notes which rows of the timeline's table are each thread's, once they are resolved. */
+void timeline_find_rows(struct measurement *out);
+
 /* In table.c. Rows hold thread numbers, raw nodes and module ids until they are resolved. */
 void table_parse_declaration(struct measurement_table *out, struct cursor *in);
 void table_parse_rows(struct measurement_table *table, uint32_t thread_number, struct cursor *in);
