@@ -10,10 +10,12 @@ AC_CANONICAL_HOST
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_CHECK_TOOL([OBJDUMP], [objdump])
 PKG_PROG_PKG_CONFIG
 
-AS_CASE([$host], [x86_64-*linux*], [],
-  [AC_MSG_ERROR([Plumbline runs on x86-64 Linux, not on $host])])
+AS_CASE([$host], [x86_64-*linux* | aarch64-*linux*], [],
+  [AC_MSG_ERROR([Plumbline runs on x86-64 and AArch64 Linux, not on $host])])
+AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
 
 AC_ARG_ENABLE([analysis],
   [AS_HELP_STRING([--disable-analysis], [build hpcrun alone, without hpcstruct, hpcprof and hpcview])],
@@ -42,7 +44,9 @@ AC_DEFUN([PLUMBLINE_NEED_PKG],
   [PKG_CHECK_MODULES([$1], [$2], [],
      [AC_MSG_ERROR([$2 is missing; on Debian, install $3, or pass --disable-analysis])])])
 
-PLUMBLINE_NEED([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeInstruction], [libzydis-dev])
+# The analysis reads x86-64 code on any machine.
+AS_IF([test "$host_cpu" = x86_64 || test "$enable_analysis" = yes],
+  [PLUMBLINE_NEED([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeInstruction], [libzydis-dev])])
 AC_CHECK_HEADER([libunwind.h], [],
   [AC_MSG_ERROR([libunwind.h is missing; on Debian, install libunwind-dev])])
 # The runtime loads libunwind itself, and first from here, whatever the program's library path says.
@@ -59,9 +63,9 @@ AS_IF([test "$enable_analysis" = yes], [
   PLUMBLINE_NEED_PKG([SQLITE], [sqlite3], [libsqlite3-dev])
   PLUMBLINE_NEED_PKG([JANSSON], [jansson], [libjansson-dev])
   PLUMBLINE_NEED([IBERTY], [libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
-  PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
-    [AC_MSG_NOTICE([cmocka is missing, which turns off the unit tests])])
 ])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+  [AC_MSG_NOTICE([cmocka is missing, which turns off the unit tests])])
 AM_CONDITIONAL([ANALYSIS], [test "$enable_analysis" = yes])
 AM_CONDITIONAL([UNIT_TESTS], [test "$have_cmocka" = yes])
 

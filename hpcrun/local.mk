@@ -16,18 +16,29 @@ hpcrun_hpcrun_SOURCES = \
 	hpcrun/settings.c hpcrun/settings.h \
 	lib/base/alloc.c lib/base/duration.c lib/base/error.c lib/base/files.c lib/base/text.c
 
-UNWINDER_SOURCES = \
-	hpcrun/arch/arch.h hpcrun/arch/x86_64.c hpcrun/arch/x86_64.h hpcrun/arch/decode_x86_64.c \
+if AARCH64
+ARCH_SOURCES = hpcrun/arch/aarch64.c hpcrun/arch/aarch64.h hpcrun/arch/decode_aarch64.c \
+	hpcrun/arch/rules_aarch64.c hpcrun/unwind/mended_rules.c lib/isa/aarch64.c
+ARCH_LIBS =
+else
+ARCH_SOURCES = hpcrun/arch/x86_64.c hpcrun/arch/x86_64.h hpcrun/arch/decode_x86_64.c
+ARCH_LIBS = $(ZYDIS_LIBS)
+endif
+
+UNWINDER_SOURCES = $(ARCH_SOURCES) \
+	hpcrun/arch/arch.h \
 	hpcrun/runtime/descriptor.c hpcrun/runtime/descriptor.h \
 	hpcrun/runtime/lock.h \
 	hpcrun/runtime/memory.c hpcrun/runtime/memory.h \
 	hpcrun/runtime/message.c hpcrun/runtime/message.h \
 	hpcrun/runtime/sys.h \
 	hpcrun/unwind/cfi.c hpcrun/unwind/cfi.h \
-	hpcrun/unwind/decode.h \
+	hpcrun/unwind/decode.c hpcrun/unwind/decode.h \
 	hpcrun/unwind/image.c hpcrun/unwind/image.h \
 	hpcrun/unwind/maps.c hpcrun/unwind/maps.h \
+	hpcrun/unwind/mended_rules.h \
 	hpcrun/unwind/module.c hpcrun/unwind/module.h \
+	hpcrun/unwind/path.h \
 	hpcrun/unwind/peek.c hpcrun/unwind/peek.h \
 	hpcrun/unwind/rule.h \
 	hpcrun/unwind/site.c hpcrun/unwind/site.h \
@@ -40,7 +51,7 @@ hpcrun_libhpcrun_so_CFLAGS = $(COMMON_CFLAGS) -fPIC -fvisibility=hidden -ftls-mo
 	-fasynchronous-unwind-tables -ffunction-sections
 hpcrun_libhpcrun_so_LDFLAGS = $(AM_LDFLAGS) -shared -Wl,-z,initfirst,-z,now,-z,nodelete,-z,defs \
 	-Wl,-Bsymbolic-functions,--gc-sections,--version-script=$(srcdir)/hpcrun/runtime/versions.map
-hpcrun_libhpcrun_so_LDADD = $(ZYDIS_LIBS) -lpthread -ldl
+hpcrun_libhpcrun_so_LDADD = $(ARCH_LIBS) -lpthread -ldl
 hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/actions.c \
 	hpcrun/runtime/binaries.c hpcrun/runtime/binaries.h \
@@ -76,7 +87,7 @@ if CHECK_SIGNAL_PATH
 all-local: hpcrun/signal-path.checked
 CLEANFILES += hpcrun/signal-path.checked
 hpcrun/signal-path.checked: hpcrun/libhpcrun.so hpcrun/runtime/reviewed.txt
-	$(AM_V_GEN)$(PYTHON) $(srcdir)/tests/tools/signal_path.py hpcrun/libhpcrun.so \
+	$(AM_V_GEN)OBJDUMP='$(OBJDUMP)' $(PYTHON) $(srcdir)/tests/tools/signal_path.py hpcrun/libhpcrun.so \
 	    $(srcdir)/hpcrun/runtime/reviewed.txt && touch $@
 endif
 
@@ -89,5 +100,5 @@ tests_unit_libuntabled_a_CFLAGS = $(COMMON_CFLAGS) -DWORK=work_without_tables \
 check_PROGRAMS += tests/unit/unwind_test
 tests_unit_unwind_test_SOURCES = tests/unit/unwind_test.c tests/unit/unwind_work.c $(UNWINDER_SOURCES)
 tests_unit_unwind_test_CFLAGS = $(COMMON_CFLAGS) -DWORK=work_with_tables
-tests_unit_unwind_test_LDADD = tests/unit/libuntabled.a $(CMOCKA_LIBS) $(ZYDIS_LIBS) -ldl
+tests_unit_unwind_test_LDADD = tests/unit/libuntabled.a $(CMOCKA_LIBS) $(ARCH_LIBS) -ldl
 endif

@@ -9,6 +9,8 @@ enum {
     CALLEE_SAVED_REGS = 1 << 3 | 1 << REG_FP | 0xf << 12,
     ARCH_CODE_BEFORE = 8,
     ARCH_CODE_AFTER = 9,
+    ARCH_CONTEXT_SIZE = sizeof(mcontext_t),
+    ARCH_MENDS_RULES = false,
 };
 
 #define ARCH_LIBUNWIND_NAME "libunwind-x86_64.so.8"
@@ -38,4 +40,9 @@ __attribute__((always_inline)) static inline void arch_capture(struct registers 
                      : "=a"(out->pc)
                      : "d"(out->value)
                      : "memory");
+}
+
+static inline uint64_t arch_strip_return_addr(uint64_t addr)
+{
+    return addr;
 }

@@ -8,6 +8,7 @@
 #include <libunwind.h>
 
 #include "hpcrun/runtime/lock.h"
+#include "hpcrun/unwind/mended_rules.h"
 #include "lib/elf/eh_frame.h"
 
 #define PATIENCE_NS (50 * NS_PER_MS)
@@ -17,9 +18,16 @@
 #define MARK_BASE 0x5a0000ull
 #define MAX_MARKS (2 * REG_COUNT + 8)
 
+/* After any other failure, libunwind would go on to guess. */
+#define REFUSAL (-UNW_ESTOPUNWIND)
+/* Not UNW_REG_IP, which on AArch64 is the link register. */
+#define UNWIND_REG_PC REG_COUNT
+
 struct machine {
     const struct module *module;
     uint64_t pc, function_start;
+    struct mended_rules *mended; /* or NULL */
+    bool guesses;
     unsigned mark_count;
     uint64_t loaded_from[MAX_MARKS];
 };
@@ -62,6 +70,10 @@ static int access_memory(unw_addr_space_t space, unw_word_t addr, unw_word_t *va
         return -UNW_EINVAL;
     if (module_can_read(machine->module, addr, sizeof *value)) {
         __builtin_memcpy(value, (const void *)addr, sizeof *value);
+        if (ARCH_MENDS_RULES && machine->mended)
+            mended_rules_overlay(machine->mended, addr, value);
+        /* On AArch64, rules that it rejects send it to see if the code is a PLT entry. */
+        machine->guesses |= machine->function_start && addr == machine->pc;
         return 0;
     }
     unsigned index = REG_COUNT;
@@ -79,10 +91,10 @@ static int access_register(unw_addr_space_t space, unw_regnum_t reg, unw_word_t 
                            void *argument)
 {
     (void)space;
-    if (write || (reg >= REG_COUNT && reg != UNW_REG_IP))
+    if (write || reg > UNWIND_REG_PC)
         return -UNW_EBADREG;
     /* The program counter is real: the rule for a PLT computes with it. */
-    *value = reg == UNW_REG_IP ? ((struct machine *)argument)->pc : mark((unsigned)reg);
+    *value = reg == UNWIND_REG_PC ? ((struct machine *)argument)->pc : mark((unsigned)reg);
     return 0;
 }
 
@@ -93,10 +105,9 @@ static int find_function(unw_addr_space_t space, unw_word_t addr, unw_proc_info_
     const struct module *module = machine->module;
     struct span header = module->eh_frame_hdr;
     struct eh_frame_index index;
-    /* Any failure but UNW_ENOINFO, after which libunwind would guess. */
     if (!module_can_read(module, header.start, header.end - header.start) ||
         !eh_frame_read_index((const void *)header.start, header.end - header.start, &index))
-        return -UNW_EINVAL;
+        return REFUSAL;
     unw_dyn_info_t table = {
         .start_ip = module->code.start,
         .end_ip = module->code.end,
@@ -107,7 +118,10 @@ static int find_function(unw_addr_space_t space, unw_word_t addr, unw_proc_info_
     };
     if (!span_holds(module->code, addr) ||
         libunwind.search_unwind_table(space, addr, &table, info, need_unwind_info, argument) < 0)
-        return -UNW_EINVAL;
+        return REFUSAL;
+    static struct mended_rules mended; /* under the lock */
+    if (ARCH_MENDS_RULES && mended_rules_make(&mended, module, &index, addr))
+        machine->mended = &mended;
     machine->function_start = info->start_ip;
     return 0;
 }
@@ -161,8 +175,10 @@ static bool step(struct rule *out, struct machine *machine)
         return false;
     int result = libunwind.step(&cursor);
     *out = (struct rule){0};
-    if (result <= 0)
-        return result == 0 && machine->function_start;
+    if (result < 0 || !machine->function_start || machine->guesses)
+        return false;
+    if (result == 0)
+        return true;
     out->reg[REG_SP] = read_location(machine, &cursor, out, UNW_REG_SP);
     out->return_addr = read_location(machine, &cursor, out, UNW_REG_IP);
     for (int reg = 0; reg < REG_COUNT; reg++)

@@ -100,11 +100,12 @@ static bool evaluate(struct walker *walker, struct location location, const uint
 static bool apply_rule(struct walker *walker, const struct rule *rule)
 {
     struct registers caller;
-    uint64_t word, known = 1 << REG_SP;
+    uint64_t word, known = 1ull << REG_SP;
     const uint64_t *indirect = evaluate(walker, rule->indirect, NULL, &word) ? &word : NULL;
     if (!evaluate(walker, rule->reg[REG_SP], indirect, &caller.value[REG_SP]) ||
         !evaluate(walker, rule->return_addr, indirect, &caller.pc))
         return false;
+    caller.pc = arch_strip_return_addr(caller.pc);
     caller.value[REG_FP] = 0;
     for (unsigned reg = 0; reg < REG_COUNT; reg++)
         if (CALLEE_SAVED_REGS >> reg & 1 &&
@@ -125,10 +126,10 @@ static bool apply_rule(struct walker *walker, const struct rule *rule)
 
 static bool leave_signal_frame(struct walker *walker)
 {
-    mcontext_t context;
-    if (!peek(&context, arch_signal_context_addr(walker->regs.value[REG_SP]), sizeof context))
+    _Alignas(mcontext_t) unsigned char context[ARCH_CONTEXT_SIZE];
+    if (!peek(context, arch_signal_context_addr(walker->regs.value[REG_SP]), sizeof context))
         return false;
-    arch_registers_of(&walker->regs, &context);
+    arch_registers_of(&walker->regs, (const mcontext_t *)context);
     walker->known = ALL_REGS;
     walker->after_call = false;
     enter_stack(walker);
@@ -175,7 +176,7 @@ static void walk_plain_frames(struct walker *walker)
             __builtin_memcpy(&fp, (const void *)fp_slot, sizeof fp);
         }
         __builtin_memcpy(&addr, (const void *)return_slot, sizeof addr);
-        addr--;
+        addr = arch_strip_return_addr(addr) - 1;
         sp = caller_sp;
         *next = site->frame;
         next += !folds || site->function != last_function;
@@ -186,7 +187,7 @@ static void walk_plain_frames(struct walker *walker)
     walker->regs.pc = addr + 1;
     walker->regs.value[REG_SP] = sp;
     walker->regs.value[REG_FP] = fp;
-    walker->known = 1 << REG_SP | 1 << REG_FP;
+    walker->known = 1ull << REG_SP | 1ull << REG_FP;
     walker->after_call = true;
     walker->last_function = last_function;
     walker->steps = steps;

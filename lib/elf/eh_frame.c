@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "lib/elf/eh_frame.h"
 
-#include "lib/base/cursor.h"
-
 /* Pointer encodings, from the Linux Standard Base's "DWARF Exception Header Encoding". */
 enum {
     PE_ABSPTR = 0x00,
@@ -28,6 +26,8 @@ struct entry {
 
 struct cie {
     unsigned address_encoding, lsda_encoding;
+    bool is_augmented;
+    struct cursor rules;
 };
 
 static uint64_t read_number(struct cursor *in, unsigned encoding)
@@ -72,12 +72,11 @@ static bool read_entry(const struct eh_frame *section, size_t offset, struct ent
     if (wide)
         length = cursor_uint(&in, 8);
     size_t id_offset = (size_t)(in.at - section->data);
-    const void *body = cursor_take(&in, length);
+    out->body = cursor_split(&in, length);
     if (in.failed)
         return false;
 
     out->end = id_offset + length;
-    out->body = cursor_over(body, length);
     if (section->is_debug_frame) {
         out->cie_offset = cursor_uint(&out->body, wide ? 8 : 4);
         out->is_cie = out->cie_offset == (wide ? UINT64_MAX : UINT32_MAX);
@@ -95,12 +94,11 @@ static bool read_cie(const struct eh_frame *section, size_t offset, struct cie *
     if (!read_entry(section, offset, &entry) || !entry.is_cie)
         return false;
     struct cursor *in = &entry.body;
-    *out = (struct cie){PE_ABSPTR, PE_OMIT};
+    *out = (struct cie){.address_encoding = PE_ABSPTR, .lsda_encoding = PE_OMIT};
     uint64_t version = cursor_uint(in, 1);
+    if (in->failed)
+        return false;
     const char *augmentation = cursor_text(in);
-    if (*augmentation != 'z')
-        return !in->failed;
-
     if (version >= 4)
         cursor_take(in, 2); /* address and segment sizes */
     cursor_uleb(in);        /* code alignment */
@@ -109,7 +107,12 @@ static bool read_cie(const struct eh_frame *section, size_t offset, struct cie *
         cursor_take(in, 1);
     else
         cursor_uleb(in);
-    cursor_uleb(in); /* length of what follows */
+    out->is_augmented = *augmentation == 'z';
+    out->rules = *in;
+    if (!out->is_augmented)
+        return !in->failed;
+
+    *in = cursor_split(&out->rules, cursor_uleb(&out->rules));
     while (*++augmentation) {
         if (*augmentation == 'R')
             out->address_encoding = (unsigned)cursor_uint(in, 1);
@@ -130,9 +133,13 @@ bool eh_frame_next(const struct eh_frame *section, size_t *offset, struct fde *o
             continue;
         *out = (struct fde){.start_addr = read_pointer(section, &entry.body, cie.address_encoding)};
         out->size = read_number(&entry.body, cie.address_encoding);
-        if (cie.lsda_encoding != PE_OMIT && cursor_uleb(&entry.body))
-            out->lsda_addr = read_pointer(section, &entry.body, cie.lsda_encoding);
-        if (!entry.body.failed)
+        struct cursor extra =
+            cursor_split(&entry.body, cie.is_augmented ? cursor_uleb(&entry.body) : 0);
+        if (cie.lsda_encoding != PE_OMIT && extra.left)
+            out->lsda_addr = read_pointer(section, &extra, cie.lsda_encoding);
+        out->initial_rules = cie.rules;
+        out->rules = entry.body;
+        if (!extra.failed)
             return true;
     }
     return false;
@@ -150,4 +157,19 @@ bool eh_frame_read_index(const void *header, size_t size, struct eh_frame_index 
     out->offset = size - in.left;
     return !in.failed && version == 1 && table_encoding == (PE_DATAREL | PE_SDATA4) &&
            out->count <= in.left / (2 * sizeof(int32_t));
+}
+
+int64_t eh_frame_search_index(const void *header, const struct eh_frame_index *index, int64_t place)
+{
+    const unsigned char *table = (const unsigned char *)header + index->offset;
+    int32_t row[2] = {0}; /* the function, and its FDE */
+    size_t low = 0;
+    for (size_t high = index->count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        memcpy(row, table + middle * sizeof row, sizeof row);
+        *(row[0] <= place ? &low : &high) = middle;
+    }
+    if (index->count)
+        memcpy(row, table + low * sizeof row, sizeof row);
+    return row[1];
 }

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/base/cursor.h"
+
 /* The bytes of a 64-bit little-endian .eh_frame or .debug_frame section. */
 struct eh_frame {
     const unsigned char *data;
@@ -17,7 +19,8 @@ struct eh_frame {
 
 struct fde {
     uint64_t start_addr, size;
-    uint64_t lsda_addr; /* the function's exception table, or 0 */
+    uint64_t lsda_addr;                 /* the function's exception table, or 0 */
+    struct cursor initial_rules, rules; /* the CIE's, and its own */
 };
 
 /* Reads the first sound FDE at or after `*offset`, which starts at 0, and steps past it. */
@@ -30,3 +33,8 @@ struct eh_frame_index {
 
 /* False if the section has no index in the one encoding that linkers write. */
 bool eh_frame_read_index(const void *header, size_t size, struct eh_frame_index *out);
+
+/* The FDE of the last function that starts at or before `place`, or else the first. Both are
+ * offsets from the header. */
+int64_t eh_frame_search_index(const void *header, const struct eh_frame_index *index,
+                              int64_t place);

@@ -5,9 +5,11 @@
 Usage: signal_path.py LIBRARY LISTS
 
 The call graph comes from the disassembly. Any mention of a function counts as a call, and so does a
-pointer to it in data, so the graph has every path that a signal handler could take.
+pointer to it in data, so the graph has every path that a signal handler could take. OBJDUMP names
+the disassembler, for a cross build.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -32,13 +34,21 @@ def bare(symbol: str) -> str:
 
 
 def call_graph(library: str) -> tuple[dict[str, set[str]], dict[int, str]]:
+    objdump = os.environ.get("OBJDUMP", "objdump")
+    lines = binutils(objdump, "-d", "--no-show-raw-insn", "-j", ".text", library)
+    starts = (re.fullmatch(r"([0-9a-f]+) <(.+)>:", line) for line in lines)
+    by_address = {int(start[1], 16): bare(start[2]) for start in starts if start}
     graph: dict[str, set[str]] = {}
-    by_address: dict[int, str] = {}
     callees: set[str] = set()
-    for line in binutils("objdump", "-d", "--no-show-raw-insn", "-j", ".text", library):
-        if start := re.fullmatch(r"([0-9a-f]+) <(.+)>:", line):
-            by_address[int(start[1], 16)] = bare(start[2])
-            callees = graph.setdefault(bare(start[2]), set())
+    pages: dict[str, int] = {}  # AArch64 makes an address from a page and then an offset
+    for line in lines:
+        if start := re.fullmatch(r"[0-9a-f]+ <(.+)>:", line):
+            callees = graph.setdefault(bare(start[1]), set())
+        elif page := re.search(r"\tadrp\t(\w+), ([0-9a-f]+)", line):
+            pages[page[1]] = int(page[2], 16)
+        elif offset := re.search(r"\tadd\tx\d+, (x\d+), #(\w+)$", line):
+            if name := by_address.get(pages.get(offset[1], 0) + int(offset[2], 16)):
+                callees.add(name)
         elif mention := re.search(r"<([^>+]+)>", line):
             callees.add(bare(mention[1]))
     return graph, by_address
