@@ -20,5 +20,5 @@ distclean-local:
 	rm -rf build
 
 # These folders hold no build products, so the tarball takes all that is in them.
-EXTRA_DIST += quickstart examples docs bench tests/fuzz tests/programs tests/rough \
+EXTRA_DIST += quickstart examples docs bench tests/fuzz tests/guest tests/programs tests/rough \
 	tests/packages tests/run tests/soak $(srcdir)/tests/*.bats $(srcdir)/tests/*.bash
