@@ -6,8 +6,11 @@ ROUGH_OPTIONS=${ROUGH_OPTIONS:--e CPUTIME@f1000}
 load rough/driver
 
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
-export OMPI_MCA_mpi_yield_when_idle=1 # a rank that spins is very slow on a busy machine
 export UNSEEN_MS=200 # mpirun's own time
+
+# Ranks that wait for each other are slow on a busy machine.
+# shellcheck disable=SC2034
+HANG_SECONDS=80
 
 setup_file() {
     build_common
@@ -54,7 +57,7 @@ K_POINTS automatic
 6 6 6 1 1 1
 END
     STABLE='^! +total energy += +-[0-9]+\.[0-9]{6}|JOB DONE' both 'exit 0' \
-        mpirun -n 2 HPCRUN pw.x -in silicon.in
+        mpirun -n 2 HPCRUN pw.x -npool 2 -in silicon.in
     grep 'total energy' measured.stable
     assert_equal "$(ranks)" '0 1'
     enough_samples 1000

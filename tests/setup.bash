@@ -79,8 +79,8 @@ configure_tree() {
 make_tree() {
     say "building in $PLUMBLINE_BUILD/$1"
     # Only the target "all" waits for config.h to follow a change in configure.ac.
-    logged "$1-make" make -C "$PLUMBLINE_BUILD/$1" config.h
-    logged "$1-make" make -C "$PLUMBLINE_BUILD/$1" -j"$JOBS" "${@:2}"
+    logged "$1-make" flock "$PLUMBLINE_BUILD/$1" make -C "$PLUMBLINE_BUILD/$1" config.h
+    logged "$1-make" flock "$PLUMBLINE_BUILD/$1" make -C "$PLUMBLINE_BUILD/$1" -j"$JOBS" "${@:2}"
 }
 
 # Builds and installs the commands as users get them, and puts them first on PATH.

@@ -155,7 +155,7 @@ said_once() {
     MESSAGES=2 unharmed 'exit 0' unshare --map-root-user --mount \
         sh -c 'mount -t tmpfs -o size=128k none m && "$@" && cp -r m copy' - \
         HPCRUN ./ending outgrow_the_disk
-    said_once 'space'
+    said_once 'disk is full'
     cp -r copy/. m
     read_profile
     assert_equal "$(main_quality ended)" unfinished
