@@ -62,7 +62,7 @@ ratio() {
         theirs+=("$("$6")")
         ratios+=("$(calc "${ours[-1]} / ${theirs[-1]}")")
     done
-    verdict "$1" "$2" x "$(printf '%.4g / %.4g %s (%s)' "$(median "${ours[@]}")" \
+    verdict "$1" "$2" x "$(printf '%.5g / %.5g %s (%s)' "$(median "${ours[@]}")" \
         "$(median "${theirs[@]}")" "$4" "${6//_/ }")" "${ratios[@]}"
 }
 

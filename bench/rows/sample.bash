@@ -19,4 +19,4 @@ frames=200
 ratio 'one sample, 200 frames' 1.25 9 us sampled empty_handler
 # A handler that had backed off, or given up on the stack, would look fast.
 assert_equal "$(quality m backoffs 2>>log)" 0 'the number of back-offs'
-assert_between "$(share m ';main;.*;watch' 2>>log)" 90 100 'the share of whole stacks'
+assert_between "$(share m '^main;.*;watch' 2>>log)" 90 100 'the share of whole stacks'
