@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/output.h"
 
+#include <stdatomic.h>
+
 #include "lib/database/writer.h"
 
+#define BATCH_VALUES (1 << 20)
 #define LIBXML2_DEFAULT_DEPTH 256
 
 struct translation {
@@ -105,26 +108,44 @@ static ptrdiff_t read_thread(struct db_value **out, size_t index,
     return (ptrdiff_t)database_writer_combine(writer, values, count);
 }
 
+struct thread_values {
+    struct db_value *at;
+    ptrdiff_t count;
+};
+
+static int write_batch(struct database_writer *writer, const struct translation *translation,
+                       size_t first, size_t count, int jobs, struct error *err)
+{
+    struct thread_values *batch = alloc_zeroed(count, sizeof *batch);
+    _Atomic bool failed = false;
+#pragma omp parallel for schedule(dynamic) num_threads(jobs)
+    for (size_t i = 0; i < count; i++) {
+        struct error cause;
+        batch[i].count = read_thread(&batch[i].at, first + i, translation, writer, &cause);
+        if (batch[i].count < 0 && !atomic_exchange(&failed, true))
+            *err = cause;
+    }
+    int rc = failed ? -1 : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (rc == 0)
+            rc = database_writer_add_thread(writer, batch[i].at, (size_t)batch[i].count, err);
+        free(batch[i].at);
+    }
+    free(batch);
+    return rc;
+}
+
+/* In batches, because workers that take turns for each thread spin when the cores are shared. */
 static int write_threads(struct database_writer *writer, const struct translation *translation,
                          int jobs, struct error *err)
 {
-    _Atomic bool failed = false;
-#pragma omp parallel for ordered schedule(dynamic) num_threads(jobs)
-    for (size_t i = 0; i < translation->threads.count; i++) {
-        if (failed)
-            continue;
-        struct db_value *values;
-        struct error cause;
-        ptrdiff_t count = read_thread(&values, i, translation, writer, &cause);
-#pragma omp ordered
-        if (!failed &&
-            (count < 0 || database_writer_add_thread(writer, values, (size_t)count, &cause) < 0)) {
-            *err = cause;
-            failed = true;
-        }
-        free(values);
+    for (size_t first = 0, end = 0; first < translation->threads.count; first = end) {
+        for (uint64_t values = 0; end < translation->threads.count && values < BATCH_VALUES; end++)
+            values += translation->threads.at[end].value_count;
+        if (write_batch(writer, translation, first, end - first, jobs, err) < 0)
+            return -1;
     }
-    return failed ? -1 : 0;
+    return 0;
 }
 
 static int write_database(const struct database *db, const struct translation *translation,
