@@ -86,12 +86,16 @@ static void run_task(struct structure *out, struct task *task, struct worker *wo
     }
 }
 
+static int worker_count(const struct analysis *analysis, int jobs)
+{
+    size_t tasks = analysis->tasks.count ? analysis->tasks.count : 1;
+    return tasks < (size_t)jobs ? (int)tasks : jobs;
+}
+
 /* Each worker fills one piece. */
 static void run_tasks(struct pieces *out, struct analysis *analysis, int jobs)
 {
-    if ((size_t)jobs > analysis->tasks.count)
-        jobs = analysis->tasks.count ? analysis->tasks.count : 1;
-#pragma omp parallel num_threads(jobs)
+#pragma omp parallel num_threads(worker_count(analysis, jobs))
     {
         struct worker worker = {0};
         struct structure piece = {0};

@@ -30,10 +30,11 @@ static bool belongs(const struct search *search, const struct elf_file *file)
     return libdeflate_crc32(0, file->mapping.data, file->mapping.size) == search->checksum;
 }
 
+/* A link may name the stripped binary itself, and mean its namesake in another folder. */
 static bool is_useful(const struct elf_file *file)
 {
     return elf_file_debug_section(file, "info") || elf_file_debug_section(file, "str") ||
-           elf_file_section(file, ".symtab");
+           (elf_file_section(file, ".symtab") && !elf_file_section(file, ".text"));
 }
 
 /* Frees `path`. */
@@ -154,7 +155,10 @@ void debug_files_find(struct debug_files *out, const struct elf_file *binary,
     *out = (struct debug_files){0};
     if (!elf_file_debug_section(binary, "info"))
         find_separate(&out->separate, binary, original_path, notes);
-    find_shared(&out->shared, out->separate.elf ? &out->separate : binary, original_path, notes);
+    /* strip leaves the link to a shared file behind. */
+    const struct elf_file *owner = out->separate.elf ? &out->separate : binary;
+    if (elf_file_debug_section(owner, "info"))
+        find_shared(&out->shared, owner, original_path, notes);
 }
 
 void debug_files_close(struct debug_files *files)

@@ -16,7 +16,7 @@ enum {
     ALIGNMENT = 16,
 };
 
-/* The first three are those of struct debug_image, and the largest comes next. */
+/* The first three are those of struct debug_image. */
 static const char *const needed[] = {"line", "line_str", "str",    "info",     "abbrev",
                                      "addr", "types",    "ranges", "rnglists", "str_offsets"};
 
@@ -121,6 +121,12 @@ static int map_image(struct debug_image *image, const struct elf_file *file, str
     return rc;
 }
 
+static struct cursor placed_bytes(const struct debug_image *image,
+                                  const struct placement *placement)
+{
+    return cursor_over(image->data + placement->offset, placement->size);
+}
+
 static int fill_image(struct debug_image *image, const struct elf_file *file,
                       const struct placement *placements, int jobs, struct error *err)
 {
@@ -134,9 +140,9 @@ static int fill_image(struct debug_image *image, const struct elf_file *file,
     for (size_t i = 0; i < COUNT_OF(needed); i++)
         if (placements[i].section)
             show_section(image->data, file, &placements[i]);
-    struct cursor *views[] = {&image->line, &image->line_str, &image->str};
-    for (size_t i = 0; i < COUNT_OF(views); i++)
-        *views[i] = cursor_over(image->data + placements[i].offset, placements[i].size);
+    image->line = placed_bytes(image, &placements[0]);
+    image->line_str = placed_bytes(image, &placements[1]);
+    image->str = placed_bytes(image, &placements[2]);
     return 0;
 }
 

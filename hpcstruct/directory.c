@@ -26,7 +26,7 @@ static void add_binary(struct binaries *binaries, const struct measurement_modul
     if (!*module->build_id)
         key = hash_mix(hash_mix(key, module->size), module->mtime_ns);
     struct index_probe probe = index_probe(&binaries->index, key);
-    for (uint32_t id; index_next(&binaries->index, &probe, &id);)
+    for (uint32_t id; binaries->list.count && index_next(&binaries->index, &probe, &id);)
         if (binaries->list.at[id].key == key)
             return;
     struct binary binary = {*module, key};

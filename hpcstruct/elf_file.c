@@ -22,7 +22,7 @@ static struct cursor file_range(const struct elf_file *file, uint64_t offset, ui
 
 static void read_sections(struct elf_file *file)
 {
-    size_t count, names_index;
+    size_t count = 0, names_index = 0;
     if (elf_getshdrnum(file->elf, &count) < 0 || elf_getshdrstrndx(file->elf, &names_index) < 0)
         count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -34,7 +34,7 @@ static void read_sections(struct elf_file *file)
         vec_push(&file->sections, section);
     }
     for (size_t i = 0; i < file->sections.count; i++) {
-        struct cursor names = {0};
+        struct cursor names = cursor_over("", 0);
         if (names_index < file->sections.count)
             names = file->sections.at[names_index].bytes;
         cursor_take(&names, file->sections.at[i].header.sh_name);

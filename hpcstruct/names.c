@@ -60,7 +60,7 @@ static void append_piece(const char *piece, size_t length, void *data)
 static void remove_abi_tags(char *name)
 {
     for (char *end; (name = strstr(name, "[abi:")) && (end = strchr(name, ']'));)
-        memmove(name, end + 1, strlen(end));
+        memmove(name, end + 1, strlen(end + 1) + 1);
 }
 
 static void *run_demangler(void *data)

@@ -62,10 +62,13 @@ static void add_statement(struct structure *out, struct statement next)
 {
     if (!next.line)
         next.file = out->scopes.at[next.scope].file;
-    struct statement *last =
-        out->statements.count ? &out->statements.at[out->statements.count - 1] : NULL;
-    if (last && last->end_addr == next.start_addr && last->scope == next.scope &&
-        last->file == next.file && last->line == next.line)
+    if (!out->statements.count) {
+        vec_push(&out->statements, next);
+        return;
+    }
+    struct statement *last = &out->statements.at[out->statements.count - 1];
+    if (last->end_addr == next.start_addr && last->scope == next.scope && last->file == next.file &&
+        last->line == next.line)
         last->end_addr = next.end_addr;
     else
         vec_push(&out->statements, next);

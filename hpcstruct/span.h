@@ -36,7 +36,7 @@ static inline int compare_leading_addrs(const void *a, const void *b)
 static inline size_t count_up_to(const void *items, size_t count, size_t item_size, uint64_t addr)
 {
     size_t low = 0;
-    while (low < count) {
+    while (items && low < count) {
         size_t middle = low + (count - low) / 2;
         if (leading_addr((const char *)items + middle * item_size) <= addr)
             low = middle + 1;

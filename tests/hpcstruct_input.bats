@@ -85,6 +85,13 @@ refused() {
     done
 }
 
+@test "a link that has the binary's own name leads past the binary" {
+    mkdir .debug
+    objcopy --only-keep-debug app .debug/app
+    objcopy --strip-debug --add-gnu-debuglink .debug/app app
+    assert_nests
+}
+
 @test "a debug file is found by build id, even after the cache has done without it" {
     split_debug
     assert_count "$(outline app)" around 0
@@ -117,6 +124,9 @@ refused() {
     rm shared.debug
     assert_scopes "$(outline app)" 'a > loop@a_loop'
     assert_contains "$(<messages)" 'shared.debug is missing'
+    strip --strip-debug --keep-section .gnu_debugaltlink app
+    outline app >/dev/null
+    assert_count "$(<messages)" warning 0
 }
 
 @test "a missing .dwo file is reported each time, and costs only the inlining" {
