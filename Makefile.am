@@ -18,6 +18,7 @@ EXTRA_DIST = autogen.sh LICENSE
 
 include lib/base/local.mk
 include hpcrun/local.mk
+include hpcrun/catalog/local.mk
 include hpcrun/timeline/local.mk
 
 if ANALYSIS

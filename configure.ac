@@ -53,6 +53,17 @@ AC_CHECK_HEADER([libunwind.h], [],
 libunwind_dir=`$PKG_CONFIG --variable=libdir libunwind 2>/dev/null`
 AC_DEFINE_UNQUOTED([LIBUNWIND_DIR], ["${libunwind_dir:+$libunwind_dir/}"], [Where libunwind is])
 
+have_pfm=no have_papi=no
+AC_CHECK_HEADER([perfmon/pfmlib_perf_event.h], [AC_CHECK_LIB([pfm], [pfm_initialize], [have_pfm=yes])])
+AC_CHECK_HEADER([papi.h], [AC_CHECK_LIB([papi], [PAPI_library_init], [have_papi=$have_pfm])])
+AS_IF([test $have_pfm = no],
+  [AC_MSG_NOTICE([libpfm4 is missing (on Debian, libpfm4-dev), which turns off native event names and PAPI presets])],
+  [test $have_papi = no],
+  [AC_MSG_NOTICE([PAPI is missing (on Debian, libpapi-dev), which turns off presets such as PAPI_TOT_CYC])],
+  [AC_DEFINE([HAVE_PAPI], [1], [Whether PAPI is there]) AC_SUBST([PAPI_LIBS], [-lpapi])])
+AM_CONDITIONAL([LIBPFM], [test $have_pfm = yes])
+AM_CONDITIONAL([PAPI], [test $have_papi = yes])
+
 AS_IF([test "$enable_analysis" = yes], [
   AC_OPENMP
   AC_SEARCH_LIBS([sqrt], [m])

@@ -6,14 +6,22 @@ runtimedir = $(bindir)/../lib/plumbline
 bin_PROGRAMS += hpcrun/hpcrun
 hpcrun_hpcrun_CPPFLAGS = $(AM_CPPFLAGS) -DRUNTIME_DIR_FROM_BIN='"../lib/plumbline"'
 hpcrun_hpcrun_CFLAGS = $(COMMON_CFLAGS)
+hpcrun_hpcrun_LDADD = -ldl
 hpcrun_hpcrun_SOURCES = \
+	hpcrun/launcher/catalog.h \
 	hpcrun/launcher/events.c hpcrun/launcher/events.h \
+	hpcrun/launcher/generic.c hpcrun/launcher/generic.h \
 	hpcrun/launcher/job.c hpcrun/launcher/job.h \
+	hpcrun/launcher/listing.c hpcrun/launcher/listing.h \
 	hpcrun/launcher/machine.c hpcrun/launcher/machine.h \
 	hpcrun/launcher/main.c \
 	hpcrun/launcher/options.c hpcrun/launcher/options.h \
 	hpcrun/launcher/program.c hpcrun/launcher/program.h \
+	hpcrun/launcher/refusal.c hpcrun/launcher/refusal.h \
+	hpcrun/launcher/sets.c hpcrun/launcher/sets.h \
+	hpcrun/launcher/translate.c hpcrun/launcher/translate.h \
 	hpcrun/settings.c hpcrun/settings.h \
+	hpcrun/sources/estimate.c \
 	lib/base/alloc.c lib/base/duration.c lib/base/error.c lib/base/files.c lib/base/text.c
 
 if AARCH64
@@ -73,9 +81,13 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/signals.h \
 	hpcrun/runtime/thread.c hpcrun/runtime/thread.h \
 	hpcrun/settings.c hpcrun/settings.h \
-	hpcrun/sources/counter.c \
+	hpcrun/sources/counter.c hpcrun/sources/counter.h \
 	hpcrun/sources/cputime.c \
+	hpcrun/sources/estimate.c hpcrun/sources/estimate.h \
+	hpcrun/sources/kernel.c hpcrun/sources/kernel.h \
+	hpcrun/sources/kernel_names.c hpcrun/sources/kernel_names.h \
 	hpcrun/sources/perf.c hpcrun/sources/perf.h \
+	hpcrun/sources/ring.c hpcrun/sources/ring.h \
 	hpcrun/sources/source.c hpcrun/sources/source.h \
 	lib/measurement/format.h lib/measurement/measurement.h \
 	lib/measurement/writer.c lib/measurement/writer.h

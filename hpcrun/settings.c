@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcrun/settings.h"
 
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "hpcrun/runtime/sys.h"
+#include "hpcrun/sources/ring.h"
 
 static const char digits[] = "0123456789abcdef";
 
@@ -75,25 +75,48 @@ uint32_t environment_world_size(void)
     return size < 0 ? 0 : (uint32_t)size;
 }
 
-int event_open(const struct event *event, uint64_t period)
+bool event_counts_the_same(const struct event *a, const struct event *b)
 {
+    bool same = a->source == b->source && a->unit == b->unit && a->term_count == b->term_count;
+    for (const struct term *x = a->terms, *y = b->terms; same && x < a->terms + a->term_count;
+         x++, y++)
+        same = x->type == y->type && x->config == y->config && x->config1 == y->config1 &&
+               x->config2 == y->config2 && x->weight == y->weight && x->in_kernel == y->in_kernel;
+    return same;
+}
+
+uint64_t term_period(const struct term *term, uint64_t period)
+{
+    return term->weight > 0 ? (uint64_t)((double)period / term->weight) ?: 1 : 0;
+}
+
+struct perf_event_attr event_attr(const struct event *event, const struct term *term,
+                                  uint64_t period)
+{
+    bool samples = term->weight > 0; /* one that is subtracted is only read */
     struct perf_event_attr attr = {
         .size = sizeof attr,
-        .type = event->perf_type,
-        .config = event->perf_config,
-        .config1 = event->perf_config1,
-        .config2 = event->perf_config2,
-        .precise_ip = event->precise_ip,
-        .freq = period == 0,
-        .sample_period = period ? period : event->rate_hz,
+        .type = term->type,
+        .config = term->config,
+        .config1 = term->config1,
+        .config2 = term->config2,
+        .precise_ip = samples ? event->precise_ip : 0,
+        .freq = samples && !period,
+        .sample_period = period || !samples ? term_period(term, period) : event->rate_hz,
+        .sample_type = event->sample_type,
         .disabled = 1,
-        /* A signal raised in kernel mode would interrupt the program's system call. */
-        .exclude_kernel = 1,
+        .exclude_user = term->in_kernel,
+        .exclude_kernel = !term->in_kernel,
         .exclude_hv = 1,
     };
     if (event->source == SOURCE_COUNTER) {
-        attr.sample_type = PERF_SAMPLE_READ;
-        attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+        attr.sample_type |= PERF_SAMPLE_READ;
+        attr.read_format = READING_FORMAT;
     }
-    return (int)sys(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return attr;
+}
+
+int event_open(const struct perf_event_attr *attr)
+{
+    return (int)sys(SYS_perf_event_open, attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }

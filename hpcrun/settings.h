@@ -3,6 +3,7 @@
  * Both come from one build, so the structure travels as its bytes, in hexadecimal. */
 #pragma once
 
+#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -13,10 +14,21 @@
 #define DIRECTORY_VARIABLE "PLUMBLINE_DIRECTORY" /* absolute */
 #define RUNTIME_FILE "libhpcrun.so"
 #define MAX_EVENTS 16
+#define MAX_TERMS 16    /* of one event */
+#define MAX_COUNTERS 48 /* terms of all events */
 
 enum source_kind {
     SOURCE_CPUTIME,
     SOURCE_COUNTER,
+};
+
+/* One of the perf counters that an event is the weighted sum of. */
+struct term {
+    uint64_t config, config1, config2;
+    uint32_t type;
+    float weight;
+    bool in_kernel; /* it counts in kernel mode alone, or else in user mode alone */
+    bool continues; /* it is the count of the term before, on another kind of core */
 };
 
 /* One event to sample, which becomes one metric. */
@@ -25,11 +37,24 @@ struct event {
     uint8_t source; /* enum source_kind */
     uint8_t unit;   /* enum metric_unit */
     uint8_t precise_ip;
-    uint32_t perf_type;
-    uint64_t perf_config, perf_config1, perf_config2;
-    uint64_t period;  /* nanoseconds for time, else events; 0 if `rate_hz` is set */
-    uint64_t rate_hz; /* of a counter */
+    uint8_t term_count;
+    uint8_t first_counter; /* the number of terms in the events before it */
+    bool misses_cores;     /* some kind of core in a hybrid CPU cannot count it */
+    bool is_implied;       /* by a set or another event, rather than asked for by name */
+    uint64_t period;       /* nanoseconds for time, else events; 0 if `rate_hz` is set */
+    uint64_t rate_hz;      /* of a counter */
+    uint64_t sample_type;  /* PERF_SAMPLE_ bits that a part wants in `sample->record` */
+    struct term terms[MAX_TERMS];
 };
+
+/* False if it has no room. */
+static inline bool event_add_term(struct event *event, struct term term)
+{
+    if (event->term_count == MAX_TERMS)
+        return false;
+    event->terms[event->term_count++] = term;
+    return true;
+}
 
 struct settings {
     /* The first program clears this in its environment, so that its descendants know that they
@@ -64,5 +89,14 @@ const char *environment_first(const char *const *names);
 /* The same as a number that is not negative, or -1. */
 int32_t environment_number(const char *const *names);
 
-/* Calls perf_event_open for the calling thread. Returns a descriptor, or -errno. Signal-safe. */
-int event_open(const struct event *event, uint64_t period);
+bool event_counts_the_same(const struct event *a, const struct event *b);
+
+/* The term's own period, such that each of its samples is worth about the event's. */
+uint64_t term_period(const struct term *term, uint64_t period);
+
+/* Disabled at first. `period` 0 means the event's rate. These two are signal-safe. */
+struct perf_event_attr event_attr(const struct event *event, const struct term *term,
+                                  uint64_t period);
+
+/* Calls perf_event_open for the calling thread. Returns a descriptor, or -errno. */
+int event_open(const struct perf_event_attr *attr);

@@ -2,84 +2,18 @@
 #include "hpcrun/launcher/events.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "hpcrun/launcher/listing.h"
 #include "hpcrun/launcher/machine.h"
+#include "hpcrun/launcher/sets.h"
+#include "hpcrun/launcher/translate.h"
 #include "lib/base/alloc.h"
 
 #define DEFAULT_TIME_PERIOD "5000"
 #define DEFAULT_COUNTER_PERIOD "f300"
 #define MAX_PERIOD 1e15
-
-struct known_event {
-    const char *names; /* the usual one first, then others, each ending with a space */
-    uint32_t type;
-    uint64_t config;
-    enum metric_unit unit;
-    const char *description;
-};
-
-#define CLOCK(config) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config, UNIT_NANOSECONDS
-#define SOFTWARE(config) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config, UNIT_EVENTS
-#define HARDWARE(config) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##config, UNIT_EVENTS
-
-static const struct known_event known_events[] = {
-    {"CPUTIME ", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, UNIT_SECONDS,
-     "CPU time, user and system; the period is in microseconds"},
-    {"task-clock ", CLOCK(TASK_CLOCK), "CPU time; the period is in nanoseconds"},
-    {"cpu-clock ", CLOCK(CPU_CLOCK), "the same"},
-    {"page-faults faults ", SOFTWARE(PAGE_FAULTS), "page faults in user mode"},
-    {"minor-faults page-faults-min ", SOFTWARE(PAGE_FAULTS_MIN), "those served from memory"},
-    {"major-faults page-faults-maj ", SOFTWARE(PAGE_FAULTS_MAJ), "those that read a disk"},
-    {"alignment-faults ", SOFTWARE(ALIGNMENT_FAULTS), "unaligned accesses fixed by the kernel"},
-    {"cycles cpu-cycles ", HARDWARE(CPU_CYCLES), "CPU cycles"},
-    {"instructions ", HARDWARE(INSTRUCTIONS), "instructions retired"},
-    {"cache-references ", HARDWARE(CACHE_REFERENCES), "accesses to the last-level cache"},
-    {"cache-misses ", HARDWARE(CACHE_MISSES), "misses in the last-level cache"},
-    {"branches branch-instructions ", HARDWARE(BRANCH_INSTRUCTIONS), "branches retired"},
-    {"branch-misses ", HARDWARE(BRANCH_MISSES), "branches mispredicted"},
-    {"bus-cycles ", HARDWARE(BUS_CYCLES), "bus cycles"},
-    {"ref-cycles ref-cpu-cycles ", HARDWARE(REF_CPU_CYCLES), "cycles at a constant frequency"},
-    {"stalled-cycles-frontend ", HARDWARE(STALLED_CYCLES_FRONTEND), "cycles with nothing to issue"},
-    {"stalled-cycles-backend ", HARDWARE(STALLED_CYCLES_BACKEND), "cycles with nothing retired"},
-};
-
-static const char *without_prefix(const char *name, const char *prefix)
-{
-    return strncasecmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
-}
-
-/* Takes any letter case, and libpfm4's spellings: perf::PERF_COUNT_SW_PAGE_FAULTS. */
-static const struct known_event *find_event(const char *typed)
-{
-    typed = without_prefix(typed, "perf::");
-    typed = without_prefix(without_prefix(typed, "PERF_COUNT_HW_"), "PERF_COUNT_SW_");
-    char *name = alloc_format("%s ", typed);
-    for (char *underscore; (underscore = strchr(name, '_'));)
-        *underscore = '-';
-    const struct known_event *found = NULL;
-    for (size_t i = 0; i < COUNT_OF(known_events); i++)
-        for (const char *at = known_events[i].names; *at; at = strchr(at, ' ') + 1)
-            if (strncasecmp(at, name, strlen(name)) == 0)
-                found = &known_events[i];
-    free(name);
-    return found;
-}
-
-/* Cuts ":p" to ":ppp" or ":P" off the name. Returns the precision, with 4 for the highest. */
-static uint8_t cut_precision(char *name)
-{
-    char *colon = strrchr(name, ':');
-    if (!colon || !colon[1] || (colon > name && colon[-1] == ':'))
-        return 0;
-    size_t level = strcmp(colon, ":P") == 0 ? 4 : strspn(colon + 1, "p");
-    if (strcmp(colon, ":P") != 0 && (level > 3 || colon[1 + level]))
-        return 0;
-    *colon = '\0';
-    return (uint8_t)level;
-}
+#define SEE_LIST "`hpcrun -L` lists the events that work here"
 
 static int parse_period(struct event *event, const char *text, struct error *err)
 {
@@ -109,52 +43,121 @@ static int parse_period(struct event *event, const char *text, struct error *err
     return 0;
 }
 
-static void describe(struct event *event, const struct known_event *known)
+static int refuse(struct error *err, const char *name, const char *cause)
 {
-    event->source = known->unit == UNIT_EVENTS ? SOURCE_COUNTER : SOURCE_CPUTIME;
-    event->unit = known->unit;
-    event->perf_type = known->type;
-    event->perf_config = known->config;
+    struct error copy; /* the cause may be in `err` */
+    error_set(&copy, "cannot measure %s: %s; or choose another event: " SEE_LIST, name, cause);
+    *err = copy;
+    return -1;
 }
 
-/* Returns 0 or an errno. */
-static int try_event(const struct event *event)
+static int refuse_unknown(struct error *err, const char *name)
 {
-    int fd = event_open(event, event->period);
-    return fd < 0 ? -fd : close(fd);
+    if (strchr(name, ','))
+        return error_set(err, "unknown event '%s'; give each event its own -e", name);
+    char *nearest = listing_nearest(name);
+    /* Without counters the libraries do not know the CPU's names, so this one may be right. */
+    const char *excuse = translate_shortcoming() ?: machine_why_no_counters();
+    if (*nearest)
+        error_set(err, "unknown event '%s'; did you mean %s? " SEE_LIST, name, nearest);
+    else if (excuse)
+        error_set(err, "unknown event '%s'; " SEE_LIST " (if it is a hardware counter: %s)", name,
+                  excuse);
+    else
+        error_set(err, "unknown event '%s'; " SEE_LIST, name);
+    free(nearest);
+    return -1;
 }
 
-static int add_event(struct settings *settings, char *name, const char *default_period,
+static bool is_preset(const struct event *event)
+{
+    return strncasecmp(event->name, "PAPI_", strlen("PAPI_")) == 0;
+}
+
+/* Presets may share their counters, and still mean different things to whoever asks for both. */
+static bool is_repeat(const struct event *old, const struct event *event)
+{
+    if (strcasecmp(old->name, event->name) == 0)
+        return true;
+    return event_counts_the_same(old, event) && !is_preset(old) && !is_preset(event);
+}
+
+static int keep_event(struct settings *settings, const struct event *event, struct error *err)
+{
+    uint32_t at = 0;
+    while (at < settings->event_count && !is_repeat(&settings->events[at], event))
+        at++;
+    if (at < settings->event_count && event->is_implied)
+        return 0;
+    if (at < settings->event_count && !settings->events[at].is_implied)
+        return error_set(err, "event %s is given twice; keep one", event->name);
+    if (at == MAX_EVENTS)
+        return error_set(err, "more than %d events; measure them in several runs", MAX_EVENTS);
+    settings->events[at] = *event;
+    settings->event_count += at == settings->event_count;
+
+    uint32_t counters = 0;
+    for (uint32_t i = 0; i < settings->event_count; i++) {
+        settings->events[i].first_counter = (uint8_t)counters;
+        counters += settings->events[i].term_count;
+        if (counters > MAX_COUNTERS)
+            return error_set(err,
+                             "the events need more than %d counters; measure them in several runs",
+                             MAX_COUNTERS);
+    }
+    return 0;
+}
+
+struct request {
+    const char *period; /* after its @, or NULL */
+    const char *default_period;
+    bool is_implied;
+};
+
+static int add_event(struct settings *settings, const char *name, struct request request,
                      struct error *err)
 {
-    char *at = strrchr(name, '@');
-    if (at)
-        *at = '\0';
-    struct event event = {.precise_ip = cut_precision(name)};
-    const struct known_event *known = find_event(name);
-    if (!known)
-        return error_set(err, "unknown event '%s'; %s", name,
-                         strchr(name, ',') ? "give each event its own -e"
-                                           : "`hpcrun -L` lists those that this machine has");
-    describe(&event, known);
-    snprintf(event.name, sizeof event.name, "%s", known->unit == UNIT_SECONDS ? "cputime" : name);
-    const char *period = known->unit == UNIT_SECONDS ? DEFAULT_TIME_PERIOD
-                                                     : default_period ?: DEFAULT_COUNTER_PERIOD;
-    if (parse_period(&event, at ? at + 1 : period, err) < 0)
+    struct event event;
+    enum lookup result = translate_event(&event, name, err);
+    if (result == LOOKUP_UNKNOWN)
+        return refuse_unknown(err, name);
+    if (result == LOOKUP_REFUSED) {
+        bool is_missing_preset = strstr(err->text, NO_SUCH_PRESET);
+        return refuse(err, name,
+                      (is_missing_preset ? machine_why_no_counters() : NULL) ?: err->text);
+    }
+    event.is_implied = request.is_implied;
+    const char *usual = event.unit == UNIT_SECONDS ? DEFAULT_TIME_PERIOD
+                                                   : request.default_period ?: DEFAULT_COUNTER_PERIOD;
+    if (parse_period(&event, request.period ?: usual, err) < 0)
         return error_prefix(err, "event %s", name);
-    if (event.precise_ip > 3)
-        for (event.precise_ip = 3; event.precise_ip && try_event(&event);)
-            event.precise_ip--;
+    return keep_event(settings, &event, err);
+}
 
+static int imply_cpu_time(struct settings *settings, struct error *err)
+{
     for (uint32_t i = 0; i < settings->event_count; i++)
-        if (settings->events[i].unit == event.unit &&
-            settings->events[i].perf_type == event.perf_type &&
-            settings->events[i].perf_config == event.perf_config)
-            return error_set(err, "event %s is given twice; keep one", name);
-    if (settings->event_count == MAX_EVENTS)
-        return error_set(err, "more than %d events; measure them in several runs", MAX_EVENTS);
-    settings->events[settings->event_count++] = event;
-    return 0;
+        if (settings->events[i].source == SOURCE_CPUTIME)
+            return 0;
+    return add_event(settings, "CPUTIME", (struct request){.is_implied = true}, err);
+}
+
+static int add_set(struct settings *settings, const char *name, struct request request,
+                   struct error *err)
+{
+    char *members = sets_choose(sets_find(name)), *rest = members;
+    int rc = *members ? imply_cpu_time(settings, err)
+                      : refuse(err, name, machine_why_no_counters() ?: translate_shortcoming() ?: "no counters for it are known on this CPU");
+    request.is_implied = true;
+    for (char *member; rc == 0 && (member = strtok_r(rest, " ", &rest));)
+        rc = add_event(settings, member, request, err);
+    free(members);
+    return rc;
+}
+
+static bool counts_in_kernel(const struct event *event)
+{
+    return event->term_count && event->terms[event->term_count - 1].in_kernel;
 }
 
 int events_add(struct settings *settings, const char *list, const char *default_period,
@@ -162,54 +165,43 @@ int events_add(struct settings *settings, const char *list, const char *default_
 {
     char *copy = alloc_text(list), *rest = copy;
     int rc = 0;
-    for (char *name; rc == 0 && (name = strtok_r(rest, " ;\t\r\n", &rest));)
-        rc = add_event(settings, name, default_period, err);
+    for (char *name; rc == 0 && (name = strtok_r(rest, " ;\t\r\n", &rest));) {
+        char *at = strrchr(name, '@');
+        if (at)
+            *at = '\0';
+        struct request request = {at ? at + 1 : NULL, default_period, false};
+        rc = (sets_find(name) ? add_set : add_event)(settings, name, request, err);
+    }
     free(copy);
+    /* The signals of CPU time's ticks are what finds the calls that enter the kernel. */
+    for (uint32_t i = 0; rc == 0 && i < settings->event_count; i++)
+        if (counts_in_kernel(&settings->events[i]))
+            rc = imply_cpu_time(settings, err);
     return rc;
 }
 
-static int explain_refusal(const struct event *event, int error, struct error *err)
+static const char *why_refused(const struct event *event, int error)
 {
-    int paranoia = machine_perf_paranoia();
-    if ((error == EACCES || error == EPERM) && paranoia > 2)
-        error_set(err,
-                  "kernel.perf_event_paranoid is %d, which forbids perf events; have it set to 2",
-                  paranoia);
-    else if (error == EACCES || error == EPERM || error == ENOSYS)
-        error_set(err, "perf_event_open is forbidden here, as in many containers; have it allowed");
-    else if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
-        error_set(err, "this machine has no such counter, or cannot sample it%s; see `hpcrun -L`",
-                  event->precise_ip ? " so precisely" : "");
-    else
-        error_set(err, "the kernel refuses it (%s); see `hpcrun -L`", strerror(error));
-    struct error cause = *err;
-    return error_set(err, "cannot measure %s: %s, or use -e CPUTIME", event->name, cause.text);
-}
-
-/* CPU time works without perf, at the rate of the kernel's tick. */
-static int refusal_of(const struct event *event)
-{
-    return event->unit == UNIT_SECONDS ? 0 : try_event(event);
+    const char *cause = machine_why_forbidden(error, counts_in_kernel(event));
+    if (!cause && translate_is_hardware(&event->terms[0]))
+        cause = machine_why_no_counters();
+    if (cause)
+        return cause;
+    if (error != ENOENT && error != ENODEV && error != EOPNOTSUPP && error != EINVAL)
+        return strerror(error);
+    return event->precise_ip
+               ? "this CPU cannot sample it so precisely; :P takes the best that it has"
+               : "this CPU has no such counter, or cannot sample it";
 }
 
 int events_check(const struct settings *settings, struct error *err)
 {
+    translate_finish();
     for (uint32_t i = 0; i < settings->event_count; i++) {
-        int error = refusal_of(&settings->events[i]);
+        const struct event *event = &settings->events[i];
+        int error = translate_try(event);
         if (error)
-            return explain_refusal(&settings->events[i], error, err);
+            return refuse(err, event->name, why_refused(event, error));
     }
     return 0;
-}
-
-void events_print_available(FILE *out)
-{
-    for (const struct known_event *known = known_events;
-         known < known_events + COUNT_OF(known_events); known++) {
-        struct event event = {.period = 1000000};
-        describe(&event, known);
-        if (!refusal_of(&event))
-            fprintf(out, "%-24.*s %s\n", (int)strcspn(known->names, " "), known->names,
-                    known->description);
-    }
 }

@@ -2,8 +2,6 @@
 /* events.h - turns what the user typed after -e into events that open on this machine. */
 #pragma once
 
-#include <stdio.h>
-
 #include "hpcrun/settings.h"
 #include "lib/base/error.h"
 
@@ -13,5 +11,3 @@ int events_add(struct settings *settings, const char *list, const char *default_
 
 /* Fails, with the remedy, if the kernel refuses an event. */
 int events_check(const struct settings *settings, struct error *err);
-
-void events_print_available(FILE *out);

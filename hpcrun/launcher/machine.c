@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcrun/launcher/machine.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "hpcrun/runtime/sys.h"
+#include "lib/base/alloc.h"
 
 /* In a virtual machine, raising and delivering a sample can take 40 microseconds. */
 #define MAX_USEFUL_RATE_HZ 10000
@@ -19,10 +21,16 @@
 #define TASK_WORK_RELEASE "5.10"
 #endif
 
-static long read_setting(const char *path, long fallback)
+static const char *root(void)
 {
-    char text[32];
+    return getenv(MACHINE_ROOT_VARIABLE) ?: "";
+}
+
+static long read_number(const char *folder, const char *name, long fallback)
+{
+    char text[32], *path = alloc_format("%s%s", folder, name);
     FILE *file = fopen(path, "re");
+    free(path);
     if (!file)
         return fallback;
     long value = fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : fallback;
@@ -30,9 +38,69 @@ static long read_setting(const char *path, long fallback)
     return value;
 }
 
-int machine_perf_paranoia(void)
+static long read_setting(const char *path, long fallback)
 {
-    return (int)read_setting("/proc/sys/kernel/perf_event_paranoid", 2);
+    return read_number(root(), path, fallback);
+}
+
+/* A PMU of cores lists its `cpus`; one that is outside the cores has a `cpumask` instead. */
+const struct core_kinds *machine_core_kinds(void)
+{
+    static struct core_kinds kinds;
+    static bool is_known;
+    if (is_known)
+        return &kinds;
+    is_known = true;
+    glob_t found = {0};
+    char *pattern = alloc_format("%s/sys/bus/event_source/devices/*/cpus", root());
+    glob(pattern, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc && kinds.count < MAX_CORE_KINDS; i++) {
+        *strrchr(found.gl_pathv[i], '/') = '\0';
+        long type = read_number(found.gl_pathv[i], "/type", -1);
+        if (type >= 0)
+            kinds.types[kinds.count++] = (uint32_t)type;
+    }
+    globfree(&found);
+    free(pattern);
+    return &kinds;
+}
+
+const char *machine_why_forbidden(int error, bool in_kernel)
+{
+    static char text[256];
+    if (error != EACCES && error != EPERM && error != ENOSYS)
+        return NULL;
+    long paranoia = read_setting("/proc/sys/kernel/perf_event_paranoid", 2);
+    int most = in_kernel ? 1 : 2;
+    if (error == ENOSYS || paranoia <= most)
+        return "perf_event_open is forbidden here, as by a container's system call filter; have it "
+               "allowed (for Docker, with --cap-add PERFMON)";
+    snprintf(text, sizeof text,
+             "kernel.perf_event_paranoid is %ld, which forbids %s; have root run `sysctl "
+             "kernel.perf_event_paranoid=%d`",
+             paranoia, in_kernel ? "counting in the kernel" : "perf events", most);
+    return text;
+}
+
+static int try_cycles(void)
+{
+    int fd = event_open(&(struct perf_event_attr){.size = sizeof(struct perf_event_attr),
+                                                  .type = PERF_TYPE_HARDWARE,
+                                                  .config = PERF_COUNT_HW_CPU_CYCLES,
+                                                  .disabled = 1,
+                                                  .exclude_kernel = 1,
+                                                  .exclude_hv = 1});
+    return fd < 0 ? -fd : close(fd);
+}
+
+const char *machine_why_no_counters(void)
+{
+    int error = try_cycles();
+    if (!error)
+        return NULL;
+    return machine_why_forbidden(error, false)
+               ?: "this machine has no PMU (hardware counters), as in many virtual machines; run "
+                  "on one that has";
 }
 
 uint64_t machine_max_sample_rate(void)

@@ -9,9 +9,11 @@
 
 #include "hpcrun/launcher/events.h"
 #include "hpcrun/launcher/job.h"
+#include "hpcrun/launcher/listing.h"
 #include "hpcrun/launcher/machine.h"
 #include "hpcrun/launcher/options.h"
 #include "hpcrun/launcher/program.h"
+#include "hpcrun/launcher/refusal.h"
 #include "hpcrun/runtime/sys.h"
 #include "lib/base/alloc.h"
 #include "lib/base/files.h"
@@ -24,7 +26,7 @@ enum {
 
 __attribute__((noreturn)) static void fail(int status, const struct error *err)
 {
-    say("%s", err->text);
+    refusal_say(err);
     exit(status);
 }
 
@@ -126,7 +128,10 @@ int main(int argc, char **argv)
         puts("hpcrun (" PACKAGE_NAME ") " PACKAGE_VERSION);
         break;
     case ACTION_LIST_EVENTS:
-        events_print_available(stdout);
+        listing_print_available(stdout, options.command[0]);
+        break;
+    case ACTION_SHOW_EVENTS:
+        listing_print_codes(stdout, &settings);
         break;
     }
     return fflush(stdout) == 0 ? 0 : EXIT_REFUSED;

@@ -14,6 +14,7 @@ const char options_help[] =
     "\n"
     "  -e, --event EVENT[@PERIOD|@fRATE]\n"
     "                          what to sample; may be repeated (default CPUTIME@f200)\n"
+    "                          ready-made sets of counters: ipc, cache, branch, flops\n"
     "  -c, --count PERIOD|fRATE\n"
     "                          for perf events that have no @ (default f300)\n"
     "  -o, --output DIR        where to write (default hpctoolkit-PROGRAM-measurements)\n"
@@ -22,7 +23,9 @@ const char options_help[] =
     "  -ds, --delay-sampling   begin stopped, until the program calls plumbline_start\n"
     "      --start-after TIME  measure nothing before then: 30, 250ms, 5m, 1.5h\n"
     "      --duration TIME     measure for no longer than that\n"
-    "  -L, --list-events       list the events that this machine can sample\n"
+    "  -L, --list-events [PATTERN]\n"
+    "                          list the events that this machine can sample\n"
+    "      --show-events       print the perf codes of the -e events, and run nothing\n"
     "  -h, --help              print this help\n"
     "  -V, --version           print the version\n"
     "\n"
@@ -46,6 +49,7 @@ enum option_id {
     OPTION_START_AFTER,
     OPTION_DURATION,
     OPTION_LIST_EVENTS,
+    OPTION_SHOW_EVENTS,
     OPTION_HELP,
     OPTION_VERSION,
 };
@@ -64,6 +68,7 @@ static const struct option_spec {
     [OPTION_START_AFTER] = {{"--start-after"}, true, NULL},
     [OPTION_DURATION] = {{"--duration"}, true, NULL},
     [OPTION_LIST_EVENTS] = {{"-L", "-l", "--list-events"}, false, NULL},
+    [OPTION_SHOW_EVENTS] = {{"--show-events"}, false, NULL},
     [OPTION_HELP] = {{"-h", "-help", "--help"}, false, NULL},
     [OPTION_VERSION] = {{"-V", "-version", "--version"}, false, NULL},
 };
@@ -97,6 +102,9 @@ static void apply(struct parsed *parsed, enum option_id id, const char *value)
         break;
     case OPTION_LIST_EVENTS:
         parsed->options->action = ACTION_LIST_EVENTS;
+        break;
+    case OPTION_SHOW_EVENTS:
+        parsed->options->action = ACTION_SHOW_EVENTS;
         break;
     case OPTION_HELP:
         parsed->options->action = ACTION_HELP;

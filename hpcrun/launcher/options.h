@@ -10,6 +10,7 @@ enum action {
     ACTION_HELP,
     ACTION_VERSION,
     ACTION_LIST_EVENTS,
+    ACTION_SHOW_EVENTS,
 };
 
 struct options {

@@ -28,6 +28,11 @@ int descriptor_move_high(int fd)
     return fd;
 }
 
+uint64_t descriptor_allowance(void)
+{
+    return soft_limit(RLIMIT_NOFILE) / 2;
+}
+
 bool descriptor_size_is_allowed(uint64_t size)
 {
     return size <= soft_limit(RLIMIT_FSIZE);

@@ -3,11 +3,15 @@
 
 #include <stddef.h>
 
+#include "hpcrun/sources/counter.h"
+#include "hpcrun/sources/kernel_names.h"
 #include "hpcrun/timeline/timeline.h"
 
 /* In the order that they are called. */
 static const struct part *const all_parts[] = {
     &timeline_part,
+    &counter_part,
+    &kernel_names_part,
     NULL,
 };
 

@@ -108,16 +108,22 @@ static void count_sample(const struct sample *sample, bool kept)
         thread_count(thread, COUNT_DECODED, 1);
 }
 
-void sample_charge(struct sample *sample, uint32_t metric, uint64_t value)
+void sample_locate(struct sample *sample)
 {
     struct thread *thread = sample->thread;
-    if (charge_if_ours(sample, metric, value))
-        return;
     if (!sample->unwound) {
         sample->unwind.stack = thread->stack;
         sample->node = find_node(thread, &sample->unwind, sample->context);
         sample->unwound = true;
     }
+}
+
+void sample_charge(struct sample *sample, uint32_t metric, uint64_t value)
+{
+    struct thread *thread = sample->thread;
+    if (charge_if_ours(sample, metric, value))
+        return;
+    sample_locate(sample);
     count_sample(sample, cct_charge(&thread->tree, sample->node, metric, 1, value) && sample->node);
     PARTS_CALL(sampled, sample, metric, value);
 }

@@ -15,13 +15,17 @@ struct sample {
     const ucontext_t *context;
     uint64_t start_ns;
     uint32_t cpu;
-    bool in_kernel; /* whether the charge being made is for work in the kernel */
+    bool in_kernel;                   /* whether the charge being made is for work in the kernel */
+    const struct perf_record *record; /* of the counter being charged, or NULL */
     bool unwound;
     uint32_t node;
     struct unwind unwind;
 };
 
 void sample_handle(const siginfo_t *info, const ucontext_t *context);
+
+/* Outside the guard: sets `node`, if that has not been done. */
+void sample_locate(struct sample *sample);
 
 /* One sample of `metric`, on the interrupted context. */
 void sample_charge(struct sample *sample, uint32_t metric, uint64_t value);

@@ -43,6 +43,7 @@ struct thread {
     struct thread *next, *next_free;
     struct sampler samplers[MAX_EVENTS];
     struct thread_timeline_state timeline;
+    struct counters counters;
     struct cct tree;
     struct rows rows;
 };

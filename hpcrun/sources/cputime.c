@@ -11,6 +11,7 @@
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/sample.h"
 #include "hpcrun/runtime/signals.h"
+#include "hpcrun/sources/kernel_names.h"
 #include "lib/base/hash.h"
 
 /* A fixed period could lock onto a loop of the same length, so it is drawn afresh this often. */
@@ -18,6 +19,10 @@
 #define HANDOVER_TICKS 2
 #define BACKLOG_TICKS 3
 #define MIN_FIRST_PERIOD_NS (50 * NS_PER_US)
+/* Kernel stacks cost an interrupt for each period of CPU time, and a scan of the kernel's symbols,
+ * so only a thread with this much system time, and this share of it, gets them. */
+#define KERNEL_STACKS_AFTER_NS (100 * NS_PER_MS)
+#define KERNEL_STACKS_SHARE 50
 
 static uint64_t random_below(struct cputime_state *state, uint64_t limit)
 {
@@ -47,7 +52,8 @@ static bool start(struct sampler *sampler)
 {
     struct cputime_state *state = &sampler->cputime;
     struct thread *thread = sampler->thread;
-    *state = (struct cputime_state){.random = hash_mix(thread->start_cpu_ns, thread->record.tid)};
+    *state = (struct cputime_state){.random = hash_mix(thread->start_cpu_ns, thread->record.tid),
+                                    .kernel = PERF_EVENT_NONE};
     if (sampler->period < process.settings.min_period_ns) {
         sampler->period = process.settings.min_period_ns;
         thread_count(thread, COUNT_BACKOFFS, 1);
@@ -67,7 +73,8 @@ static bool start(struct sampler *sampler)
 static void open_perf(struct sampler *sampler, uint64_t period_ns)
 {
     struct perf_event old = sampler->perf;
-    if (perf_open(&sampler->perf, sampler->event, period_ns, false)) {
+    struct perf_event_attr attr = event_attr(sampler->event, sampler->event->terms, period_ns);
+    if (perf_open(&sampler->perf, &attr, 1, PERF_SIGNALS)) {
         sampler->cputime.perf_period_ns = period_ns;
         perf_close(&old);
     } else {
@@ -122,14 +129,45 @@ static bool ticks_supply_user_time(struct sampler *sampler)
 }
 
 /* Time is saved up until it is worth a whole period, which keeps a low rate low. */
-static void spend(struct sampler *sampler, struct sample *sample, uint64_t *credit_ns,
-                  uint64_t time_ns)
+static uint64_t spend(const struct sampler *sampler, uint64_t *credit_ns, uint64_t time_ns)
 {
     *credit_ns += time_ns;
     uint64_t value_ns = *credit_ns - *credit_ns % sampler->period;
     *credit_ns -= value_ns;
+    return value_ns;
+}
+
+static void log_kernel_stacks(struct sampler *sampler)
+{
+    struct cputime_state *state = &sampler->cputime;
+    struct perf_event *perf = &state->kernel;
+    if (!state->tried_kernel && state->system_ns >= KERNEL_STACKS_AFTER_NS &&
+        state->system_ns * KERNEL_STACKS_SHARE >= state->all_ticks_ns) {
+        state->tried_kernel = true;
+        uint64_t period_ns = sampler->period - random_below(state, sampler->period / 10 + 1);
+        if (kernel_has_names())
+            kernel_open(perf, event_attr(sampler->event, sampler->event->terms, period_ns), 0);
+    }
+    for (struct perf_record record; perf->ring && ring_peek(perf->ring, perf->format, &record);) {
+        if (record.header.type == PERF_RECORD_SAMPLE)
+            kernel_log_add(sampler, perf, &record, sampler->period);
+        ring_skip(perf->ring, &record);
+    }
+}
+
+static void spend_ticks(struct sampler *sampler, struct sample *sample, uint64_t user_ns,
+                        uint64_t system_ns)
+{
+    struct cputime_state *state = &sampler->cputime;
+    state->system_ns += system_ns;
+    if (system_ns)
+        log_kernel_stacks(sampler);
+    uint64_t value_ns = spend(sampler, &state->user_credit_ns, user_ns);
     if (value_ns)
         sample_charge(sample, sampler->metric, value_ns);
+    value_ns = spend(sampler, &state->system_credit_ns, system_ns);
+    if (value_ns)
+        kernel_charge_like_logged(sampler, sample, value_ns);
 }
 
 static uint64_t advance(uint64_t *reading_ns, enum cpu_clock clock)
@@ -152,14 +190,10 @@ static void poll_ticks(struct sampler *sampler, struct sample *sample)
     if (!ticks_supply_user_time(sampler) && (had_perf || !is_backlog))
         user_ns = 0;
 
-    if (is_backlog) {
+    if (is_backlog)
         sample_charge_backlog(sample, sampler->metric, user_ns + system_ns);
-    } else {
-        spend(sampler, sample, &state->user_credit_ns, user_ns);
-        sample->in_kernel = true;
-        spend(sampler, sample, &state->system_credit_ns, system_ns);
-        sample->in_kernel = false;
-    }
+    else
+        spend_ticks(sampler, sample, user_ns, system_ns);
 }
 
 static void poll(struct sampler *sampler, struct sample *sample)
@@ -186,6 +220,8 @@ static void stop(struct sampler *sampler)
     if (sampler->cputime.timer >= 0)
         sys(SYS_timer_delete, sampler->cputime.timer);
     perf_close(&sampler->perf);
+    perf_close(&sampler->cputime.kernel);
+    kernel_log_free(&sampler->kernel_log);
 }
 
 /* A child inherits neither timers nor rings, and there is no descriptor. */

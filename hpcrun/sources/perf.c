@@ -8,16 +8,7 @@
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/signals.h"
 
-/* What a counter's read_format gives. */
-struct reading {
-    uint64_t count, enabled_ns, running_ns;
-};
-
-/* A page of header and a page of records: the least that counts against lockable memory. */
-static size_t ring_size(void)
-{
-    return 2 * (size_t)process.settings.page_size;
-}
+static _Atomic uint32_t descriptors_kept;
 
 static bool signal_this_thread(int fd)
 {
@@ -27,61 +18,49 @@ static bool signal_this_thread(int fd)
            sys(SYS_fcntl, fd, F_SETFL, O_ASYNC) == 0;
 }
 
-bool perf_open(struct perf_event *out, const struct event *event, uint64_t period, bool keep_fd)
+bool perf_open(struct perf_event *out, const struct perf_event_attr *attr, unsigned ring_pages,
+               enum perf_flags flags)
 {
     *out = PERF_EVENT_NONE;
-    int fd = event_open(event, period);
+    int fd = event_open(attr);
     if (fd < 0)
         return false;
-    long ring = sys(SYS_mmap, NULL, ring_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (ring >= 0 && signal_this_thread(fd) && sys(SYS_ioctl, fd, PERF_EVENT_IOC_ENABLE, 0) == 0)
+    out->format = (struct ring_format){attr->sample_type, attr->sample_regs_user};
+    out->ring_size = (1 + ring_pages) * process.settings.page_size;
+    long ring = -1;
+    if (ring_pages)
+        ring = sys(SYS_mmap, NULL, out->ring_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (ring >= 0)
         out->ring = (struct perf_event_mmap_page *)ring;
-    else if (ring >= 0)
-        sys(SYS_munmap, ring, ring_size());
-
-    if (out->ring && keep_fd && sys(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &out->id) == 0)
-        out->fd = descriptor_move_high(fd);
-    else
+    /* Before the signal is set up, which names the descriptor by its number at that time. */
+    if (flags & PERF_KEEP_FD && descriptors_kept < descriptor_allowance() &&
+        sys(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &out->id) == 0) {
+        out->fd = fd = descriptor_move_high(fd);
+        descriptors_kept++;
+    }
+    bool works = (out->ring || out->fd >= 0) &&
+                 (!(flags & PERF_SIGNALS) || signal_this_thread(fd)) &&
+                 sys(SYS_ioctl, fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
+    if (out->fd < 0)
         sys(SYS_close, fd);
-    return out->ring != NULL;
-}
-
-static uint64_t scaled(struct reading reading)
-{
-    if (!reading.running_ns || reading.running_ns >= reading.enabled_ns)
-        return reading.count;
-    return (uint64_t)((double)reading.count * (double)reading.enabled_ns /
-                      (double)reading.running_ns);
-}
-
-/* Records are whole words, and may wrap round. */
-static uint64_t ring_word(const struct perf_event_mmap_page *ring, uint64_t position)
-{
-    uint64_t size = process.settings.page_size;
-    return *(const uint64_t *)((const char *)ring + size + (position & (size - 1)));
+    if (!works)
+        perf_close(out);
+    return works;
 }
 
 struct perf_news perf_drain(struct perf_event *perf)
 {
-    struct perf_event_mmap_page *ring = perf->ring;
     struct perf_news news = {0};
-    uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-    struct perf_event_header header;
-    for (uint64_t at = ring->data_tail; at < head; at += header.size) {
-        uint64_t word = ring_word(ring, at);
-        __builtin_memcpy(&header, &word, sizeof header);
-        if (header.size < sizeof header)
-            break;
-        if (header.type == PERF_RECORD_LOST)
-            news.overflows += ring_word(ring, at + 16);
-        if (header.type != PERF_RECORD_SAMPLE)
-            continue;
-        news.overflows++;
-        if (header.size >= sizeof header + sizeof(struct reading))
-            news.count = scaled((struct reading){ring_word(ring, at + 8), ring_word(ring, at + 16),
-                                                 ring_word(ring, at + 24)});
+    for (struct perf_record record; ring_peek(perf->ring, perf->format, &record);) {
+        news.lost += record.lost;
+        news.throttles += record.header.type == PERF_RECORD_THROTTLE;
+        if (record.header.type == PERF_RECORD_SAMPLE) {
+            news.overflows++;
+            news.last = record;
+        }
+        ring_skip(perf->ring, &record);
     }
-    __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
+    news.overflows += news.lost;
     return news;
 }
 
@@ -91,13 +70,9 @@ static bool has_descriptor(const struct perf_event *perf)
     return perf->fd >= 0 && sys(SYS_ioctl, perf->fd, PERF_EVENT_IOC_ID, &id) == 0 && id == perf->id;
 }
 
-bool perf_read(const struct perf_event *perf, uint64_t *count)
+bool perf_read(const struct perf_event *perf, struct reading *out)
 {
-    struct reading reading = {0};
-    if (!has_descriptor(perf) || sys(SYS_read, perf->fd, &reading, sizeof reading) <= 0)
-        return false;
-    *count = scaled(reading);
-    return true;
+    return has_descriptor(perf) && sys(SYS_read, perf->fd, out, sizeof *out) == sizeof *out;
 }
 
 bool perf_set_period(const struct perf_event *perf, uint64_t period_or_rate)
@@ -110,12 +85,17 @@ void perf_abandon(struct perf_event *perf)
 {
     if (has_descriptor(perf))
         sys(SYS_close, perf->fd);
+    if (perf->fd >= 0)
+        descriptors_kept--;
     *perf = PERF_EVENT_NONE;
 }
 
 void perf_close(struct perf_event *perf)
 {
     if (perf->ring)
-        sys(SYS_munmap, perf->ring, ring_size());
+        sys(SYS_munmap, perf->ring, perf->ring_size);
+    /* A child of fork that still has the descriptor would keep it signalling this thread. */
+    if (has_descriptor(perf))
+        sys(SYS_ioctl, perf->fd, PERF_EVENT_IOC_DISABLE, 0);
     perf_abandon(perf);
 }

@@ -1,40 +1,51 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* perf.h - one perf event that signals its thread, with the ring that says what it has seen.
+/* perf.h - one perf event of the calling thread, with the ring that says what it has seen.
  * Signals: safe.
  * The ring's mapping keeps the event alive, so it survives a program that closes every descriptor,
  * and a source that never reads the event can give its descriptor back at once. */
 #pragma once
 
-#include <linux/perf_event.h>
-
 #include "hpcrun/settings.h"
+#include "hpcrun/sources/ring.h"
 
 struct perf_event {
-    struct perf_event_mmap_page *ring; /* NULL if it is not open */
-    int fd;                            /* or -1 */
+    struct perf_event_mmap_page *ring; /* or NULL */
+    struct ring_format format;
+    uint32_t ring_size; /* with its header */
+    int fd;             /* or -1 */
     uint64_t id;
 };
 
 #define PERF_EVENT_NONE ((struct perf_event){.fd = -1})
 
-struct perf_news {
-    uint64_t overflows;
-    uint64_t count; /* of a counter at the last of them, scaled if it shared the hardware */
+enum perf_flags {
+    /* Only for an event that excludes the kernel, or it would interrupt system calls. */
+    PERF_SIGNALS = 1,
+    /* Keeps the descriptor if one can be spared, and then goes on without a ring if lockable
+     * memory is spent. */
+    PERF_KEEP_FD = 2,
 };
 
-/* `period` 0 means the event's rate. */
-bool perf_open(struct perf_event *out, const struct event *event, uint64_t period, bool keep_fd);
+/* Opens and enables the event. `ring_pages` is a power of two, or 0 for no ring. */
+bool perf_open(struct perf_event *out, const struct perf_event_attr *attr, unsigned ring_pages,
+               enum perf_flags flags);
 
 static inline bool perf_has_news(const struct perf_event *perf)
 {
-    return perf->ring &&
-           __atomic_load_n(&perf->ring->data_head, __ATOMIC_ACQUIRE) != perf->ring->data_tail;
+    return perf->ring && ring_has_news(perf->ring);
 }
 
+struct perf_news {
+    uint64_t overflows, lost; /* the first includes the second */
+    uint64_t throttles;
+    struct perf_record last; /* the last sample, or all zeros; its arrays are no longer valid */
+};
+
+/* Empties the ring. To see every record, use ring_peek and ring_skip instead. */
 struct perf_news perf_drain(struct perf_event *perf);
 
 /* These two need the descriptor, and are false if the program has closed it. */
-bool perf_read(const struct perf_event *perf, uint64_t *count);
+bool perf_read(const struct perf_event *perf, struct reading *out);
 bool perf_set_period(const struct perf_event *perf, uint64_t period_or_rate);
 
 void perf_close(struct perf_event *perf);

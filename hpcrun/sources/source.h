@@ -5,7 +5,8 @@
 #pragma once
 
 #include "hpcrun/settings.h"
-#include "hpcrun/sources/perf.h"
+#include "hpcrun/sources/counter.h"
+#include "hpcrun/sources/kernel.h"
 
 /* About what the kernel spends to deliver a signal, which the handler cannot time. */
 #define SIGNAL_COST_NS 2000
@@ -36,12 +37,9 @@ struct cputime_state {
     uint64_t user_ticks_ns, all_ticks_ns;      /* the tick clocks, as last read */
     uint64_t user_credit_ns, system_credit_ns; /* not yet worth a sample */
     uint64_t random;
-};
-
-struct counter_state {
-    uint64_t charged; /* of the count */
-    uint64_t last_sample_ns;
-    bool fired; /* in this sample */
+    uint64_t system_ns; /* all that the ticks have seen */
+    bool tried_kernel;
+    struct perf_event kernel;
 };
 
 struct sampler {
@@ -53,6 +51,7 @@ struct sampler {
     uint64_t period;       /* the event's, or more after backing off */
     uint64_t deferred;     /* cost that came while the thread was inside the guard */
     struct perf_event perf;
+    struct kernel_log *kernel_log; /* or NULL */
     union {
         struct cputime_state cputime;
         struct counter_state counter;

@@ -199,3 +199,14 @@ const struct module *module_find(uint64_t addr)
     lock_release(&add_lock);
     return module;
 }
+
+const struct module *module_kernel(void)
+{
+    static const struct module *_Atomic kernel;
+    if (!kernel && lock_wait(&add_lock, ADD_PATIENCE_NS)) {
+        if (!kernel)
+            kernel = publish(&(struct module){.kind = MODULE_KERNEL}, KERNEL_MODULE_PATH);
+        lock_release(&add_lock);
+    }
+    return kernel;
+}

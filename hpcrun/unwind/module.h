@@ -56,6 +56,9 @@ void modules_after_fork(void);
 const struct module *module_find(uint64_t addr);
 struct module *module_by_id(uint32_t id);
 
+/* Stands for the kernel, and holds no address. NULL if memory is spent. */
+const struct module *module_kernel(void);
+
 /* Whether the module is still where it was. One system call, unless it is permanent. */
 bool module_is_current(const struct module *module);
 

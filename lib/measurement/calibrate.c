@@ -84,9 +84,11 @@ static double calibrate_thread(struct measurement *out, size_t thread, uint32_t 
 {
     struct tally sampled = {0};
     add_to_tally(&sampled, out, thread, metric);
-    /* A counter's samples carry exact counts, so all of a gap is the tail after the last one. */
-    double factor =
-        out->metrics.at[metric].total == TOTAL_COUNTER ? 1 : scale_factor(sampled, total);
+    /* A counter's samples carry exact counts, so all of a shortfall is the tail after the last one.
+     * They exceed the total only as estimates, of a shared counter or of a difference. */
+    double counter_factor = total > 0 && total < sampled.value ? total / sampled.value : 1;
+    double factor = out->metrics.at[metric].total == TOTAL_COUNTER ? counter_factor
+                                                                   : scale_factor(sampled, total);
     scale(&out->threads.at[thread], metric, factor);
     book(out, thread, metric, PLACEHOLDER_UNSAMPLED,
          (total - sampled.value * factor) * measured_share(out, sampled));

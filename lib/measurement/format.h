@@ -71,8 +71,18 @@ enum module_kind {
     MODULE_VDSO,
     MODULE_ANONYMOUS, /* generated code; has no file, and addresses count from its mapping */
     MODULE_RUNTIME,   /* our own; the reader removes its frames */
+    MODULE_KERNEL,    /* its "addresses" are numbers, which KERNEL_TABLE names */
     MODULE_KINDS
 };
+
+#define KERNEL_MODULE_PATH "[kernel]"
+#define KERNEL_TABLE "kernel_function"
+#define KERNEL_COLUMNS "number:u name:t"
+
+/* How each counter has fared so far, over all threads. The last row for each name counts. */
+#define EVENT_TABLE "event"
+#define EVENT_COLUMNS                                                                              \
+    "name:t mode:t enabled_ns:u running_ns:u misses_cores:u lost:u throttles:u threads_refused:u"
 
 /* Frames that stand for no code. */
 enum placeholder {

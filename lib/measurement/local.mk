@@ -4,6 +4,7 @@ lib_measurement_libmeasurement_a_SOURCES = \
 	lib/measurement/calibrate.c \
 	lib/measurement/clock.h \
 	lib/measurement/format.h \
+	lib/measurement/kernel.c \
 	lib/measurement/locate.c lib/measurement/locate.h \
 	lib/measurement/measurement.c lib/measurement/measurement.h \
 	lib/measurement/paths.c \

@@ -108,7 +108,8 @@ enum locate_result measurement_module_locate(char **path, const struct measureme
         *path = alloc_text(module->copy);
         return LOCATE_FOUND;
     }
-    if (module->kind == MODULE_ANONYMOUS || module->kind == MODULE_VDSO)
+    if (module->kind == MODULE_ANONYMOUS || module->kind == MODULE_KERNEL ||
+        module->kind == MODULE_VDSO)
         return LOCATE_NO_FILE;
 
     enum likeness best = LIKENESS_ABSENT;

@@ -46,6 +46,7 @@ int measurement_parse(struct measurement *out, const void *bytes, size_t size, c
 void measurement_join_paths(struct measurement *out, struct raw_threads *raw);
 
 /* Makes the costs add up to the kernel's totals, and converts them to their metrics' units. */
+void measurement_name_kernel(struct measurement *out);
 void measurement_calibrate(struct measurement *out, const struct raw_threads *raw);
 
 uint32_t measurement_add_placeholder(struct measurement *out, uint32_t parent,

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcrun/launcher/listing.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "hpcrun/launcher/machine.h"
+#include "hpcrun/launcher/sets.h"
+#include "hpcrun/launcher/translate.h"
+#include "lib/base/alloc.h"
+
+enum {
+    NAME_WIDTH = 24,
+    MAX_NEAREST = 3,
+    MAX_COMPARED = 128,
+};
+
+struct listing {
+    FILE *out;
+    char *pattern;
+    size_t printed;
+};
+
+static bool matches(const struct listing *listing, const char *name, const char *description)
+{
+    return fnmatch(listing->pattern, name, FNM_CASEFOLD) == 0 ||
+           fnmatch(listing->pattern, description, FNM_CASEFOLD) == 0;
+}
+
+static void print_event(void *state, const char *name, const char *description)
+{
+    struct listing *listing = state;
+    struct event event;
+    struct error ignored;
+    if (!matches(listing, name, description) ||
+        translate_event(&event, name, &ignored) != LOOKUP_FOUND || translate_try(&event))
+        return;
+    fprintf(listing->out, "%-*s %s\n", NAME_WIDTH, name, description);
+    listing->printed++;
+}
+
+static void print_set(void *state, const char *name, const char *description)
+{
+    struct listing *listing = state;
+    if (!matches(listing, name, description) || !machine_has_counters())
+        return;
+    char *members = sets_choose(sets_find(name));
+    if (*members) {
+        fprintf(listing->out, "%-*s %s: %s\n", NAME_WIDTH, name, description, members);
+        listing->printed++;
+    }
+    free(members);
+}
+
+void listing_print_available(FILE *out, const char *pattern)
+{
+    struct listing listing = {out, alloc_format("*%s*", pattern ?: ""), 0};
+    sets_list(print_set, &listing);
+    translate_list(print_event, &listing);
+    free(listing.pattern);
+    fflush(out);
+    if (!listing.printed)
+        say("no event that works here matches '%s'", pattern ?: "");
+    if (!machine_has_counters())
+        say("no hardware counters: %s", machine_why_no_counters());
+    else if (translate_shortcoming())
+        say("no presets or native events: %s", translate_shortcoming());
+}
+
+void listing_print_codes(FILE *out, const struct settings *settings)
+{
+    for (const struct event *event = settings->events;
+         event < settings->events + settings->event_count; event++)
+        for (const struct term *term = event->terms; term < event->terms + event->term_count;
+             term++) {
+            fprintf(out, "%-*s %+g type=%" PRIu32 " config=%#" PRIx64, NAME_WIDTH, event->name,
+                    term->weight, term->type, term->config);
+            if (term->config1 || term->config2)
+                fprintf(out, " config1=%#" PRIx64 " config2=%#" PRIx64, term->config1,
+                        term->config2);
+            if (event->precise_ip)
+                fprintf(out, " precise=%d", event->precise_ip);
+            fprintf(out, " %s=%" PRIu64 "%s%s\n", event->period ? "period" : "rate",
+                    event->period ? term_period(term, event->period) : event->rate_hz,
+                    term->in_kernel ? " kernel" : "", event->misses_cores ? " some-cores" : "");
+        }
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b) ||
+           (strchr("-_.:", a) && strchr("-_.:", b));
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* The fewest letters to add, drop, change or swap. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    static unsigned char cost[MAX_COMPARED + 1][MAX_COMPARED + 1];
+    size_t a_length = strnlen(a, MAX_COMPARED), b_length = strnlen(b, MAX_COMPARED);
+    for (size_t i = 0; i <= a_length; i++)
+        for (size_t j = 0; j <= b_length; j++) {
+            size_t best = i + j;
+            if (i && j)
+                best = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
+                             cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                best = least(best, cost[i - 2][j - 2] + 1u);
+            cost[i][j] = (unsigned char)best;
+        }
+    return cost[a_length][b_length];
+}
+
+struct nearest {
+    const char *typed;
+    size_t distance, count;
+    char *names[MAX_NEAREST];
+};
+
+static void forget_names(struct nearest *nearest)
+{
+    while (nearest->count)
+        free(nearest->names[--nearest->count]);
+}
+
+static void consider(void *state, const char *name, const char *description)
+{
+    (void)description;
+    struct nearest *nearest = state;
+    size_t length = strlen(nearest->typed);
+    bool is_start = length >= 4 && strncasecmp(name, nearest->typed, length) == 0;
+    size_t distance = least(edit_distance(nearest->typed, name), is_start ? 2 : SIZE_MAX);
+    if (distance < nearest->distance) {
+        forget_names(nearest);
+        nearest->distance = distance;
+    }
+    if (distance == nearest->distance && nearest->count < MAX_NEAREST)
+        nearest->names[nearest->count++] = alloc_text(name);
+}
+
+char *listing_nearest(const char *typed)
+{
+    struct nearest nearest = {typed, .distance = 1 + strlen(typed) / 4};
+    sets_list(consider, &nearest);
+    translate_list(consider, &nearest);
+    char *text = alloc_text("");
+    for (size_t i = 0; i < nearest.count; i++) {
+        const char *joint = !i ? "" : i + 1 < nearest.count ? ", " : " or ";
+        char *longer = alloc_format("%s%s%s", text, joint, nearest.names[i]);
+        free(text);
+        text = longer;
+    }
+    forget_names(&nearest);
+    return text;
+}
