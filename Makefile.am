@@ -17,6 +17,7 @@ CLEANFILES =
 EXTRA_DIST = autogen.sh LICENSE
 
 include lib/base/local.mk
+include api/local.mk
 include hpcrun/local.mk
 include hpcrun/catalog/local.mk
 include hpcrun/timeline/local.mk

@@ -64,6 +64,12 @@ AS_IF([test $have_pfm = no],
 AM_CONDITIONAL([LIBPFM], [test $have_pfm = yes])
 AM_CONDITIONAL([PAPI], [test $have_papi = yes])
 
+AC_PROG_LN_S
+AC_ARG_VAR([FC], [Fortran compiler, for the module of the program's API])
+AC_CHECK_PROGS([FC], [gfortran flang ifx])
+AS_IF([test -z "$FC"], [AC_MSG_NOTICE([no Fortran compiler, so plumbline.f90 is installed without its module])])
+AM_CONDITIONAL([FORTRAN_MODULE], [test -n "$FC"])
+
 AS_IF([test "$enable_analysis" = yes], [
   AC_OPENMP
   AC_SEARCH_LIBS([sqrt], [m])

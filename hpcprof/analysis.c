@@ -3,8 +3,13 @@
 
 #include <ctype.h>
 
+#include "hpcprof/timeline/timeline.h"
+
 /* In the order that they run. */
 static const struct analysis *const analyses[] = {
+    /* These store times, so they follow any that corrects the clocks. */
+    &samples_analysis,
+    &slices_analysis,
     NULL,
 };
 

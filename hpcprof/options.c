@@ -26,6 +26,7 @@ static const char help[] =
     "  -M, --metric LIST      columns for hpcviewer beside sums: normal, extrema or stats\n"
     "      --metric-db yes|no also write the per-thread files that Hatchet needs; no\n"
     "      --no-source        copy no source files\n"
+    "      --no-traces        write no *.hpctrace files for a run measured with -t\n"
     "      --nocache          neither read nor write the structure cache\n"
     "  -Q, --dry-run          read everything and write no database\n"
     "  -j, --jobs N           threads; all that are available\n"
@@ -43,6 +44,7 @@ enum {
     OPTION_METRIC_DB,
     OPTION_NO_THREAD_LOCAL,
     OPTION_NO_SOURCE,
+    OPTION_NO_TRACES,
     OPTION_NO_CACHE,
     OPTION_IGNORED,
 };
@@ -63,6 +65,7 @@ static const struct option long_options[] = {
     {"metric-db", required_argument, NULL, OPTION_METRIC_DB},
     {"no-thread-local", no_argument, NULL, OPTION_NO_THREAD_LOCAL},
     {"no-source", no_argument, NULL, OPTION_NO_SOURCE},
+    {"no-traces", no_argument, NULL, OPTION_NO_TRACES},
     {"nocache", no_argument, NULL, OPTION_NO_CACHE},
     {"dry-run", no_argument, NULL, 'Q'},
     {"format", required_argument, NULL, 'f'},
@@ -73,7 +76,6 @@ static const struct option long_options[] = {
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'V'},
     /* HPCToolkit's, which ask for what we do anyway. */
-    {"no-traces", no_argument, NULL, OPTION_IGNORED},
     {"remove-redundancy", no_argument, NULL, OPTION_IGNORED},
     {"struct-id", no_argument, NULL, OPTION_IGNORED},
     {"force-metric", no_argument, NULL, OPTION_IGNORED},
@@ -169,6 +171,9 @@ static int take_option(struct options *out, int option, const char *value, struc
         return 0;
     case OPTION_NO_SOURCE:
         out->no_source = true;
+        return 0;
+    case OPTION_NO_TRACES:
+        out->no_traces = true;
         return 0;
     case OPTION_NO_CACHE:
         out->no_cache = true;

@@ -151,7 +151,10 @@ static int write_threads(struct database_writer *writer, const struct translatio
 static int write_database(const struct database *db, const struct translation *translation,
                           const struct options *options, struct error *err)
 {
-    struct database_writer *writer = database_writer_begin(db, &options->database, err);
+    struct database_options wanted = options->database;
+    wanted.trace_start_ns = translation->outcome->profile->trace_start_ns;
+    wanted.trace_end_ns = translation->outcome->profile->trace_end_ns;
+    struct database_writer *writer = database_writer_begin(db, &wanted, err);
     if (!writer)
         return -1;
     size_t xml_depth = 0;

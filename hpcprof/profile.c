@@ -28,6 +28,13 @@ void profile_add_row(struct profile *profile, enum table_id id, const union db_c
     last->row_count++;
 }
 
+struct db_timeline *profile_timeline(struct profile *profile, size_t thread)
+{
+    while (profile->timelines.count < profile->threads.count)
+        vec_push(&profile->timelines, (struct db_timeline){0});
+    return &profile->timelines.at[thread];
+}
+
 struct database profile_as_database(const struct profile *profile)
 {
     return (struct database){
@@ -44,6 +51,7 @@ struct database profile_as_database(const struct profile *profile)
         .quality = {profile->quality.at, profile->quality.count},
         .sources = {profile->sources.at, profile->sources.count},
         .tables = {profile->tables.at, profile->tables.count},
+        .timelines = {profile->timelines.at, profile->timelines.count},
         .cells = {profile->cells.at, profile->cells.count},
     };
 }
@@ -60,4 +68,5 @@ void profile_free(struct profile *profile)
     vec_free(&profile->sources);
     vec_free(&profile->tables);
     vec_free(&profile->cells);
+    vec_free(&profile->timelines);
 }

@@ -19,6 +19,8 @@ struct profile {
     VEC(struct db_source) sources;
     VEC(struct db_table) tables;
     VEC(union db_cell) cells;
+    VEC(struct db_timeline) timelines;
+    uint64_t trace_start_ns, trace_end_ns; /* as in database_options */
 };
 
 static inline uint32_t profile_text(struct profile *profile, const char *text)
@@ -31,6 +33,9 @@ void profile_note(struct profile *profile, const char *name, const char *text);
 
 /* A table's rows must be added together, with none of another's between them. */
 void profile_add_row(struct profile *profile, enum table_id id, const union db_cell *cells);
+
+/* Once the threads are in place. */
+struct db_timeline *profile_timeline(struct profile *profile, size_t thread);
 
 /* Valid until the profile next grows. */
 struct database profile_as_database(const struct profile *profile);

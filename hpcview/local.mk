@@ -22,6 +22,7 @@ hpcview_libview_a_SOURCES = \
 	hpcview/sql/stored.c \
 	hpcview/sql/table.c hpcview/sql/table.h \
 	hpcview/sql/tables.c \
+	hpcview/sql/timeline.c \
 	hpcview/tree.c hpcview/tree.h
 
 view_libraries = hpcview/libview.a lib/database/libdatabase.a lib/measurement/libmeasurement.a \

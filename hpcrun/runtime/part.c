@@ -5,6 +5,7 @@
 
 #include "hpcrun/sources/counter.h"
 #include "hpcrun/sources/kernel_names.h"
+#include "hpcrun/timeline/intervals.h"
 #include "hpcrun/timeline/timeline.h"
 
 /* In the order that they are called. */
@@ -12,6 +13,7 @@ static const struct part *const all_parts[] = {
     &timeline_part,
     &counter_part,
     &kernel_names_part,
+    &intervals_part,
     NULL,
 };
 

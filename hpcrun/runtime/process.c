@@ -175,6 +175,7 @@ static void describe_program(char **argv)
         .rank = environment_rank(),
         .world_size = environment_world_size(),
         .links_mpi = modules_include("libmpi"),
+        .is_traced = process.settings.trace,
         .host = system.nodename,
         .executable = (char *)module_by_id(1)->path,
         .command = command.text,

@@ -42,6 +42,7 @@ struct thread {
     char *own_stack; /* its low end */
     struct thread *next, *next_free;
     struct sampler samplers[MAX_EVENTS];
+    struct interval_log *_Atomic intervals; /* NULL until the program names one */
     struct thread_timeline_state timeline;
     struct counters counters;
     struct cct tree;

@@ -28,6 +28,7 @@ struct cursor {
     size_t end;                            /* of the rows; the scan is over when it gets there */
     const uint32_t *chain;                 /* or NULL to step through every row */
     sqlite3_value *texts[SQL_MAX_COLUMNS]; /* copies, which the filters point into */
+    struct error failure;
 };
 
 static struct sql_scan scan_start(struct virtual_table *self)
@@ -98,6 +99,31 @@ static double rows_left(double rows, enum sql_lookup lookup)
     }
 }
 
+static int find_limit(const sqlite3_index_info *plan, int column, bool is_upper)
+{
+    for (int i = 0; i < plan->nConstraint; i++) {
+        int op = plan->aConstraint[i].op;
+        bool limits = is_upper
+                          ? op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE
+                          : op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
+        if (limits && plan->aConstraint[i].usable && plan->aConstraint[i].iColumn == column)
+            return i;
+    }
+    return -1;
+}
+
+/* The plan's string names the limits that follow the filters. Returns the share of rows left. */
+static double plan_limits(sqlite3_index_info *plan, int column, int arguments)
+{
+    int lower = find_limit(plan, column, false), upper = find_limit(plan, column, true);
+    if (lower >= 0)
+        plan->aConstraintUsage[lower].argvIndex = ++arguments;
+    if (upper >= 0)
+        plan->aConstraintUsage[upper].argvIndex = ++arguments;
+    plan->idxStr = &(upper >= 0 ? "><" : ">")[lower < 0];
+    return lower >= 0 && upper >= 0 ? 0.01 : lower >= 0 || upper >= 0 ? 0.5 : 1;
+}
+
 /* The plan's number is the set of filtered columns. An array takes the sharpest filter alone.
  * SQLite checks every row again, so a filter may let too many through. */
 static int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
@@ -124,6 +150,8 @@ static int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
             plan->aConstraintUsage[find_filter(plan, (int)i)].argvIndex = ++arguments;
             rows = rows_left(rows, table->columns[i].lookup);
         }
+    if (table->ordered)
+        rows = fmax(rows * plan_limits(plan, (int)(table->ordered - table->columns), arguments), 1);
     plan->idxNum = (int)chosen;
     plan->estimatedRows = (sqlite3_int64)rows;
     plan->estimatedCost = rows;
@@ -134,6 +162,7 @@ static int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
 {
     struct cursor *cursor = alloc_zeroed(1, sizeof *cursor);
     cursor->scan = scan_start((struct virtual_table *)base);
+    cursor->scan.failure = &cursor->failure;
     *out = &cursor->base;
     return SQLITE_OK;
 }
@@ -199,11 +228,29 @@ static struct sql_cell filter_value(struct cursor *cursor, int column, sqlite3_v
     return text ? sql_text(text) : sql_null();
 }
 
-static void load_batch(struct cursor *cursor)
+/* A limit that is no number is left to SQLite. */
+static void set_limits(struct cursor *cursor, const char *limits, sqlite3_value **values)
+{
+    const struct sql_table *table = table_of(&cursor->base);
+    cursor->scan.least = INT64_MIN;
+    cursor->scan.most = INT64_MAX;
+    for (; limits && *limits; limits++) {
+        struct sql_cell limit =
+            filter_value(cursor, (int)(table->ordered - table->columns), *values++);
+        if (limit.type != SQLITE_NULL)
+            *(*limits == '>' ? &cursor->scan.least : &cursor->scan.most) = limit.integer;
+    }
+}
+
+static int load_batch(struct cursor *cursor)
 {
     cursor->scan.row = cursor->end = 0;
     while (!cursor->end && table_of(&cursor->base)->next_batch(&cursor->scan, &cursor->end))
         cursor->scan.batch++;
+    if (!*cursor->failure.text)
+        return SQLITE_OK;
+    cursor->base.pVtab->zErrMsg = sqlite3_mprintf("%s", cursor->failure.text);
+    return SQLITE_ERROR;
 }
 
 static void start_lookup(struct cursor *cursor, int column)
@@ -221,10 +268,9 @@ static void start_lookup(struct cursor *cursor, int column)
     }
 }
 
-static int cursor_start(sqlite3_vtab_cursor *base, int filtered, const char *unused, int argc,
+static int cursor_start(sqlite3_vtab_cursor *base, int filtered, const char *limits, int argc,
                         sqlite3_value **argv)
 {
-    (void)unused;
     struct cursor *cursor = (struct cursor *)base;
     const struct sql_table *table = table_of(base);
     struct sql_scan *scan = &cursor->scan;
@@ -237,8 +283,8 @@ static int cursor_start(sqlite3_vtab_cursor *base, int filtered, const char *unu
             return SQLITE_OK;
     }
     if (table->next_batch) {
-        load_batch(cursor);
-        return SQLITE_OK;
+        set_limits(cursor, limits, argv);
+        return load_batch(cursor);
     }
     cursor->end = table->row_count(scan);
     if (argc)
@@ -251,7 +297,7 @@ static int cursor_next(sqlite3_vtab_cursor *base)
     struct cursor *cursor = (struct cursor *)base;
     cursor->scan.row = cursor->chain ? cursor->chain[cursor->scan.row] : cursor->scan.row + 1;
     if (cursor->scan.row >= cursor->end && table_of(base)->next_batch)
-        load_batch(cursor);
+        return load_batch(cursor);
     return SQLITE_OK;
 }
 

@@ -43,8 +43,10 @@ struct sql_scan {
     size_t row;   /* in the table, or in the batch */
     /* The rest serves `next_batch`. */
     struct sql_cell filters[SQL_MAX_COLUMNS]; /* by column; SQLITE_NULL where there is none */
-    size_t batch;                             /* from 0 */
-    void *rows;                               /* the table's own, for `free_batch` */
+    int64_t least, most;                      /* limits on the ordered column, both included */
+    struct error *failure; /* next_batch sets its text if it must end the query */
+    size_t batch;          /* from 0 */
+    void *rows;            /* the table's own, for `free_batch` */
 };
 
 struct sql_table {
@@ -62,9 +64,11 @@ struct sql_table {
     bool (*next_batch)(struct sql_scan *scan, size_t *row_count);
     void (*free_batch)(void *rows);
     int64_t (*row_id)(const struct sql_scan *scan); /* the same in every scan */
+    const struct sql_column *ordered; /* optional: a column whose limits next_batch applies */
 };
 
 extern const struct sql_table sql_cost_table;
+extern const struct sql_table sql_sample_table, sql_slice_table, sql_thread_track_table;
 extern const struct sql_table *const sql_tables[]; /* ends with NULL */
 
 /* Those, and then the tables that the database stores; NULL after the last. */

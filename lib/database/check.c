@@ -121,6 +121,8 @@ static bool counts_are_sound(const struct database *db)
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (counts[i] >= DATABASE_NONE)
             return false;
+    if (db->timelines.count && db->timelines.count != db->threads.count)
+        return false;
     return db->inclusive.count == db->metrics.count * db->contexts.count;
 }
 

@@ -102,6 +102,23 @@ union db_cell {
     double real;
 };
 
+enum timeline_kind {
+    TIMELINE_SAMPLES,
+    TIMELINE_SLICES,
+    TIMELINE_KINDS
+};
+
+struct db_extent {
+    uint64_t first, count, checksum;
+};
+
+/* Where a thread's records lie; timeline.h reads them. */
+struct db_timeline {
+    struct db_extent extents[TIMELINE_KINDS];
+    uint32_t is_thinned; /* 1 if there are fewer entries than there were samples */
+    uint32_t reserved;
+};
+
 #define DB_ARRAY(type)                                                                             \
     struct {                                                                                       \
         const type *at;                                                                            \
@@ -124,9 +141,12 @@ struct database {
     DB_ARRAY(struct db_source) sources; /* by `file` */
     DB_ARRAY(struct db_table) tables;
     DB_ARRAY(union db_cell) cells;
+    DB_ARRAY(struct db_timeline) timelines; /* as the threads, or none */
+    const void *timeline_records[TIMELINE_KINDS];
     /* Summed over threads: metric m of context c is at [m * contexts.count + c]. */
     DB_ARRAY(double) inclusive;
-    struct database_files *files; /* what database_open mapped */
+    struct database_files *files;      /* what database_open mapped */
+    const struct selection *selection; /* what hpcview narrowed the costs to, or NULL */
 };
 
 static inline const char *database_text(const struct database *db, uint32_t offset)

@@ -3,6 +3,9 @@
  * docs/formats/database.md gives the bytes. Files hold these numbers, so only append. */
 #pragma once
 
+#include <stdio.h>
+
+#include "lib/base/cursor.h"
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "lib/database/database.h"
@@ -51,7 +54,8 @@ struct index_summary {
     X(9, sources)                                                                                  \
     X(10, inclusive)                                                                               \
     X(11, tables)                                                                                  \
-    X(12, cells)
+    X(12, cells)                                                                                   \
+    X(13, timelines)
 
 /* Continues the checksum of the file of values over one thread's part. */
 static inline uint64_t values_checksum(uint64_t so_far, const struct db_value *values, size_t count)
@@ -61,14 +65,25 @@ static inline uint64_t values_checksum(uint64_t so_far, const struct db_value *v
 
 struct database_files {
     char *directory; /* with no links in it */
-    struct mapping index, values;
+    struct mapping index, values, timeline[TIMELINE_KINDS];
+    _Atomic bool (*is_checked)[TIMELINE_KINDS]; /* by thread */
 };
+
+void database_write_header(FILE *out, const char *magic, uint32_t section_count);
+
+/* Maps the files of the timeline. The error names the file. */
+int database_open_timeline(struct database *db, const char *directory, struct error *err);
 
 /* The reader's steps. Each gives only the cause as its error; the caller names the file. */
 
 /* Each points `db` into the bytes of a file, and verifies all that it finds there. */
 int database_decode_index(struct database *db, struct index_summary *summary, struct mapping file,
                           struct error *err);
+int database_damaged(struct error *err, const char *how);
+int database_read_header(struct file_header *header, struct cursor *bytes, const char *magic,
+                         struct error *err);
+int database_decode_timeline(struct database *db, enum timeline_kind kind, struct mapping file,
+                             struct error *err);
 int database_decode_values(struct database *db, const struct index_summary *summary,
                            struct mapping file, struct error *err);
 

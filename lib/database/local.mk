@@ -4,6 +4,8 @@ lib_database_libdatabase_a_SOURCES = \
 	lib/database/check.c \
 	lib/database/database.h \
 	lib/database/format.h \
+	lib/database/grid.c lib/database/grid.h \
+	lib/database/hpctrace.c lib/database/hpctrace.h \
 	lib/database/layout.c lib/database/layout.h \
 	lib/database/metric_db.c lib/database/metric_db.h \
 	lib/database/number.c lib/database/number.h \
@@ -14,6 +16,7 @@ lib_database_libdatabase_a_SOURCES = \
 	lib/database/staging.c lib/database/staging.h \
 	lib/database/tables.c lib/database/tables.h \
 	lib/database/tally.c lib/database/tally.h \
+	lib/database/timeline.c lib/database/timeline.h \
 	lib/database/writer.c lib/database/writer.h \
 	lib/database/xml.c lib/database/xml.h \
 	lib/database/xml_metrics.c lib/database/xml_metrics.h \

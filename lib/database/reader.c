@@ -9,19 +9,19 @@
 
 #define REMEDY "run hpcprof again"
 
-static int damaged(struct error *err, const char *how)
+int database_damaged(struct error *err, const char *how)
 {
     return error_set(err, "damaged (%s); " REMEDY, how);
 }
 
-static int read_header(struct file_header *header, struct cursor *bytes, const char *magic,
-                       struct error *err)
+int database_read_header(struct file_header *header, struct cursor *bytes, const char *magic,
+                         struct error *err)
 {
     cursor_copy(bytes, header, sizeof *header);
     if (bytes->failed)
-        return damaged(err, "cut short");
+        return database_damaged(err, "cut short");
     if (memcmp(header->magic, magic, sizeof header->magic) != 0 || header->version == 0)
-        return damaged(err, "it does not begin as it should");
+        return database_damaged(err, "it does not begin as it should");
     if (header->version > DATABASE_VERSION)
         return error_set(err, "format version %u is newer than %d; use a newer Plumbline",
                          header->version, DATABASE_VERSION);
@@ -53,7 +53,7 @@ static const void *find_section(const struct section_table *table, uint32_t id, 
              section->checksum)
         fault = "wrong checksum";
     if (fault) {
-        damaged(err, fault);
+        database_damaged(err, fault);
         return NULL;
     }
     *count = section->count;
@@ -69,7 +69,7 @@ static int decode_summary(struct database *db, struct index_summary *summary,
     if (!found)
         return -1;
     if (count != 1)
-        return damaged(err, "no summary");
+        return database_damaged(err, "no summary");
     *summary = *found;
     db->title = summary->title;
     db->run_id = summary->run_id;
@@ -83,12 +83,12 @@ int database_decode_index(struct database *db, struct index_summary *summary, st
 {
     struct cursor bytes = cursor_over(file.data, file.size);
     struct file_header header;
-    if (read_header(&header, &bytes, INDEX_MAGIC, err) < 0)
+    if (database_read_header(&header, &bytes, INDEX_MAGIC, err) < 0)
         return -1;
     struct section_table table = {file, NULL, header.section_count};
     table.at = cursor_take(&bytes, table.count * sizeof *table.at);
     if (!table.at)
-        return damaged(err, "cut short");
+        return database_damaged(err, "cut short");
     if (decode_summary(db, summary, &table, err) < 0)
         return -1;
 #define DECODE(id, field)                                                                          \
@@ -98,7 +98,7 @@ int database_decode_index(struct database *db, struct index_summary *summary, st
     INDEX_ARRAYS(DECODE)
 #undef DECODE
     struct error cause;
-    return database_check_index(db, &cause) < 0 ? damaged(err, cause.text) : 0;
+    return database_check_index(db, &cause) < 0 ? database_damaged(err, cause.text) : 0;
 }
 
 int database_decode_values(struct database *db, const struct index_summary *summary,
@@ -106,22 +106,22 @@ int database_decode_values(struct database *db, const struct index_summary *summ
 {
     struct cursor bytes = cursor_over(file.data, file.size);
     struct file_header header;
-    if (read_header(&header, &bytes, VALUES_MAGIC, err) < 0)
+    if (database_read_header(&header, &bytes, VALUES_MAGIC, err) < 0)
         return -1;
     if (header.section_count)
-        return damaged(err, "it does not begin as it should");
+        return database_damaged(err, "it does not begin as it should");
     db->values.at = (const struct db_value *)bytes.at;
     db->values.count = bytes.left / sizeof *db->values.at;
     struct error cause;
     if (database_check_values(db, &cause) < 0)
-        return damaged(err, cause.text);
+        return database_damaged(err, cause.text);
     uint64_t checksum = 0;
     for (size_t i = 0; i < db->threads.count; i++) {
         const struct db_thread *thread = &db->threads.at[i];
         checksum =
             values_checksum(checksum, db->values.at + thread->first_value, thread->value_count);
     }
-    return checksum == summary->values_checksum ? 0 : damaged(err, "wrong checksum");
+    return checksum == summary->values_checksum ? 0 : database_damaged(err, "wrong checksum");
 }
 
 static int open_index(struct database *db, struct index_summary *summary, const char *path,
@@ -155,7 +155,7 @@ static int check_xml(struct database *db, struct index_summary *summary, const c
         return error_set(err, "%s: %m", path);
     if ((uint64_t)status.st_size == summary->xml_bytes)
         return 0;
-    damaged(err, "not the size at which it was written");
+    database_damaged(err, "not the size at which it was written");
     return error_prefix(err, "%s", path);
 }
 
@@ -176,6 +176,8 @@ int database_open(struct database *out, const char *directory, struct error *err
         rc = parts[i].open(out, &summary, path, err);
         free(path);
     }
+    if (rc == 0)
+        rc = database_open_timeline(out, directory, err);
     if (rc < 0)
         database_close(out);
     return rc;
@@ -186,6 +188,9 @@ void database_close(struct database *db)
     if (db->files) {
         mapping_close(&db->files->index);
         mapping_close(&db->files->values);
+        for (size_t kind = 0; kind < TIMELINE_KINDS; kind++)
+            mapping_close(&db->files->timeline[kind]);
+        free(db->files->is_checked);
         free(db->files->directory);
         free(db->files);
     }

@@ -18,7 +18,7 @@ struct database_writer {
     uint64_t value_count, values_checksum;
 };
 
-static void write_header(FILE *out, const char *magic, uint32_t section_count)
+void database_write_header(FILE *out, const char *magic, uint32_t section_count)
 {
     struct file_header header = {.version = DATABASE_VERSION, .section_count = section_count};
     memcpy(header.magic, magic, sizeof header.magic);
@@ -41,7 +41,7 @@ struct database_writer *database_writer_begin(const struct database *db,
         database_writer_free(writer);
         return NULL;
     }
-    write_header(writer->values, VALUES_MAGIC, 0);
+    database_write_header(writer->values, VALUES_MAGIC, 0);
     return writer;
 }
 
@@ -119,7 +119,7 @@ struct section {
 static void write_sections(FILE *out, const struct section *sections, uint32_t count)
 {
     static const char padding[SECTION_ALIGNMENT];
-    write_header(out, INDEX_MAGIC, count);
+    database_write_header(out, INDEX_MAGIC, count);
     uint64_t offset = sizeof(struct file_header) + count * sizeof(struct section_header);
     for (const struct section *section = sections; section < sections + count; section++) {
         size_t size = section->count * section->item_size;

@@ -14,6 +14,7 @@ enum {
 struct database_options {
     unsigned statistics;
     bool metric_db;
+    uint64_t trace_start_ns, trace_end_ns; /* of the *.hpctrace files; 0 if there are none */
 };
 
 /* `db` must outlive the writer. Its `values` and `inclusive`, and where each thread's values lie,

@@ -2,6 +2,7 @@
 #include "lib/database/xml.h"
 
 #include "lib/base/text.h"
+#include "lib/database/hpctrace.h"
 #include "lib/database/number.h"
 #include "lib/database/xml_metrics.h"
 #include "lib/database/xml_names.h"
@@ -23,6 +24,7 @@ struct tree_writer {
     const struct xml_content *content;
     struct strtab attributes;
     uint32_t *attributes_of_item;
+    uint32_t *trace_ids; /* by node, and 0 unless it is a statement; NULL with no traces */
     char *chunk, *end;
     uint32_t open; /* the innermost node whose element is not closed */
     size_t depth;
@@ -62,6 +64,8 @@ static void open_node(struct tree_writer *writer, uint32_t node)
     char *end = put_tag(stpcpy(writer->end, "\n<"), layout, node);
     end = number_put_integer(stpcpy(end, " i=\""), node + 1);
     end = stpcpy(end, strtab_get(&writer->attributes, attributes));
+    if (writer->trace_ids && writer->trace_ids[node]) /* in place of the tag's last character */
+        end = stpcpy(number_put_integer(stpcpy(end - 1, " it=\""), writer->trace_ids[node]), "\">");
     writer->end = xml_put_values(end, writer->content, node);
     writer->open = node;
     writer->depth++;
@@ -87,6 +91,16 @@ static size_t write_tree(struct tree_writer *writer)
     return deepest;
 }
 
+static uint32_t *find_trace_ids(const struct xml_content *content)
+{
+    const struct database *db = content->db;
+    uint32_t *ids = alloc_zeroed(content->layout->nodes.count, sizeof *ids);
+    for (uint32_t context = 0; context < db->contexts.count; context++)
+        if (db->scopes.at[db->contexts.at[context].scope].kind == CONTEXT_LINE)
+            ids[content->layout->node_of_context[context]] = hpctrace_id(context);
+    return ids;
+}
+
 size_t xml_write(FILE *out, const struct xml_content *content)
 {
     const char *title = database_text(content->db, content->db->title);
@@ -98,10 +112,16 @@ size_t xml_write(FILE *out, const struct xml_content *content)
     xml_write_metric_tables(out, content);
 
     struct tree_writer writer = {.out = out, .content = content};
+    const struct database_options *options = content->options;
+    if (options->trace_end_ns) {
+        hpctrace_write_table(out, options->trace_start_ns, options->trace_end_ns);
+        writer.trace_ids = find_trace_ids(content);
+    }
     writer.attributes_of_item = xml_write_name_tables(out, content, &writer.attributes);
     fputs("</SecHeader>\n<SecCallPathProfileData>\n", out);
     size_t depth = write_tree(&writer);
     fputs("\n</SecCallPathProfileData>\n</SecCallPathProfile>\n</HPCToolkitExperiment>\n", out);
+    free(writer.trace_ids);
     free(writer.attributes_of_item);
     strtab_free(&writer.attributes);
     return depth + OUTER_DEPTH;

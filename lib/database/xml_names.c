@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "lib/base/text.h"
+#include "lib/database/hpctrace.h"
 
 /* Ids in each table start here, as HPCToolkit's do. Item 0 is the root, which has none. */
 #define FIRST_ID 2
@@ -101,14 +102,15 @@ static void write_files(FILE *out, const struct names *names)
     fputs("</FileTable>\n", out);
 }
 
-/* 4 keeps a procedure out of the bottom-up and flat views; 1 marks any other placeholder. */
+/* 4 keeps a procedure out of the bottom-up and flat views, 3 is for the trace view, and 1 marks
+ * any other placeholder. */
 static int placeholder_flag(const char *name)
 {
     static const char *const roots[] = {"<program root>", "<thread root>", "<partial call paths>"};
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         if (strcmp(name, roots[i]) == 0)
             return 4;
-    return 1;
+    return strcmp(name, HPCTRACE_NO_ACTIVITY) == 0 ? 3 : 1;
 }
 
 /* From within the name to the end of the attributes. */

@@ -5,6 +5,7 @@ lib_measurement_libmeasurement_a_SOURCES = \
 	lib/measurement/clock.h \
 	lib/measurement/format.h \
 	lib/measurement/kernel.c \
+	lib/measurement/intervals.c lib/measurement/intervals.h lib/measurement/intervals_format.h \
 	lib/measurement/locate.c lib/measurement/locate.h \
 	lib/measurement/measurement.c lib/measurement/measurement.h \
 	lib/measurement/paths.c \

@@ -24,6 +24,7 @@ struct measurement_identity {
     uint32_t pid, parent_pid;
     enum process_origin origin;
     bool links_mpi;
+    bool is_traced; /* measured with -t */
     char *host, *executable;
     char *command; /* quoted for a shell */
 };
@@ -84,13 +85,9 @@ struct measurement_cost {
     double value; /* in the metric's unit */
 };
 
-struct row_range {
-    size_t first, end;
-};
-
 /* What timeline.h needs to decode a thread's samples. */
 struct thread_timeline {
-    VEC(struct row_range) rows;
+    row_ranges rows;
     uint32_t *cost_of_node; /* by a node's number in the file: one of its costs, from 1; or 0 */
     size_t node_count;
     double *scales; /* by metric: what calibration multiplied the costs by */

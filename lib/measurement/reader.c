@@ -77,6 +77,7 @@ static int parse_identity(struct measurement_identity *out, struct cursor *file,
     out->executable = alloc_text(cursor_text(&in));
     out->command = alloc_text(cursor_text(&in));
     out->start_monotonic_ns = cursor_uleb(&in);
+    out->is_traced = cursor_uleb(&in);
     if (!in.failed)
         return 0;
     measurement_identity_free(out);

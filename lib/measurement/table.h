@@ -32,6 +32,22 @@ struct measurement_table {
     struct strtab texts;
 };
 
+struct row_range {
+    size_t first, end;
+};
+
+typedef VEC(struct row_range) row_ranges;
+
+/* The row at `first`, with those that follow it from the same thread. */
+static inline struct row_range table_run_of_rows(const struct measurement_table *table,
+                                                 size_t first)
+{
+    size_t end = first + 1;
+    while (end < table->threads.count && table->threads.at[end] == table->threads.at[first])
+        end++;
+    return (struct row_range){first, end};
+}
+
 struct measurement;
 
 /* NULL unless the process wrote this table, with these columns first; it may have gained others. */

@@ -16,11 +16,9 @@ void timeline_find_rows(struct measurement *out)
 {
     const struct measurement_table *table =
         measurement_find_table(out, TIMELINE_TABLE, TIMELINE_COLUMNS);
-    for (size_t row = 0, first = 0; table && row < table->threads.count; first = row) {
-        uint32_t thread = table->threads.at[first];
-        while (row < table->threads.count && table->threads.at[row] == thread)
-            row++;
-        vec_push(&out->threads.at[thread].timeline.rows, (struct row_range){first, row});
+    for (struct row_range run = {0}; table && run.end < table->threads.count;) {
+        run = table_run_of_rows(table, run.end);
+        vec_push(&out->threads.at[table->threads.at[run.first]].timeline.rows, run);
     }
 }
 

@@ -99,6 +99,7 @@ void measurement_write_identity(struct measurement_writer *out,
     put_text(out, identity->executable);
     put_text(out, identity->command);
     put_number(out, identity->start_monotonic_ns);
+    put_number(out, identity->is_traced);
 }
 
 void measurement_write_metric(struct measurement_writer *out,
