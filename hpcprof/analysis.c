@@ -67,7 +67,7 @@ uint32_t outcome_metric(struct outcome *outcome, const struct measurement_metric
 {
     struct profile *profile = outcome->profile;
     struct db_metric added = {.name = profile_text(profile, metric->name),
-                              .asked_hz = metric->asked_hz};
+                              .asked_hz = (double)metric->asked_microhz / 1e6};
     added.unit = profile_text(profile, measurement_unit_name(metric->unit));
     for (uint32_t i = 0; i < profile->metrics.count; i++)
         if (profile->metrics.at[i].name == added.name && profile->metrics.at[i].unit == added.unit)

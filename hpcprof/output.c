@@ -32,7 +32,7 @@ static void add_metrics(struct outcome *outcome)
     for (uint32_t i = 0; i < merged->metrics.count; i++) {
         const struct merged_metric *from = &merged->metrics.at[order[i]];
         /* An event that was asked for is shown even if it never fired. */
-        bool asked_for = from->metric.asked_hz > 0 || from->metric.asked_period;
+        bool asked_for = from->metric.asked_microhz || from->metric.asked_period;
         uint32_t id = from->has_cost || asked_for || i == 0 ? outcome_metric(outcome, &from->metric)
                                                             : DATABASE_NONE;
         if (id != DATABASE_NONE)

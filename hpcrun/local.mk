@@ -62,6 +62,7 @@ hpcrun_libhpcrun_so_LDFLAGS = $(AM_LDFLAGS) -shared -Wl,-z,initfirst,-z,now,-z,n
 hpcrun_libhpcrun_so_LDADD = $(ARCH_LIBS) -lpthread -ldl
 hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/actions.c \
+	hpcrun/runtime/altstack.c \
 	hpcrun/runtime/binaries.c hpcrun/runtime/binaries.h \
 	hpcrun/runtime/cct.c hpcrun/runtime/cct.h \
 	hpcrun/runtime/environment.c hpcrun/runtime/environment.h \

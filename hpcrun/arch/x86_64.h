@@ -46,3 +46,17 @@ static inline uint64_t arch_strip_return_addr(uint64_t addr)
 {
     return addr;
 }
+
+/* Turns floating-point traps off. Returns the state to restore, exception flags included. */
+static inline uint64_t arch_float_hold(void)
+{
+    uint32_t state, quiet = 0x1f80;
+    __asm__ volatile("stmxcsr %0; ldmxcsr %1" : "=m"(state) : "m"(quiet) : "memory");
+    return state;
+}
+
+static inline void arch_float_restore(uint64_t state)
+{
+    uint32_t word = (uint32_t)state;
+    __asm__ volatile("ldmxcsr %0" : : "m"(word) : "memory");
+}

@@ -11,7 +11,7 @@
 static struct sigaction asked[NSIG];
 static _Atomic uint32_t dying_tid;
 
-static int install(int number, const struct sigaction *action);
+static int set_action(int number, const struct sigaction *action);
 
 static bool ends_process_by_default(int number)
 {
@@ -32,8 +32,8 @@ static bool is_function(const struct sigaction *action)
 static void call_program(int number, siginfo_t *info, void *context)
 {
     struct sigaction action = asked[number];
-    if (action.sa_flags & SA_RESETHAND && process_is_measured())
-        install(number, &(struct sigaction){.sa_handler = SIG_DFL});
+    if (action.sa_flags & SA_RESETHAND)
+        set_action(number, &(struct sigaction){.sa_handler = SIG_DFL});
     if (is_function(&action)) /* a one-argument handler ignores the rest */
         action.sa_sigaction(number, info, context);
 }
@@ -88,14 +88,17 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
         sys(SYS_tgkill, sys(SYS_getpid), tid, number);
 }
 
-/* Stands in for a handler after which the default action returns without our knowing. */
-static void on_last_chance_signal(int number, siginfo_t *info, void *context)
+/* Stands in for a handler of the program's that needs something done before or after it. */
+static void on_program_signal(int number, siginfo_t *info, void *context)
 {
+    if (asked[number].sa_flags & SA_ONSTACK && !altstack_reach_program_stack(number, info, context))
+        return;
+    if (number != SIGABRT)
+        return call_program(number, info, context);
     call_program(number, info, context);
-    if (number == SIGABRT) { /* abort goes on to end the process; kill does not */
-        process_end(STATE_SIGNALLED, number, context);
-        flush_allow_more();
-    }
+    /* abort now ends the process without our knowing. After a mere kill, it runs on. */
+    process_end(STATE_SIGNALLED, number, context);
+    flush_allow_more();
 }
 
 void signals_await_death(void)
@@ -124,12 +127,11 @@ static struct sigaction kernel_action(int number, struct sigaction action)
     if (!is_function(&action))
         return action;
 
-    /* Handlers are sampled, unless they run on an alternate stack, which may have no room for a
-     * second signal frame. */
+    /* Handlers are sampled, once they are on the right stack. */
     (action.sa_flags & SA_ONSTACK ? sigaddset : sigdelset)(&action.sa_mask, SAMPLE_SIGNAL);
-    if (number == SIGABRT || (action.sa_flags & SA_RESETHAND && ends_process_by_default(number))) {
-        action.sa_sigaction = on_last_chance_signal;
-        action.sa_flags |= SA_SIGINFO;
+    if (number == SIGABRT || action.sa_flags & (SA_ONSTACK | SA_RESETHAND)) {
+        action.sa_sigaction = on_program_signal;
+        action.sa_flags = (int)((unsigned)action.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
     }
     return action;
 }
@@ -144,12 +146,18 @@ static int install(int number, const struct sigaction *action)
     return result;
 }
 
+/* A child of vfork has actions of its own, but shares `asked` with its parent. */
+static int set_action(int number, const struct sigaction *action)
+{
+    return process_is_measured() ? install(number, action) : REAL(sigaction)(number, action, NULL);
+}
+
 static int read_action(int number, struct sigaction *out)
 {
     if (REAL(sigaction)(number, NULL, out) < 0)
         return -1;
     if (out->sa_sigaction == on_sample_signal || out->sa_sigaction == on_fatal_signal ||
-        out->sa_sigaction == on_last_chance_signal)
+        out->sa_sigaction == on_program_signal)
         *out = asked[number];
     else if (is_function(out) && out->sa_handler == asked[number].sa_handler)
         out->sa_mask = asked[number].sa_mask;
@@ -170,14 +178,31 @@ void signals_after_fork(void)
     dying_tid = 0;
 }
 
+void signals_before_exec(void)
+{
+    uint64_t ours = signal_bit(SAMPLE_SIGNAL);
+    struct sigaction action;
+    if (read_action(SAMPLE_SIGNAL, &action) == 0 && action.sa_handler == SIG_IGN)
+        REAL(sigaction)(SAMPLE_SIGNAL, &action, NULL);
+    if (signals_program_blocks_ours())
+        sys(SYS_rt_sigprocmask, SIG_BLOCK, &ours, NULL, sizeof ours);
+}
+
+void signals_after_failed_exec(void)
+{
+    uint64_t ours = signal_bit(SAMPLE_SIGNAL);
+    if (process_is_measured() && asked[SAMPLE_SIGNAL].sa_handler == SIG_IGN)
+        install(SAMPLE_SIGNAL, &asked[SAMPLE_SIGNAL]);
+    if (signals_program_blocks_ours())
+        sys(SYS_rt_sigprocmask, SIG_UNBLOCK, &ours, NULL, sizeof ours);
+}
+
 HOOK int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
     struct sigaction before;
     if (read_action(number, &before) < 0)
         return -1;
-    /* A child of vfork has actions of its own, but shares `asked` with its parent. */
-    if (action && (process_is_measured() ? install(number, action)
-                                         : REAL(sigaction)(number, action, NULL)) < 0)
+    if (action && set_action(number, action) < 0)
         return -1;
     if (old)
         *old = before;

@@ -6,15 +6,18 @@
 #include "hpcrun/runtime/environment.h"
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/real.h"
+#include "hpcrun/runtime/signals.h"
 
 static char *const *before_exec(char *const envp[], char **room)
 {
     process_end(STATE_EXECED, 0, NULL);
+    signals_before_exec();
     return environment_restore(envp, room);
 }
 
 static int after_failed_exec(int result)
 {
+    signals_after_failed_exec();
     process_resume();
     return result;
 }

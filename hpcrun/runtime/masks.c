@@ -1,19 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Each thread's signal mask and alternate stack, as the kernel has them and as the program sees
- * them. */
-#include <sys/auxv.h>
-
+/* Each thread's signal mask, as the kernel has it and as the program sees it. */
 #include "hpcrun/runtime/real.h"
 #include "hpcrun/runtime/signals.h"
 #include "hpcrun/runtime/thread.h"
 
-#ifndef AT_MINSIGSTKSZ
-#define AT_MINSIGSTKSZ 51
-#endif
-
 static __thread bool program_blocks_ours, held_for_program;
-/* One that the program set, if it is too small for a signal frame; ours stays in its place. */
-static __thread stack_t unusable_stack;
 
 bool signals_program_blocks_ours(void)
 {
@@ -25,9 +16,9 @@ void signals_hold_for_program(void)
     held_for_program = true;
 }
 
-void signals_restore_for_sampling(uint64_t mask)
+void signals_restore_for_sampling(uint64_t mask, bool creator_blocks_ours)
 {
-    program_blocks_ours |= (mask & signal_bit(SAMPLE_SIGNAL)) != 0;
+    program_blocks_ours = creator_blocks_ours || (mask & signal_bit(SAMPLE_SIGNAL));
     signals_restore(mask & ~signal_bit(SAMPLE_SIGNAL));
 }
 
@@ -63,58 +54,9 @@ HOOK int sigprocmask(int how, const sigset_t *set, sigset_t *old)
     return error ? -1 : 0;
 }
 
-static void use_own_stack(const struct thread *thread)
+/* BSD's interface, with which shells such as dash unblock what they blocked by the other. */
+HOOK int sigsetmask(int mask)
 {
-    stack_t own = {.ss_sp = thread->own_stack, .ss_size = THREAD_STACK_SIZE};
-    sys(SYS_sigaltstack, &own, NULL);
-}
-
-void signals_enter_thread(const struct thread *thread, bool blocks_ours)
-{
-    program_blocks_ours = blocks_ours;
-    use_own_stack(thread);
-}
-
-bool signals_leave_thread(const struct thread *thread)
-{
-    stack_t none = {.ss_flags = SS_DISABLE}, old = {0};
-    if (sys(SYS_sigaltstack, &none, &old) < 0)
-        return false;
-    if (old.ss_sp != thread->own_stack) /* the program's, which its destructors may look for */
-        sys(SYS_sigaltstack, &old, NULL);
-    return true;
-}
-
-/* The kernel accepts an alternate stack smaller than the frame that it would push there. */
-static bool has_room_for_sample(const stack_t *stack)
-{
-    int saved_errno = errno;
-    size_t frame = getauxval(AT_MINSIGSTKSZ) ?: 4096;
-    errno = saved_errno;
-    return stack->ss_size >= frame + 512;
-}
-
-HOOK int sigaltstack(const stack_t *stack, stack_t *old)
-{
-    const struct thread *thread = thread_self;
-    if (!thread)
-        return REAL(sigaltstack)(stack, old);
-    stack_t before, wanted = stack ? *stack : (stack_t){0};
-    uint64_t mask = signals_block_all();
-    int result = REAL(sigaltstack)(stack, &before);
-    if (result == 0 && before.ss_sp == thread->own_stack) {
-        int on_it = before.ss_flags & SS_ONSTACK;
-        before = unusable_stack;
-        before.ss_flags = before.ss_sp ? on_it : SS_DISABLE;
-    }
-    if (result == 0 && stack) {
-        bool disabled = wanted.ss_flags & SS_DISABLE, usable = has_room_for_sample(&wanted);
-        unusable_stack = disabled || usable ? (stack_t){0} : wanted;
-        if (disabled || !usable)
-            use_own_stack(thread);
-    }
-    signals_restore(mask);
-    if (result == 0 && old)
-        *old = before;
-    return result;
+    sigset_t set = {{(unsigned)mask}}, old;
+    return pthread_sigmask(SIG_SETMASK, &set, &old) ? -1 : (int)old.__val[0];
 }

@@ -35,8 +35,8 @@ static void add_event_metrics(void)
         struct measurement_metric *metric =
             &process.metrics[process_add_metric(event->name, event->unit)];
         bool timed = event->unit != UNIT_EVENTS;
-        metric->asked_hz =
-            timed ? (double)NS_PER_S / (double)event->period : (double)event->rate_hz;
+        metric->asked_microhz =
+            timed ? NS_PER_S * 1000000 / event->period : event->rate_hz * 1000000;
         metric->asked_period = timed ? 0 : event->period;
         metric->total = timed ? TOTAL_CPU_TIME : TOTAL_COUNTER;
     }
@@ -195,6 +195,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 {
     (void)argc;
     int saved_errno = errno;
+    uint64_t float_state = arch_float_hold();
     if (!environ) /* an allocator that starts within our calls reads its options from there */
         environ = envp;
     real_resolve();
@@ -212,6 +213,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
         threads_start();
         process_resume(); /* so that a rank killed at once is known to have started */
     }
+    arch_float_restore(float_state);
     errno = saved_errno;
 }
 
@@ -228,6 +230,30 @@ HOOK void _exit(int status)
     end_by_exit(status, NULL);
     REAL(_exit)(status);
     __builtin_unreachable();
+}
+
+/* The parent leaves by an _exit inside the C library. */
+HOOK int daemon(int keep_directory, int keep_streams)
+{
+    process_end(STATE_EXITED, 0, NULL);
+    int result = REAL(daemon)(keep_directory, keep_streams);
+    if (result < 0)
+        process_resume();
+    return result;
+}
+
+/* A fork that runs no atfork handlers. */
+HOOK pid_t _Fork(void)
+{
+    if (!process_is_measured())
+        return REAL(_Fork)();
+    cfi_before_fork();
+    pid_t pid = REAL(_Fork)();
+    if (pid == 0)
+        after_fork_in_child();
+    else
+        after_fork_in_parent();
+    return pid;
 }
 
 HOOK void _Exit(int status)

@@ -15,11 +15,14 @@
 typedef int main_function(int, char **, char **);
 int __libc_start_main(main_function *main, int argc, char **argv, void (*init)(void),
                       void (*fini)(void), void (*loader_fini)(void), void *stack_end);
+pid_t _Fork(void);
 int execveat(int directory, const char *path, char *const argv[], char *const envp[], int flags);
 
 #define REAL_FUNCTIONS(X)                                                                          \
     X(__libc_start_main)                                                                           \
+    X(_Fork)                                                                                       \
     X(_exit)                                                                                       \
+    X(daemon)                                                                                      \
     X(execve)                                                                                      \
     X(execveat)                                                                                    \
     X(execvpe)                                                                                     \

@@ -47,18 +47,27 @@ void signals_after_fork(void);
  * not exit first, with a status that the program would not have had. */
 void signals_await_death(void);
 
+/* A new program inherits an ignored or blocked signal, so the kernel must have the program's view.
+ */
+void signals_before_exec(void);
+void signals_after_failed_exec(void);
+
 /* In masks.c */
 
-/* Gives the calling thread its alternate stack. Signals must be blocked. */
-void signals_enter_thread(const struct thread *thread, bool program_blocks_ours);
-
-/* False if the alternate stack is in use, and so cannot be given to another thread. */
-bool signals_leave_thread(const struct thread *thread);
-
-/* Restores a mask that may have been inherited with the sampling signal in it. */
-void signals_restore_for_sampling(uint64_t mask);
+/* Restores a new thread's mask, which may have been inherited with the sampling signal in it. */
+void signals_restore_for_sampling(uint64_t mask, bool creator_blocks_ours);
 
 bool signals_program_blocks_ours(void);
 
 /* Keeps a SIGURG meant for the program until it unblocks that signal. */
 void signals_hold_for_program(void);
+
+/* In altstack.c */
+
+/* Signals must be blocked. Leaving fails if our stack is in use, and so cannot be given away. */
+void altstack_enter_thread(struct thread *thread);
+bool altstack_leave_thread(void);
+
+/* First thing in a handler that stands for one with SA_ONSTACK. If false, return at once: the
+ * signal will come again, on the stack where the program expects it. */
+bool altstack_reach_program_stack(int number, siginfo_t *info, ucontext_t *context);

@@ -34,10 +34,12 @@ void thread_run_on_own_stack(void (*function)(void *), void *argument)
 {
     struct thread *thread = thread_self;
     char *here = __builtin_frame_address(0);
+    uint64_t float_state = arch_float_hold();
     if (!thread || (size_t)(here - thread->own_stack) < THREAD_STACK_SIZE)
         function(argument);
     else
         arch_call_on_stack(argument, function, thread->own_stack + THREAD_STACK_SIZE);
+    arch_float_restore(float_state);
 }
 
 void thread_run_aside(void (*function)(void *), void *argument)
@@ -99,6 +101,7 @@ void thread_read_totals(struct thread *thread)
 /* Signals are blocked, or no sample can come yet. */
 static void start_sampling(struct thread *thread)
 {
+    uint64_t float_state = arch_float_hold();
     thread_self = thread;
     thread->record.tid = (uint32_t)sys(SYS_gettid);
     thread->start_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -111,6 +114,7 @@ static void start_sampling(struct thread *thread)
     thread->sampling = true;
     PARTS_CALL(thread_start, thread);
     __atomic_store_n(&thread->running, true, __ATOMIC_RELEASE);
+    arch_float_restore(float_state);
 }
 
 void thread_stop_sampling(struct thread *thread)
@@ -137,13 +141,17 @@ static void end_thread(void *state)
 
 static void at_thread_exit(void *state)
 {
+    /* Destructors run in rounds, ours first in each, so the program's are sampled if ours waits. */
+    static __thread int rounds;
+    if (++rounds < PTHREAD_DESTRUCTOR_ITERATIONS && pthread_setspecific(exit_key, state) == 0)
+        return;
     if (!process_is_measured())
         return;
     struct thread *thread = state;
     uint64_t mask = signals_block_all();
     thread_run_on_own_stack(end_thread, thread);
     thread_self = NULL;
-    if (signals_leave_thread(thread) && !thread->running)
+    if (altstack_leave_thread() && !thread->running)
         release_state(thread);
     signals_restore(mask);
 }
@@ -163,8 +171,8 @@ void threads_start(void)
     reset_state(thread, 0);
     uint64_t mask = signals_block_all();
     start_sampling(thread);
-    signals_enter_thread(thread, false);
-    signals_restore_for_sampling(mask);
+    altstack_enter_thread(thread);
+    signals_restore_for_sampling(mask, false);
 }
 
 /* Other threads' states may have been copied in mid-change, so they are left behind. */
@@ -266,8 +274,8 @@ static void *run_thread(void *state)
     thread->root = PLACEHOLDER_THREAD_ROOT;
     uint64_t mask = signals_block_all();
     start_sampling(thread);
-    signals_enter_thread(thread, thread->inherits_blocked_signal);
-    signals_restore_for_sampling(mask);
+    altstack_enter_thread(thread);
+    signals_restore_for_sampling(mask, thread->inherits_blocked_signal);
     return thread->function(thread->argument);
 }
 

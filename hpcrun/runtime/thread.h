@@ -39,7 +39,8 @@ struct thread {
     size_t stack_size;
     bool inherits_blocked_signal;
 
-    char *own_stack; /* its low end */
+    char *own_stack;                   /* its low end */
+    _Alignas(16) char tiny_stack[512]; /* enough for one system call */
     struct thread *next, *next_free;
     struct sampler samplers[MAX_EVENTS];
     struct interval_log *_Atomic intervals; /* NULL until the program names one */

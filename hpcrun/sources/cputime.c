@@ -6,8 +6,9 @@
  * POSIX timer that fires at every tick: its signal waits until the system call returns, and the
  * tick clocks then say how much system time to charge to that call.
  *
- * The timer also supplies user time until a thread has run long enough to be worth a perf event,
- * and for good if perf is refused. */
+ * The timer also supplies user time if perf is refused, and until a thread that may be short has
+ * run long enough to be worth a perf event. That is the main thread, as a machine's first event
+ * takes tens of milliseconds to open, and any thread after several short ones. */
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/sample.h"
 #include "hpcrun/runtime/signals.h"
@@ -18,11 +19,14 @@
 #define SAMPLES_PER_DRAW 128
 #define HANDOVER_TICKS 2
 #define BACKLOG_TICKS 3
+#define SHORT_THREADS_TO_WAIT 4
 #define MIN_FIRST_PERIOD_NS (50 * NS_PER_US)
 /* Kernel stacks cost an interrupt for each period of CPU time, and a scan of the kernel's symbols,
  * so only a thread with this much system time, and this share of it, gets them. */
 #define KERNEL_STACKS_AFTER_NS (100 * NS_PER_MS)
 #define KERNEL_STACKS_SHARE 50
+
+static atomic_uint short_threads_in_a_row;
 
 static uint64_t random_below(struct cputime_state *state, uint64_t limit)
 {
@@ -48,27 +52,6 @@ static bool start_timer(struct sampler *sampler)
            sys(SYS_timer_settime, sampler->cputime.timer, 0, &every_tick, NULL) == 0;
 }
 
-static bool start(struct sampler *sampler)
-{
-    struct cputime_state *state = &sampler->cputime;
-    struct thread *thread = sampler->thread;
-    *state = (struct cputime_state){.random = hash_mix(thread->start_cpu_ns, thread->record.tid),
-                                    .kernel = PERF_EVENT_NONE};
-    if (sampler->period < process.settings.min_period_ns) {
-        sampler->period = process.settings.min_period_ns;
-        thread_count(thread, COUNT_BACKOFFS, 1);
-    }
-    state->asked_period_ns = sampler->period;
-    /* A random start gives a thread shorter than a period its fair chance of a sample. */
-    state->user_credit_ns = random_below(state, sampler->period);
-    state->system_credit_ns = random_below(state, sampler->period);
-    if (thread->record.number == 0) { /* the others' clocks start at zero */
-        state->all_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_TICKS));
-        state->user_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_USER_TICKS));
-    }
-    return start_timer(sampler);
-}
-
 /* A new event, since changing the old one's period would mean holding a descriptor. */
 static void open_perf(struct sampler *sampler, uint64_t period_ns)
 {
@@ -87,6 +70,39 @@ static void draw_period(struct sampler *sampler)
     uint64_t spread = sampler->period / 10 + 1;
     sampler->cputime.samples_until_redraw = SAMPLES_PER_DRAW;
     open_perf(sampler, sampler->period - spread / 2 + random_below(&sampler->cputime, spread));
+}
+
+static void hand_over_after(struct sampler *sampler, uint64_t wait_ns)
+{
+    struct cputime_state *state = &sampler->cputime;
+    state->tried_perf = true;
+    open_perf(sampler, wait_ns + random_below(state, sampler->period) + MIN_FIRST_PERIOD_NS);
+    thread_count(sampler->thread, COUNT_THREADS_TICK_ONLY, !sampler->perf.ring);
+}
+
+static bool start(struct sampler *sampler)
+{
+    struct cputime_state *state = &sampler->cputime;
+    struct thread *thread = sampler->thread;
+    *state = (struct cputime_state){.random = hash_mix(thread->start_cpu_ns, thread->record.tid),
+                                    .kernel = PERF_EVENT_NONE};
+    if (sampler->period < process.settings.min_period_ns) {
+        sampler->period = process.settings.min_period_ns;
+        thread_count(thread, COUNT_BACKOFFS, 1);
+    }
+    state->asked_period_ns = sampler->period;
+    /* A random start gives a thread shorter than a period its fair chance of a sample. */
+    state->user_credit_ns = random_below(state, sampler->period);
+    state->system_credit_ns = random_below(state, sampler->period);
+    if (thread->record.number == 0) { /* the others' clocks start at zero */
+        state->all_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_TICKS));
+        state->user_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_USER_TICKS));
+    } else if (short_threads_in_a_row < SHORT_THREADS_TO_WAIT) {
+        /* On a shared core a thread can run for long between ticks, so it waits for none. */
+        state->handed_over = true;
+        hand_over_after(sampler, 0);
+    }
+    return start_timer(sampler);
 }
 
 static void poll_perf(struct sampler *sampler, struct sample *sample)
@@ -118,12 +134,8 @@ static bool ticks_supply_user_time(struct sampler *sampler)
         return !sampler->perf.ring;
     uint64_t tick_ns = process.settings.tick_ns, boundary_ns = HANDOVER_TICKS * tick_ns;
     uint64_t age_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - sampler->thread->start_cpu_ns;
-    if (!state->tried_perf && age_ns >= boundary_ns - tick_ns) {
-        state->tried_perf = true;
-        uint64_t wait_ns = age_ns < boundary_ns ? boundary_ns - age_ns : 0;
-        open_perf(sampler, wait_ns + random_below(state, sampler->period) + MIN_FIRST_PERIOD_NS);
-        thread_count(sampler->thread, COUNT_THREADS_TICK_ONLY, !sampler->perf.ring);
-    }
+    if (!state->tried_perf && age_ns >= boundary_ns - tick_ns)
+        hand_over_after(sampler, age_ns < boundary_ns ? boundary_ns - age_ns : 0);
     state->handed_over = age_ns >= boundary_ns;
     return !state->handed_over || !sampler->perf.ring;
 }
@@ -217,6 +229,8 @@ static void pace(struct sampler *sampler, const struct sample *sample, uint64_t 
 
 static void stop(struct sampler *sampler)
 {
+    bool was_short = sampler->thread->record.cpu_ns < process.settings.tick_ns;
+    short_threads_in_a_row = was_short ? short_threads_in_a_row + 1 : 0;
     if (sampler->cputime.timer >= 0)
         sys(SYS_timer_delete, sampler->cputime.timer);
     perf_close(&sampler->perf);

@@ -42,8 +42,8 @@ struct measurement_status {
 struct measurement_metric {
     char *name; /* "cputime", or a counter as typed */
     enum metric_unit unit;
-    double asked_hz; /* samples a second of a running thread; 0 if set by a period in events */
-    uint64_t asked_period; /* in events; 0 if set by a rate */
+    uint64_t asked_microhz; /* the rate for a running thread; 0 if set by a period in events */
+    uint64_t asked_period;  /* in events; 0 if set by a rate */
     enum metric_total total;
 };
 

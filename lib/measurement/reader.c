@@ -88,7 +88,7 @@ static void parse_metric(struct measurement *out, struct cursor *in)
 {
     struct measurement_metric metric = {.name = alloc_text(cursor_text(in))};
     metric.unit = read_below(in, UNIT_KINDS);
-    metric.asked_hz = (double)cursor_uleb(in) / 1e6;
+    metric.asked_microhz = cursor_uleb(in);
     metric.asked_period = cursor_uleb(in);
     metric.total = read_below(in, TOTAL_KINDS);
     vec_push(&out->metrics, metric);

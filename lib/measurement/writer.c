@@ -108,7 +108,7 @@ void measurement_write_metric(struct measurement_writer *out,
     open_record(out, RECORD_METRIC);
     put_text(out, metric->name);
     put_number(out, metric->unit);
-    put_number(out, (uint64_t)(metric->asked_hz * 1e6 + 0.25));
+    put_number(out, metric->asked_microhz);
     put_number(out, metric->asked_period);
     put_number(out, metric->total);
 }
