@@ -56,3 +56,22 @@ static inline uint64_t arch_strip_return_addr(uint64_t signed_addr)
 
 /* Of the calling thread's SVE registers, or 0. */
 unsigned arch_vector_bytes(void);
+
+/* Turns floating-point traps off. Returns the state to restore, exception flags included. */
+static inline uint64_t arch_float_hold(void)
+{
+    uint64_t control, status;
+    __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr; msr fpcr, xzr"
+                     : "=r"(control), "=r"(status)
+                     :
+                     : "memory");
+    return control << 32 | status;
+}
+
+static inline void arch_float_restore(uint64_t state)
+{
+    __asm__ volatile("msr fpcr, %0; msr fpsr, %1"
+                     :
+                     : "r"(state >> 32), "r"(state & UINT32_MAX)
+                     : "memory");
+}
