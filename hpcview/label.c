@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "hpcview/model/selection.h"
 #include "lib/base/files.h"
 #include "lib/base/text.h"
 
@@ -194,4 +195,10 @@ struct label label_metric(const struct profile *profile)
 {
     const char *name = database_text(profile->db, profile->db->metrics.at[profile->metric].name);
     return label_fit(strcmp(name, "cputime") ? name : "CPU time", 32);
+}
+
+void label_print_selection(FILE *out, const struct database *db)
+{
+    if (db->selection)
+        fprintf(out, "Selection: %s\n", label_fit(db->selection->description, 88).text);
 }

@@ -44,3 +44,6 @@ struct label label_count(double count, const char *singular, const char *plural)
 
 /* "CPU time", or the metric's name. */
 struct label label_metric(const struct profile *profile);
+
+/* A line that says what the database was narrowed to, if it was. */
+void label_print_selection(FILE *out, const struct database *db);

@@ -6,17 +6,22 @@ hpcview_libview_a_SOURCES = \
 	hpcview/findings/findings.c hpcview/findings/findings.h \
 	hpcview/label.c hpcview/label.h \
 	hpcview/model/health.c hpcview/model/health.h \
+	hpcview/model/intervals.c hpcview/model/intervals.h \
 	hpcview/model/profile.c hpcview/model/profile.h \
+	hpcview/model/selection.c hpcview/model/selection.h \
+	hpcview/model/selection_request.c hpcview/model/selection_request.h \
 	hpcview/model/spread.c hpcview/model/spread.h \
 	hpcview/model/stacks.c hpcview/model/stacks.h \
 	hpcview/model/view.c hpcview/model/view.h \
 	hpcview/report/balance.c \
 	hpcview/report/findings.c \
 	hpcview/report/hot.c \
+	hpcview/report/intervals.c \
 	hpcview/report/quality.c \
 	hpcview/report/ranks.c \
 	hpcview/report/report.c hpcview/report/report.h \
 	hpcview/sql/cost.c \
+	hpcview/sql/interval_cost.c \
 	hpcview/sql/query.c hpcview/sql/query.h \
 	hpcview/sql/results.c hpcview/sql/results.h \
 	hpcview/sql/stored.c \

@@ -58,7 +58,8 @@ static int run_query(const struct options *options, const struct database *db, s
 static int run_view(const struct options *options, const struct database *db, struct error *err)
 {
     uint32_t metric;
-    if (profile_find_metric(db, options->metric, &metric, err) < 0)
+    if (profile_find_metric(db, options->metric, &metric, err) < 0 ||
+        selection_check_metric(db, metric, err) < 0)
         return -1;
     struct profile profile;
     profile_init(&profile, db, metric);
@@ -73,6 +74,18 @@ static int run_view(const struct options *options, const struct database *db, st
     return rc;
 }
 
+static int run_selected_view(const struct options *options, const struct database *db,
+                             struct error *err)
+{
+    if (!selection_is_requested(&options->selection))
+        return run_view(options, db, err);
+    struct selection selection;
+    int rc = selection_make(&selection, db, &options->selection, err)
+                 ?: run_view(options, &selection.db, err);
+    selection_free(&selection);
+    return rc;
+}
+
 static int run(const struct options *options, struct error *err)
 {
     struct database db;
@@ -80,17 +93,32 @@ static int run(const struct options *options, struct error *err)
         return -1;
     if (options->verb != VERB_REPORT)
         report_warn(stderr, &db);
-    int rc =
-        options->verb == VERB_QUERY ? run_query(options, &db, err) : run_view(options, &db, err);
+    int rc = options->verb == VERB_QUERY ? run_query(options, &db, err)
+                                         : run_selected_view(options, &db, err);
     database_close(&db);
     return rc;
+}
+
+static char *add_option(char *words, const char *name, const char *value)
+{
+    if (!value)
+        return words;
+    char *word = text_shell_word(value);
+    char *longer = alloc_format("%s --%s %s", words, name, word);
+    free(word);
+    free(words);
+    return longer;
 }
 
 static void name_next_command(const struct options *options)
 {
     char *path = text_shell_word(options->path);
-    char *metric = text_shell_word(options->metric ? options->metric : "");
-    char *input = options->metric ? alloc_format("%s --metric %s", path, metric) : alloc_text(path);
+    char *input = add_option(alloc_text(path), "metric", options->metric);
+    input = add_option(input, "ranks", options->selection.ranks);
+    input = add_option(input, "threads", options->selection.threads);
+    input = add_option(input, "from", options->selection.from);
+    input = add_option(input, "to", options->selection.to);
+    input = add_option(input, "interval", options->selection.interval);
     if (options->verb == VERB_REPORT)
         say("next, the whole call tree: hpcview tree %s", input);
     else if (options->verb == VERB_TREE && options->tree.view == VIEW_TOP_DOWN)
@@ -105,7 +133,6 @@ static void name_next_command(const struct options *options)
         say("next, open the stacks in speedscope or flamegraph.pl, or read: hpcview report %s",
             input);
     free(input);
-    free(metric);
     free(path);
 }
 

@@ -11,6 +11,11 @@
 
 enum option_id {
     OPTION_METRIC,
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_RANKS,
+    OPTION_THREADS,
+    OPTION_INTERVAL,
     OPTION_VIEW,
     OPTION_TOP_DOWN,
     OPTION_BOTTOM_UP,
@@ -40,6 +45,11 @@ static const struct {
     unsigned verbs;
 } known[OPTION_COUNT] = {
     [OPTION_METRIC] = {"metric", true, 'm', REPORT | TREE | EXPORT},
+    [OPTION_FROM] = {"from", true, 0, REPORT | TREE | EXPORT},
+    [OPTION_TO] = {"to", true, 0, REPORT | TREE | EXPORT},
+    [OPTION_RANKS] = {"ranks", true, 0, REPORT | TREE | EXPORT},
+    [OPTION_THREADS] = {"threads", true, 0, REPORT | TREE | EXPORT},
+    [OPTION_INTERVAL] = {"interval", true, 0, REPORT | TREE | EXPORT},
     [OPTION_VIEW] = {"view", true, 0, TREE},
     [OPTION_TOP_DOWN] = {"top-down", false, 0, TREE},
     [OPTION_BOTTOM_UP] = {"bottom-up", false, 0, TREE},
@@ -79,6 +89,12 @@ void options_print_help(FILE *out)
           "  -m, --metric M       cputime, or a counter as given to hpcrun (default: the first)\n"
           "  -h, --help           prints this text\n"
           "  -V, --version        prints the version\n"
+          "\n"
+          "To select part of the run, for report, tree and export:\n"
+          "  --from TIME, --to TIME   since the run began: 30 (seconds), 250ms, 5m, 1.5h\n"
+          "  --ranks LIST         such as 2 or 0-3,8\n"
+          "  --threads LIST       numbered within each process; 0 is the main thread\n"
+          "  --interval NAME      one of the program's named intervals\n"
           "\n"
           "Tree options:\n"
           "  --view VIEW          top-down (default), bottom-up or flat\n"
@@ -157,6 +173,9 @@ static int parse_values(struct options *out, const char *const *given, struct er
             return error_set(err, "%s has no option --%s; see hpcview --help", verbs[out->verb],
                              known[id].name);
     out->metric = given[OPTION_METRIC];
+    out->selection =
+        (struct selection_request){given[OPTION_FROM], given[OPTION_TO], given[OPTION_RANKS],
+                                   given[OPTION_THREADS], given[OPTION_INTERVAL]};
     if (given[OPTION_OUTPUT] && strcmp(given[OPTION_OUTPUT], "-") != 0)
         out->output = given[OPTION_OUTPUT];
     int choice = 0;

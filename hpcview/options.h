@@ -2,6 +2,7 @@
 /* options.h - hpcview's command line. Options may stand anywhere, and their words take any case. */
 #pragma once
 
+#include "hpcview/model/selection.h"
 #include "hpcview/sql/results.h"
 #include "hpcview/tree.h"
 
@@ -26,6 +27,7 @@ struct options {
     enum results_format results;
     enum export_format export;
     struct tree_options tree;
+    struct selection_request selection;
 };
 
 int options_parse(struct options *out, int argc, char **argv, struct error *err);

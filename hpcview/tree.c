@@ -172,6 +172,7 @@ void tree_print(FILE *out, const struct profile *profile, const struct tree_opti
     };
     struct printer printer = {.out = out, .options = options};
     view_init(&printer.view, profile, options->view, options->order);
+    label_print_selection(out, profile->db);
     fprintf(out, "%s (%s), %s\n\n%15s  %15s\n", label_metric(profile).text,
             label_amount(profile, profile->total).text, titles[options->view], "total", "self");
     descend(&printer, VIEW_ROOT);

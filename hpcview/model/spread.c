@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/model/spread.h"
 
+#include "hpcview/model/selection.h"
+
 double *spread_thread_costs(const struct profile *profile, uint32_t source)
 {
     const struct database *db = profile->db;
@@ -39,7 +41,7 @@ struct spread spread_over_ranks(const struct database *db, const double *costs)
         by_process[db->threads.at[t].process] += costs[t];
     struct spread spread = {0};
     for (size_t p = 0; p < db->processes.count; p++)
-        if (db->processes.at[p].rank >= 0)
+        if (db->processes.at[p].rank >= 0 && selection_has_process(db, p))
             spread_add(&spread, p, by_process[p]);
     free(by_process);
     return spread;

@@ -4,6 +4,7 @@
 #include "hpcview/report/report.h"
 
 #include "hpcview/label.h"
+#include "hpcview/model/selection.h"
 #include "hpcview/model/spread.h"
 
 enum {
@@ -77,7 +78,9 @@ static void print_outsiders(const struct balance *balance, struct spread ranks,
                             struct spread threads)
 {
     const struct report *report = balance->report;
-    size_t others = report->db->processes.count - ranks.count;
+    size_t others = 0;
+    for (size_t i = 0; i < report->db->processes.count; i++)
+        others += report->db->processes.at[i].rank < 0 && selection_has_process(report->db, i);
     double total = report->profile->total;
     if (ranks.sum - threads.sum >= 0.0005 * total)
         fprintf(report->out, "  Left out: nearly idle threads, with %s of the total.\n",
@@ -99,7 +102,7 @@ void report_spread(const struct report *report)
     if (many_ranks || many_threads)
         fprintf(report->out, "\n%-*s %8s %8s %*s\n", SUBJECT_WIDTH + 2,
                 "Spread over ranks and threads", "mean", "least", END_WIDTH, "most");
-    else
+    else if (!report->db->selection)
         fprintf(report->out, "\nSpread over ranks and threads: none, as the %s %s busy thread\n",
                 report->db->world_size > 1 ? "one rank measured" : "main process",
                 threads.count ? "had one" : "had no");

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "hpcview/label.h"
+#include "hpcview/model/selection.h"
 #include "lib/base/files.h"
 
 static const double notable_share = 0.01;
@@ -37,13 +38,28 @@ static void print_samples(const struct report *report)
         print_line(report, "No samples.");
         return;
     }
-    if (metric->asked_hz && seconds)
+    bool covers_all = !report->db->selection && !health_sum(report->db, "stopped_ns");
+    if (metric->asked_hz && seconds && covers_all)
         rate = label_format(" at %.0f per CPU second (%.0f asked for)", samples / seconds,
                             metric->asked_hz);
     /* The 95% interval of a share of one half, which is the widest. */
     print_line(report, "%s%s; shares are good to about %.1f points.",
                label_count(samples, "sample", "samples").text, rate.text,
                fmax(fmin(98 / sqrt(samples), 50), 0.1));
+}
+
+static void print_gaps_in_time(const struct report *report)
+{
+    const struct database *db = report->db;
+    double elapsed_ns = 0, stopped_ns = health_sum(db, "stopped_ns");
+    for (size_t i = 0; i < db->processes.count; i++)
+        elapsed_ns += (double)db->processes.at[i].elapsed_ns;
+    if (stopped_ns)
+        print_line(report, "Measuring was stopped for %s of the elapsed time, which is left out.",
+                   label_percent(stopped_ns, elapsed_ns).text);
+    if (db->selection && db->selection->is_thinned)
+        print_line(report, "The timeline kept only some samples, weighted to stand for the rest; "
+                           "hpcrun -t keeps all.");
 }
 
 static void print_stacks_and_cost(const struct report *report)
@@ -167,6 +183,7 @@ void report_quality(const struct report *report)
 {
     fputs("\nHow complete the data is\n", report->out);
     print_samples(report);
+    print_gaps_in_time(report);
     print_stacks_and_cost(report);
     print_lack(report, "name", "install its debug symbols", scope_is_unnamed);
     print_lack(report, "source lines", "build it with -g", has_no_lines);

@@ -63,7 +63,7 @@ static void print_run(const struct report *report)
             elapsed_ns = process->elapsed_ns;
     }
     double processes = (double)db->processes.count;
-    fprintf(report->out, "%s on %s, %s: %s elapsed, %s%s%s in all\n",
+    fprintf(report->out, "%s on %s, %s: %s elapsed, %s%s%s %s\n",
             (db->world_size > 1 ? label_count(ranks, "rank", "ranks")
                                 : label_count(processes, "process", "processes"))
                 .text,
@@ -71,13 +71,20 @@ static void print_run(const struct report *report)
             label_seconds((double)elapsed_ns / 1e9).text,
             label_amount(report->profile, report->profile->total).text,
             profile_seconds_per_unit(report->profile) ? " of " : " ",
-            label_metric(report->profile).text);
+            label_metric(report->profile).text, db->selection ? "selected" : "in all");
+    label_print_selection(report->out, db);
 }
 
 static void print_sample_warning(const struct report *report)
 {
     uint64_t samples = report->db->metrics.at[report->profile->metric].samples;
-    if (!samples)
+    if (!samples && report->db->selection)
+        fputs("\nWarning: no sample lies in the selection.\n", report->out);
+    else if (!samples && health_sum(report->db, "stopped_ns"))
+        fputs("\nWarning: no samples were taken, as measuring was stopped: by plumbline_stop, or "
+              "by hpcrun's\n-ds, --start-after or --duration.\n",
+              report->out);
+    else if (!samples)
         fputs("\nWarning: no samples were taken. The program was too short, or slept throughout.\n",
               report->out);
     else if (samples < FEW_SAMPLES)
@@ -99,12 +106,14 @@ void report_print(FILE *out, const struct profile *profile)
     print_run(&report);
     print_sample_warning(&report);
     if (profile->db->metrics.at[profile->metric].samples) {
-        report_findings(&report);
+        if (!profile->db->selection) /* they are about the whole run */
+            report_findings(&report);
         report_functions(&report);
         report_loops(&report);
         report_hot_path(&report);
         report_spread(&report);
     }
+    report_intervals(&report);
     report_quality(&report);
     vec_free(&report.functions);
     free(report.health);

@@ -30,4 +30,5 @@ void report_functions(const struct report *report);
 void report_loops(const struct report *report);
 void report_hot_path(const struct report *report);
 void report_spread(const struct report *report);
+void report_intervals(const struct report *report);
 void report_quality(const struct report *report);

@@ -69,6 +69,7 @@ struct sql_table {
 
 extern const struct sql_table sql_cost_table;
 extern const struct sql_table sql_sample_table, sql_slice_table, sql_thread_track_table;
+extern const struct sql_table sql_interval_cost_table;
 extern const struct sql_table *const sql_tables[]; /* ends with NULL */
 
 /* Those, and then the tables that the database stores; NULL after the last. */
@@ -76,6 +77,15 @@ const struct sql_table *sql_table_at(size_t index);
 
 /* Returns an SQLite result code. */
 int sql_table_create(sqlite3 *sql, const struct sql_table *table, const struct database *db);
+
+/* For a table with a batch for each thread, or for the one in that column's filter. False after the
+ * last. */
+static inline bool sql_thread_of_batch(const struct sql_scan *scan, int column, uint64_t *thread)
+{
+    bool is_filtered = scan->filters[column].type != SQLITE_NULL;
+    *thread = is_filtered ? (uint64_t)scan->filters[column].integer : scan->batch;
+    return !(is_filtered && scan->batch) && *thread < scan->db->threads.count;
+}
 
 static inline struct sql_cell sql_null(void)
 {

@@ -218,7 +218,8 @@ static const struct sql_table metric_table = {"metric", COLUMNS(metric_columns),
                                               .row_count = metric_count, .cell = metric_cell};
 
 const struct sql_table *const sql_tables[] = {
-    &context_table, &sql_cost_table, &function_table,   &metric_table,    &quality_table,
-    &process_table, &thread_table,   &sql_sample_table, &sql_slice_table, &sql_thread_track_table,
-    NULL,
+    &context_table,          &sql_cost_table,          &function_table,
+    &metric_table,           &quality_table,           &process_table,
+    &thread_table,           &sql_sample_table,        &sql_slice_table,
+    &sql_thread_track_table, &sql_interval_cost_table, NULL,
 };

@@ -19,12 +19,8 @@ static bool is_filtered(const struct sql_scan *scan, int column)
     return scan->filters[column].type != SQLITE_NULL;
 }
 
-/* NULL after the last batch. */
-static struct stretch *begin_stretch(struct sql_scan *scan, bool one_thread, uint64_t thread)
+static struct stretch *begin_stretch(struct sql_scan *scan, size_t thread)
 {
-    thread = one_thread ? thread : scan->batch;
-    if ((one_thread && scan->batch) || thread >= scan->db->timelines.count)
-        return NULL;
     if (!scan->rows)
         scan->rows = alloc_zeroed(1, sizeof(struct stretch));
     struct stretch *stretch = scan->rows;
@@ -76,10 +72,11 @@ static const struct sql_column sample_columns[] = {
 
 static bool next_samples(struct sql_scan *scan, size_t *row_count)
 {
-    struct stretch *stretch =
-        begin_stretch(scan, is_filtered(scan, SAMPLE_UTID), scan->filters[SAMPLE_UTID].integer);
-    if (!stretch || scan->most < 0 ||
-        database_samples(&stretch->samples, scan->db, stretch->thread, scan->failure) < 0)
+    uint64_t thread;
+    if (!sql_thread_of_batch(scan, SAMPLE_UTID, &thread) || scan->most < 0)
+        return false;
+    struct stretch *stretch = begin_stretch(scan, thread);
+    if (database_samples(&stretch->samples, scan->db, thread, scan->failure) < 0)
         return false;
     db_samples wanted = samples_between(stretch->samples, scan->least < 0 ? 0 : scan->least,
                                         (uint64_t)scan->most + 1);
@@ -164,7 +161,7 @@ static size_t slice_count(const struct sql_scan *scan)
     return database_record_count(scan->db, TIMELINE_SLICES);
 }
 
-/* The count of threads if there is no such slice. */
+/* The count of timelines if there is no such slice. */
 static size_t thread_of_slice(const struct database *db, uint64_t id)
 {
     size_t low = 0;
@@ -185,9 +182,12 @@ static bool next_slices(struct sql_scan *scan, size_t *row_count)
              : is_filtered(scan, SLICE_PARENT) ? SLICE_PARENT
                                                : SLICE_TRACK;
     uint64_t key = scan->filters[by].integer;
-    struct stretch *stretch = begin_stretch(
-        scan, is_filtered(scan, by), by == SLICE_TRACK ? key : thread_of_slice(scan->db, key));
-    if (!stretch || database_slices(&stretch->slices, scan->db, stretch->thread, scan->failure) < 0)
+    uint64_t thread = thread_of_slice(scan->db, key);
+    if (by == SLICE_TRACK ? !sql_thread_of_batch(scan, by, &thread)
+                          : scan->batch || thread == scan->db->timelines.count)
+        return false;
+    struct stretch *stretch = begin_stretch(scan, thread);
+    if (database_slices(&stretch->slices, scan->db, thread, scan->failure) < 0)
         return false;
     const struct db_slice *slices = stretch->slices.at;
     size_t first = 0, end = stretch->slices.count;
