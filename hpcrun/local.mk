@@ -39,6 +39,7 @@ UNWINDER_SOURCES = $(ARCH_SOURCES) \
 	hpcrun/runtime/lock.h \
 	hpcrun/runtime/memory.c hpcrun/runtime/memory.h \
 	hpcrun/runtime/message.c hpcrun/runtime/message.h \
+	hpcrun/runtime/references.c hpcrun/runtime/references.h \
 	hpcrun/runtime/sys.h \
 	hpcrun/unwind/cfi.c hpcrun/unwind/cfi.h \
 	hpcrun/unwind/decode.c hpcrun/unwind/decode.h \
@@ -70,7 +71,6 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/flush.c hpcrun/runtime/flush.h \
 	hpcrun/runtime/guard.c hpcrun/runtime/guard.h \
 	hpcrun/runtime/late.c hpcrun/runtime/late.h \
-	hpcrun/runtime/references.c hpcrun/runtime/references.h \
 	hpcrun/arch/trampoline_aarch64.h hpcrun/arch/trampoline_x86_64.h \
 	hpcrun/runtime/masks.c \
 	hpcrun/runtime/output.c hpcrun/runtime/output.h \
@@ -111,7 +111,8 @@ tests_unit_libuntabled_a_CFLAGS = $(COMMON_CFLAGS) -DWORK=work_without_tables \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables
 
 check_PROGRAMS += tests/unit/unwind_test
-tests_unit_unwind_test_SOURCES = tests/unit/unwind_test.c tests/unit/unwind_work.c $(UNWINDER_SOURCES)
+tests_unit_unwind_test_SOURCES = tests/unit/unwind_test.c tests/unit/unwind_work.c \
+	tests/unit/stepper.c tests/unit/stepper.h $(UNWINDER_SOURCES)
 tests_unit_unwind_test_CFLAGS = $(COMMON_CFLAGS) -DWORK=work_with_tables
 tests_unit_unwind_test_LDADD = tests/unit/libuntabled.a $(CMOCKA_LIBS) $(ARCH_LIBS) -ldl
 endif

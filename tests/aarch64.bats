@@ -21,3 +21,63 @@ END
         assert_near "$(share "$metric.db" '^main;one;count_to$')" 25 3 "one's $metric"
     done
 }
+
+@test "the stack is right at every instruction, with signed returns and SVE frames" {
+    guest_run --cpu "$GUEST_SIGNING_CPU" "$GUEST/tests/unit/unwind_test" <<'END'
+./unwind_test through_the_loader # is skipped, as a step takes the guest a millisecond
+END
+}
+
+# awkward_frames_on MODEL: built three ways, of which the last has no unwind tables.
+awkward_frames_on() {
+    local build builds=(standard pac-ret+leaf+b-key
+        'standard -fno-asynchronous-unwind-tables -fno-unwind-tables -fomit-frame-pointer')
+    for build in "${!builds[@]}"; do
+        mkdir "$build"
+        # shellcheck disable=SC2206
+        local flags=(-mbranch-protection=${builds[build]})
+        guest_compile awkward_frames.c "${flags[@]}" -fno-builtin -Wl,-z,lazy -o "$build/app"
+        guest_compile relay.c "${flags[@]}" -shared -fPIC -s -o "$build/librelay.so"
+    done
+    guest_run --slow --cpu "$1" "${!builds[@]}" <<'END'
+grep Features /proc/cpuinfo >features
+for build in 0 1 2; do hpcrun -o $build/m -e CPUTIME@f1500 $build/app $build/librelay.so; done
+END
+    for build in "${!builds[@]}"; do
+        guest_hpcprof -o "$build/db" "$build/m"
+        assert_between "$(quality "$build/db" samples)" 500 1e9 'the number of samples'
+        assert_between "$(share "$build/db" '^<partial')" 0 0.1 "the partial share of build $build"
+        assert_near "$(share "$build/db" '^main;through_vdso')" 25 3
+        assert_near "$(share "$build/db" '^main;through_plt')" 25 3
+        assert_near "$(share "$build/db" '^main;through_signal;.*;handler')" 25 3
+        assert_near "$(share "$build/db" '^main;through_late_library;relay;[^;]*;called_back')" 25 3
+        assert_between "$(share "$build/db" 'through_vdso;.*kernel_clock_gettime')" 5 25 'the vDSO'
+        assert_between "$(share "$build/db" 'through_plt;strlen@plt$')" 1 25 'the PLT'
+    done
+}
+
+@test "stacks are whole under branch protection, on a CPU that signs" {
+    awkward_frames_on "$GUEST_SIGNING_CPU"
+    assert_contains "$(<features)" paca
+}
+
+@test "stacks are whole under branch protection, on a CPU that does not sign" {
+    awkward_frames_on cortex-a57
+}
+
+@test "under Debian's perf_event_paranoid, a default run works and a counter is refused" {
+    guest_compile split.c
+    guest_run --slow split <<'END'
+echo 3 >/proc/sys/kernel/perf_event_paranoid
+su user -c 'hpcrun -o default ./split'
+su user -c 'hpcrun -o counter -e cycles ./split' 2>refusal || echo $? >status
+END
+    guest_hpcprof -o db default
+    assert_near "$(share db '^main;heavy;shared')" 45 3
+    assert_near "$(share db '^main;spawn;worker')" 20 3
+    assert_equal "$(quality db threads_tick_only)" 2
+    assert_equal "$(<status)" 1
+    assert_contains "$(<refusal)" 'perf_event_paranoid is 3'
+    assert_contains "$(<refusal)" 'to 2'
+    [[ ! -e counter ]]
+}

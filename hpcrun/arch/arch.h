@@ -38,8 +38,8 @@ bool arch_follows_call(const unsigned char *code);
 uint64_t arch_return_addr_of(const ucontext_t *context);
 
 /* Where ARCH_MENDS_RULES: rewrites a copy of a function's unwind rules so that libunwind takes
- * them. */
-void arch_mend_rules(unsigned char *rules, size_t size);
+ * them. False if they are known to be wrong at this offset in it. */
+bool arch_mend_rules(unsigned char *rules, size_t size, uint64_t code_offset);
 
 /* Calls `function(argument)` on the stack that ends at `top`. */
 void arch_call_on_stack(void *argument, void (*function)(void *), void *top);

@@ -6,8 +6,10 @@
 
 #include <dlfcn.h>
 #include <libunwind.h>
+#include <string.h>
 
 #include "hpcrun/runtime/lock.h"
+#include "hpcrun/runtime/references.h"
 #include "hpcrun/unwind/mended_rules.h"
 #include "lib/elf/eh_frame.h"
 
@@ -27,7 +29,7 @@ struct machine {
     const struct module *module;
     uint64_t pc, function_start;
     struct mended_rules *mended; /* or NULL */
-    bool guesses;
+    bool unsound;                /* the step's result is */
     unsigned mark_count;
     uint64_t loaded_from[MAX_MARKS];
 };
@@ -73,7 +75,7 @@ static int access_memory(unw_addr_space_t space, unw_word_t addr, unw_word_t *va
         if (ARCH_MENDS_RULES && machine->mended)
             mended_rules_overlay(machine->mended, addr, value);
         /* On AArch64, rules that it rejects send it to see if the code is a PLT entry. */
-        machine->guesses |= machine->function_start && addr == machine->pc;
+        machine->unsound |= machine->function_start && addr == machine->pc;
         return 0;
     }
     unsigned index = REG_COUNT;
@@ -122,6 +124,8 @@ static int find_function(unw_addr_space_t space, unw_word_t addr, unw_proc_info_
     static struct mended_rules mended; /* under the lock */
     if (ARCH_MENDS_RULES && mended_rules_make(&mended, module, &index, addr))
         machine->mended = &mended;
+    else if (ARCH_MENDS_RULES)
+        machine->unsound = true; /* but a refusal now would leak what the search allocated */
     machine->function_start = info->start_ip;
     return 0;
 }
@@ -175,7 +179,7 @@ static bool step(struct rule *out, struct machine *machine)
         return false;
     int result = libunwind.step(&cursor);
     *out = (struct rule){0};
-    if (result < 0 || !machine->function_start || machine->guesses)
+    if (result < 0 || !machine->function_start || machine->unsound)
         return false;
     if (result == 0)
         return true;
@@ -248,6 +252,33 @@ static void create_address_space(void)
     sys(SYS_close, lowest_free[1]);
 }
 
+static int leave_mask_alone(void)
+{
+    return 0;
+}
+
+/* libunwind sets the signal mask around its lock, through the C library, which unblocks the signal
+ * for cancellation: a thread could then die holding our lock. Every signal is blocked already. */
+static void disarm_mask_call(const struct reference *reference, void *unused)
+{
+    (void)unused;
+    if (strcmp(reference->name, "sigprocmask") == 0 ||
+        strcmp(reference->name, "pthread_sigmask") == 0)
+        reference_set(reference, leave_mask_alone);
+}
+
+static void disarm_mask_calls(void *library)
+{
+    struct link_map *map;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &map) < 0)
+        return;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)map->l_addr;
+    struct dl_phdr_info object = {.dlpi_addr = map->l_addr,
+                                  .dlpi_phdr = (const Elf64_Phdr *)(map->l_addr + header->e_phoff),
+                                  .dlpi_phnum = header->e_phnum};
+    references_visit(&object, disarm_mask_call, NULL);
+}
+
 const char *cfi_start(void)
 {
     /* In a namespace of its own. In the program's, libunwind would take over C++ exceptions, and
@@ -262,5 +293,6 @@ const char *cfi_start(void)
         !LOAD(library, search_unwind_table, UNW_OBJ(dwarf_search_unwind_table)))
         return dlerror();
     create_address_space();
+    disarm_mask_calls(library);
     return NULL;
 }

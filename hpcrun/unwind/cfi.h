@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* cfi.h - has libunwind work out the rule at an address from a module's unwind tables.
  * Threads: any, one at a time.
- * Signals: safe, but for cfi_start.
+ * Signals: safe, but for cfi_start. They must all be blocked.
  * Cost:    several microseconds, so site.c keeps the results. */
 #pragma once
 

@@ -34,7 +34,8 @@ bool mended_rules_make(struct mended_rules *out, const struct module *module,
             return false;
         out->parts[i].span = (struct span){(uint64_t)rules.at, (uint64_t)rules.at + rules.left};
         memcpy(out->parts[i].bytes, rules.at, rules.left);
-        arch_mend_rules(out->parts[i].bytes, rules.left);
+        if (!arch_mend_rules(out->parts[i].bytes, rules.left, addr - fde.start_addr))
+            return false;
     }
     return true;
 }

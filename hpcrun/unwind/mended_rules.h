@@ -13,7 +13,7 @@ struct mended_rules {
     } parts[2]; /* from the CIE, and from the FDE */
 };
 
-/* False if the function at `addr` has no rules, or too many. */
+/* False if the function at `addr` has no rules, too many, or wrong ones. */
 bool mended_rules_make(struct mended_rules *out, const struct module *module,
                        const struct eh_frame_index *index, uint64_t addr);
 

@@ -41,20 +41,22 @@ guest_pack() {
         >"$1/initrd"
 }
 
-# guest_run [--two-nodes] [--cpu MODEL] [FILE|FOLDER]... <<<SCRIPT
+# guest_run [--two-nodes] [--cpu MODEL] [--slow] [FILE|FOLDER]... <<<SCRIPT
 # Boots the guest, and runs the script under BusyBox's `sh -e`, as root, with hpcrun on PATH and
 # perf_event_paranoid at 2; `su user -c COMMAND` runs as an ordinary user. It starts in a folder with
 # the path of the current one, which holds copies of the files. What it adds there comes back, and so
 # do its output and status.
 #
 # The guest's clock advances by 1 ns for each instruction, so a busy host does not disturb it, and
-# one of its seconds takes several of ours. Each node has one CPU. PAPI knows the default model,
-# cortex-a57; $GUEST_SIGNING_CPU has pointer authentication and SVE.
+# one of its seconds takes several of ours. With --slow it is 8 ns, so timed work ends sooner. Each
+# node has one CPU. PAPI knows the default model, cortex-a57;
+# $GUEST_SIGNING_CPU has pointer authentication and SVE.
 guest_run() {
-    local machine=(-M virt -m 1G) cpu=cortex-a57 node
+    local machine=(-M virt -m 1G) cpu=cortex-a57 ns_log=0 node
     while [[ ${1:-} == --* ]]; do
         case $1 in
         --cpu) cpu=$2 && shift ;;
+        --slow) ns_log=3 ;;
         --two-nodes)
             machine+=(-smp 2)
             for node in 0 1; do
@@ -73,9 +75,9 @@ guest_run() {
     guest_pack "$boot" "$@" || return
     truncate -s 1G "$boot/disk"
     timeout --foreground "${BATS_TEST_TIMEOUT:-180}" env -C "$boot" qemu-system-aarch64 \
-        "${machine[@]}" -cpu "$cpu" -icount shift=0,sleep=off -nic none -display none -monitor none \
+        "${machine[@]}" -cpu "$cpu" -icount "shift=$ns_log,sleep=off" -nic none -display none -monitor none \
         -serial file:console -no-reboot -kernel "$(realpath "$GUEST/system/vmlinuz")" -initrd initrd \
-        -append 'console=ttyAMA0 quiet panic=-1 cryptomgr.notests' \
+        -append 'console=ttyAMA0 quiet panic=-1 cryptomgr.notests mitigations=off' \
         -drive file=disk,format=raw,if=none,id=disk,cache=unsafe -device nvme,drive=disk,serial=1 ||
         true
     rm -rf .guest
@@ -88,4 +90,4 @@ guest_run() {
 }
 
 # shellcheck disable=SC2034
-GUEST_SIGNING_CPU=max,pauth-impdef=on,sve256=on
+GUEST_SIGNING_CPU=max,pauth-impdef=on,sve256=on,sme=off,lpa2=off

@@ -78,5 +78,5 @@ prepare_guest() {
         LDFLAGS="-Wl,-rpath-link,$sysroot/usr/lib/aarch64-linux-gnu" PKG_CONFIG=pkg-config \
         PKG_CONFIG_LIBDIR="$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig" PKG_CONFIG_PATH=
     ln -sfn "$system" "$PLUMBLINE_BUILD/guest/system"
-    make_tree guest install
+    make_tree guest install tests/unit/unwind_test
 }

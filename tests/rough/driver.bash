@@ -25,10 +25,11 @@ build_cases() {
     build "$1" main.o -rdynamic "${@:2}" -lrough -lm
 }
 
-# build_plugin FILE WORK FRAME
+# build_plugin FILE WORK FRAME: laid out so that on any CPU, one's code can take another's place.
 build_plugin() {
     # shellcheck disable=SC2016
     build plugin.c -shared -fPIC -o "$1" -DWORK="$2" -DFRAME="$3" -fno-builtin -lrough \
+        -Wl,-z,separate-code,-z,max-page-size="$(getconf PAGESIZE)" \
         -Wl,--enable-new-dtags,-rpath,'$ORIGIN/hidden'
 }
 
@@ -120,12 +121,15 @@ total_is_right() {
 }
 
 # At least 99.9% of the stacks are complete. A case with under 1,000 samples may have one that isn't.
+# On AArch64, a throw or a longjmp overwrites the link register before it has finished, so a case
+# that does little else gives $LEAPING_SHARE, the percentage that may be partial there.
 stacks_are_complete() {
-    local samples partial
+    local samples partial percent=0.1
+    [[ ${ROUGH_CPU:-$(uname -m)} != aarch64 ]] || percent=${LEAPING_SHARE:-$percent}
     read -r samples partial < <(query db "SELECT total(iif(name = 'samples', value, 0)) || ' ' ||
         total(iif(name LIKE 'partial%', value, 0)) FROM quality")
     assert_between "$samples" 1 1e12 'the number of samples'
-    assert_between "$partial" 0 "$samples < 1000 ? 1 : $samples / 1000" \
+    assert_between "$partial" 0 "$samples * $percent < 100 ? 1 : $samples * $percent / 100" \
         "the number of partial stacks among $samples"
 }
 

@@ -12,7 +12,7 @@ setup_file() {
 }
 
 @test "dlopen and dlclose in many threads, beside exceptions and backtrace" {
-    both 'exit 0' ./loader dlopen_storm
+    LEAPING_SHARE=8 both 'exit 0' ./loader dlopen_storm
     worked storm_thread 180
 }
 
@@ -219,7 +219,7 @@ setup_file() {
 }
 
 @test "longjmp" {
-    both 'exit 0' ./stacks long_jumps
+    LEAPING_SHARE=8 both 'exit 0' ./stacks long_jumps
     worked 'main;long_jumps' 100
 }
 

@@ -218,7 +218,10 @@ void errno_untouched(void)
 /* Any inexact operation outside a signal's fresh state now traps, as under gfortran -ffpe-trap. */
 void floating_point_untouched(void)
 {
-    CHECK(fesetround(FE_UPWARD) == 0 && feenableexcept(FE_ALL_EXCEPT) != -1);
+    CHECK(fesetround(FE_UPWARD) == 0);
+#ifdef __x86_64__ /* few AArch64 CPUs can trap, and there the flags tell */
+    CHECK(feenableexcept(FE_ALL_EXCEPT) != -1);
+#endif
     burn(60);
     join_thread(start_thread(busy_neighbour));
     CHECK(fegetround() == FE_UPWARD && fetestexcept(FE_ALL_EXCEPT) == 0);

@@ -3,29 +3,25 @@
  * kept by watching the calls and returns. */
 #include <dlfcn.h>
 #include <setjmp.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
 #include "hpcrun/runtime/cct.h"
 #include "hpcrun/unwind/unwind.h"
 #include "lib/base/hash.h"
+#include "tests/unit/stepper.h"
 #include "tests/unit/unwind_work.h"
 
-#define TRAP_FLAG 0x100
-#define MAX_DEPTH 256
+#define MAX_DEPTH STEPPER_MAX_DEPTH
 
 static struct {
-    struct {
-        uint64_t slot, return_addr;
-    } calls[MAX_DEPTH];
-    size_t depth;
-    uint64_t last_pc, last_sp;
     unsigned steps, partial, wrong, decoded;
+    uint64_t failed_frame;
 } watch;
 
 static uint64_t runtime_addr(uint64_t frame)
@@ -33,54 +29,33 @@ static uint64_t runtime_addr(uint64_t frame)
     return module_by_id(frame_module(frame))->bias + frame_file_addr(frame);
 }
 
-static void follow_calls(uint64_t pc, uint64_t sp)
+static void check_step(const struct step *step)
 {
-    while (watch.depth && watch.calls[watch.depth - 1].slot < sp)
-        watch.depth--;
-    uint64_t pushed = *(const uint64_t *)sp;
-    if (sp == watch.last_sp - 8 && pushed - watch.last_pc <= 8 && pushed != pc) {
-        watch.calls[watch.depth].slot = sp;
-        watch.calls[watch.depth++].return_addr = pushed;
-    }
-    watch.last_pc = pc;
-    watch.last_sp = sp;
-}
-
-static void on_step(int number, siginfo_t *info, void *context)
-{
-    (void)number, (void)info;
-    struct registers registers;
-    arch_registers_of(&registers, &((ucontext_t *)context)->uc_mcontext);
-    follow_calls(registers.pc, registers.value[REG_SP]);
-
     uint64_t frames[MAX_DEPTH];
-    struct unwind job = {.retain_recursion = true, .frames = frames, .max_depth = MAX_DEPTH};
-    unwind(&job, &registers);
-    bool right = job.depth && runtime_addr(frames[0]) == registers.pc;
-    for (size_t i = 1; i < job.depth && i <= watch.depth; i++)
-        right &= runtime_addr(frames[i]) == watch.calls[watch.depth - i].return_addr - 1;
+    uint64_t sp = step->registers.value[REG_SP];
+    struct unwind job = {.stack = {sp, (uint64_t)environ},
+                         .retain_recursion = true,
+                         .frames = frames,
+                         .max_depth = MAX_DEPTH};
+    unwind(&job, &step->registers);
+    bool right = job.depth && runtime_addr(frames[0]) == step->registers.pc;
+    for (size_t i = 1; i < job.depth && i <= step->depth; i++)
+        right &= runtime_addr(frames[i]) == step->return_addrs[step->depth - i] - 1;
     watch.steps++;
     watch.wrong += !right;
     watch.partial += job.end != UNWIND_COMPLETE;
     watch.decoded += job.decoded;
-}
-
-/* In a handler, as code that pushed the flags itself would have no rule for that. */
-static void toggle_stepping(int number, siginfo_t *info, void *context)
-{
-    (void)number, (void)info;
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] ^= TRAP_FLAG;
+    if (!right || job.end != UNWIND_COMPLETE)
+        watch.failed_frame = watch.failed_frame ?: frames[0];
 }
 
 static void step_through(void (*work)(void), unsigned least_steps)
 {
     memset(&watch, 0, sizeof watch);
-    sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO}, NULL);
-    sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = toggle_stepping, .sa_flags = SA_SIGINFO},
-              NULL);
-    raise(SIGUSR1);
-    work();
-    raise(SIGUSR1);
+    stepper_run(work, check_step);
+    if (watch.failed_frame)
+        print_error("first at %#lx in %s\n", frame_file_addr(watch.failed_frame),
+                    module_by_id(frame_module(watch.failed_frame))->path);
     assert_in_range(watch.steps, least_steps, UINT32_MAX);
     assert_int_equal(watch.wrong, 0);
     assert_int_equal(watch.partial, 0);
@@ -138,8 +113,12 @@ static void garbage_never_faults(void **state)
     assert_in_range(deepest, 3, MAX_DEPTH);
 }
 
-int main(void)
+/* An argument is a pattern for the tests to skip. */
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        cmocka_set_skip_filter(argv[1]);
+    stepper_start();
     if (!unwind_start())
         return 1;
     const struct CMUnitTest tests[] = {

@@ -53,6 +53,37 @@ APART static int choose(int value)
     }
 }
 
+#if defined __aarch64__ && !defined __clang__
+#include <sys/auxv.h>
+
+/* The frame's size depends on the CPU's vector length. */
+APART __attribute__((target("+sve"))) static void scalable_leaf(void)
+{
+    volatile __SVInt8_t vector;
+    __asm__ volatile("" : "=m"(vector));
+}
+
+APART __attribute__((target("+sve"))) static void scalable_frame(void)
+{
+    __SVInt8_t vector;
+    char bytes[32];
+    __asm__ volatile("" : "=m"(vector));
+    use(bytes);
+    scalable_leaf();
+    sink++;
+}
+
+static void particular_to_cpu(void)
+{
+    if (getauxval(AT_HWCAP) & HWCAP_SVE)
+        scalable_frame();
+}
+#else
+static void particular_to_cpu(void)
+{
+}
+#endif
+
 void WORK(void)
 {
     int numbers[24];
@@ -63,6 +94,7 @@ void WORK(void)
     clock_gettime(CLOCK_MONOTONIC, &now); /* the vDSO */
     realigned_with_array();
     large_frame();
+    particular_to_cpu();
     for (int i = 0; i < 6; i++)
         sink += choose(i + length - 24);
 }
