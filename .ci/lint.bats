@@ -30,6 +30,7 @@ sources() {
     local flags
     read -ra flags <<<"$(pkg-config --cflags libxml-2.0 mpi-c | sed 's/-I/-isystem/g')"
     flags+=(-D_GNU_SOURCE -I. -include "$PLUMBLINE_BUILD/test/config.h" -fopenmp -Wall -Wextra)
+    flags+=(-DRUNTIME_DIR_FROM_BIN='""') # set by hpcrun/local.mk
     sources '*.c' '*.cc' '*.cpp' |
         xargs -d '\n' -P "$(nproc)" -I {} clang-tidy --quiet {} -- "${flags[@]}" 2>&1 |
         sed '/^[0-9]* warnings* generated\.$/d'
