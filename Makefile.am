@@ -27,6 +27,7 @@ include lib/isa/local.mk
 include lib/elf/local.mk
 include lib/measurement/local.mk
 include lib/database/local.mk
+include lib/formula/local.mk
 include hpcstruct/local.mk
 include hpcprof/local.mk
 include hpcview/local.mk

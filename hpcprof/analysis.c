@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "hpcprof/events.h"
 #include "hpcprof/timeline/timeline.h"
 
 /* In the order that they run. */
@@ -10,6 +11,7 @@ static const struct analysis *const analyses[] = {
     /* These store times, so they follow any that corrects the clocks. */
     &samples_analysis,
     &slices_analysis,
+    &events_analysis, /* last, so that formulas can use the others' metrics */
     NULL,
 };
 

@@ -4,6 +4,7 @@ hpcprof_hpcprof_SOURCES = \
 	hpcprof/analysis.c hpcprof/analysis.h \
 	hpcprof/binaries.c hpcprof/binaries.h \
 	hpcprof/contexts.c hpcprof/contexts.h \
+	hpcprof/events.c hpcprof/events.h \
 	hpcprof/inputs.c hpcprof/inputs.h \
 	hpcprof/interrupt.c hpcprof/interrupt.h \
 	hpcprof/main.c \

@@ -25,6 +25,8 @@ static const char help[] =
     "  -S, --structure FILE   take a binary's structure from a file that hpcstruct wrote\n"
     "  -M, --metric LIST      columns for hpcviewer beside sums: normal, extrema or stats\n"
     "      --metric-db yes|no also write the per-thread files that Hatchet needs; no\n"
+    "      --formula NAME=FORMULA\n"
+    "                         add a derived metric, such as 'CPI = cycles / instructions'\n"
     "      --no-source        copy no source files\n"
     "      --no-traces        write no *.hpctrace files for a run measured with -t\n"
     "      --nocache          neither read nor write the structure cache\n"
@@ -41,6 +43,7 @@ enum {
     OPTION_FORCE = 256,
     OPTION_RUN,
     OPTION_ONLY_EXE,
+    OPTION_FORMULA,
     OPTION_METRIC_DB,
     OPTION_NO_THREAD_LOCAL,
     OPTION_NO_SOURCE,
@@ -62,6 +65,7 @@ static const struct option long_options[] = {
     {"replace-prefix", required_argument, NULL, 'R'},
     {"structure", required_argument, NULL, 'S'},
     {"metric", required_argument, NULL, 'M'},
+    {"formula", required_argument, NULL, OPTION_FORMULA},
     {"metric-db", required_argument, NULL, OPTION_METRIC_DB},
     {"no-thread-local", no_argument, NULL, OPTION_NO_THREAD_LOCAL},
     {"no-source", no_argument, NULL, OPTION_NO_SOURCE},
@@ -164,6 +168,9 @@ static int take_option(struct options *out, int option, const char *value, struc
         return 0;
     case 'M':
         return parse_statistics(&out->database.statistics, value, err);
+    case OPTION_FORMULA:
+        add_word(&out->formulas, value);
+        return 0;
     case OPTION_METRIC_DB:
         return parse_metric_db(&out->database.metric_db, value, err);
     case OPTION_NO_THREAD_LOCAL:
@@ -227,5 +234,6 @@ void options_free(struct options *options)
     vec_free(&options->executables);
     vec_free(&options->structures);
     vec_free(&options->include_dirs);
+    vec_free(&options->formulas);
     path_rules_free(&options->rules);
 }

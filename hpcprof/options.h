@@ -13,6 +13,7 @@ struct options {
     word_list executables;  /* --only-exe */
     word_list structures;   /* -S */
     word_list include_dirs; /* -I */
+    word_list formulas;
     struct path_rules rules;
     const char *output, *title; /* or NULL */
     struct database_options database;

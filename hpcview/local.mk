@@ -10,10 +10,13 @@ hpcview_libview_a_SOURCES = \
 	hpcview/model/profile.c hpcview/model/profile.h \
 	hpcview/model/selection.c hpcview/model/selection.h \
 	hpcview/model/selection_request.c hpcview/model/selection_request.h \
+	hpcview/model/ratios.c hpcview/model/ratios.h \
 	hpcview/model/spread.c hpcview/model/spread.h \
 	hpcview/model/stacks.c hpcview/model/stacks.h \
 	hpcview/model/view.c hpcview/model/view.h \
+	hpcview/ratio_columns.c hpcview/ratio_columns.h \
 	hpcview/report/balance.c \
+	hpcview/report/counters.c \
 	hpcview/report/findings.c \
 	hpcview/report/hot.c \
 	hpcview/report/intervals.c \

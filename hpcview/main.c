@@ -5,6 +5,7 @@
 
 #include "hpcview/export.h"
 #include "hpcview/input.h"
+#include "hpcview/model/ratios.h"
 #include "hpcview/options.h"
 #include "hpcview/report/report.h"
 #include "hpcview/sql/query.h"
@@ -61,8 +62,14 @@ static int run_view(const struct options *options, const struct database *db, st
     if (profile_find_metric(db, options->metric, &metric, err) < 0 ||
         selection_check_metric(db, metric, err) < 0)
         return -1;
+    struct ratios ratios;
+    if (ratios_init(&ratios, db, options->formulas, options->formula_count, err) < 0) {
+        ratios_free(&ratios);
+        return -1;
+    }
     struct profile profile;
     profile_init(&profile, db, metric);
+    profile.ratios = ratios.list.count ? &ratios : NULL;
     int rc = 0;
     if (options->verb == VERB_REPORT)
         report_print(stdout, &profile);
@@ -71,6 +78,7 @@ static int run_view(const struct options *options, const struct database *db, st
     else
         rc = run_export(options, &profile, err);
     profile_free(&profile);
+    ratios_free(&ratios);
     return rc;
 }
 

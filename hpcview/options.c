@@ -16,6 +16,7 @@ enum option_id {
     OPTION_RANKS,
     OPTION_THREADS,
     OPTION_INTERVAL,
+    OPTION_FORMULA,
     OPTION_VIEW,
     OPTION_TOP_DOWN,
     OPTION_BOTTOM_UP,
@@ -50,6 +51,7 @@ static const struct {
     [OPTION_RANKS] = {"ranks", true, 0, REPORT | TREE | EXPORT},
     [OPTION_THREADS] = {"threads", true, 0, REPORT | TREE | EXPORT},
     [OPTION_INTERVAL] = {"interval", true, 0, REPORT | TREE | EXPORT},
+    [OPTION_FORMULA] = {"formula", true, 0, REPORT | TREE},
     [OPTION_VIEW] = {"view", true, 0, TREE},
     [OPTION_TOP_DOWN] = {"top-down", false, 0, TREE},
     [OPTION_BOTTOM_UP] = {"bottom-up", false, 0, TREE},
@@ -87,6 +89,8 @@ void options_print_help(FILE *out)
           "  export   writes call stacks for flame graphs, to standard output without -o\n"
           "\n"
           "  -m, --metric M       cputime, or a counter as given to hpcrun (default: the first)\n"
+          "      --formula NAME=FORMULA\n"
+          "                       adds a column, such as 'CPI = cycles / instructions'\n"
           "  -h, --help           prints this text\n"
           "  -V, --version        prints the version\n"
           "\n"
@@ -219,7 +223,8 @@ static int code_of(int id)
 }
 
 /* Fills `given` with each option's value, and moves the operands to the front of `argv`. */
-static int collect(const char **given, int argc, char **argv, struct error *err)
+static int collect(struct options *out, const char **given, int argc, char **argv,
+                   struct error *err)
 {
     struct option longs[OPTION_COUNT + 1] = {0};
     for (int id = 0; id < OPTION_COUNT; id++)
@@ -236,6 +241,10 @@ static int collect(const char **given, int argc, char **argv, struct error *err)
         for (int id = 0; id < OPTION_COUNT; id++)
             if (code == code_of(id))
                 given[id] = known[id].takes_value ? optarg : "";
+        if (code == code_of(OPTION_FORMULA) && out->formula_count == DERIVED_MAX_COUNT)
+            return error_set(err, "more than %d formulas", DERIVED_MAX_COUNT);
+        if (code == code_of(OPTION_FORMULA))
+            out->formulas[out->formula_count++] = optarg;
         if (code >= code_of(OPTION_TOP_DOWN) && code <= code_of(OPTION_FLAT))
             given[OPTION_VIEW] = views[code - code_of(OPTION_TOP_DOWN)];
     }
@@ -248,9 +257,11 @@ static int collect(const char **given, int argc, char **argv, struct error *err)
 int options_parse(struct options *out, int argc, char **argv, struct error *err)
 {
     const char *given[OPTION_COUNT] = {0};
-    if (collect(given, argc, argv, err) < 0)
+    *out = (struct options){0};
+    if (collect(out, given, argc, argv, err) < 0)
         return -1;
-    *out = (struct options){.help = given[OPTION_HELP], .version = given[OPTION_VERSION]};
+    out->help = given[OPTION_HELP];
+    out->version = given[OPTION_VERSION];
     if (out->help || out->version)
         return 0;
     return parse_operands(out, argv, err) < 0 ? -1 : parse_values(out, given, err);

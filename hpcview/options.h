@@ -5,6 +5,7 @@
 #include "hpcview/model/selection.h"
 #include "hpcview/sql/results.h"
 #include "hpcview/tree.h"
+#include "lib/database/derived.h"
 
 enum verb {
     VERB_REPORT,
@@ -22,6 +23,8 @@ struct options {
     enum verb verb;
     const char *path;
     const char *metric; /* or NULL */
+    const char *formulas[DERIVED_MAX_COUNT];
+    size_t formula_count;
     const char *sql;    /* NULL for standard input */
     const char *output; /* NULL for standard output */
     enum results_format results;

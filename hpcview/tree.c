@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "hpcview/label.h"
+#include "hpcview/ratio_columns.h"
 #include "lib/base/files.h"
 #include "lib/base/text.h"
 
@@ -109,12 +110,16 @@ static void print_row(const struct printer *printer, const struct view_row *row)
 {
     const struct profile *profile = printer->view.profile;
     size_t level = printer->levels.count - 1;
-    fprintf(printer->out, "%6s %8s  %6s %8s  %*s",
+    fprintf(printer->out, "%6s %8s  %6s %8s  ",
             label_percent(row->cost.inclusive, profile->total).text,
             label_amount(profile, row->cost.inclusive).text,
             label_percent(row->cost.self, profile->total).text,
-            label_amount(profile, row->cost.self).text,
-            2 * (int)(level < MAX_INDENT ? level : MAX_INDENT), "");
+            label_amount(profile, row->cost.self).text);
+    if (profile->ratios) {
+        struct ratio_values values = ratios_of_row(profile->ratios, row, printer->options->order);
+        ratio_print_values(printer->out, profile->ratios, &values);
+    }
+    fprintf(printer->out, "%*s", 2 * (int)(level < MAX_INDENT ? level : MAX_INDENT), "");
     if (level >= MAX_INDENT)
         fprintf(printer->out, "[%zu] ", level + 1);
     print_subject(printer, row);
@@ -173,8 +178,14 @@ void tree_print(FILE *out, const struct profile *profile, const struct tree_opti
     struct printer printer = {.out = out, .options = options};
     view_init(&printer.view, profile, options->view, options->order);
     label_print_selection(out, profile->db);
-    fprintf(out, "%s (%s), %s\n\n%15s  %15s\n", label_metric(profile).text,
+    fprintf(out, "%s (%s), %s\n\n%15s  %15s", label_metric(profile).text,
             label_amount(profile, profile->total).text, titles[options->view], "total", "self");
+    if (profile->ratios) {
+        fputs("  ", out);
+        ratio_print_titles(out, profile->ratios);
+        fprintf(out, "(of the %s cost)", options->order == ORDER_SELF ? "self" : "total");
+    }
+    fputc('\n', out);
     descend(&printer, VIEW_ROOT);
     while (printer.levels.count && !ferror(out)) {
         struct level *level = &printer.levels.at[printer.levels.count - 1];

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* sets.h - ready-made sets of events, for those who do not know their CPU's.
- * lib/formula/ratios.c has the ratios that reports make of them. */
+ * lib/database/derived.c has the ratios that reports make of them. */
 #pragma once
 
 #include "hpcrun/launcher/catalog.h"

@@ -18,6 +18,7 @@ struct profile {
     /* By scope: the first scope with the same source, so that a function and its inlined copies, or
      * the versions that a compiler made of one loop, count as one. */
     uint32_t *source;
+    const struct ratios *ratios; /* derived metrics to show beside it, or NULL */
 };
 
 /* The cost of a set of contexts, in which one that lies inside another is counted once. */

@@ -70,11 +70,17 @@ static void add_context(struct brood *brood, enum row_kind kind, uint32_t contex
     add_member(brood, kind, key, (struct view_member){context, context}, context);
 }
 
+/* A ratio needs all of a row's contexts, also those that only its own metrics reached. */
+static bool is_member(const struct profile *profile, uint32_t context)
+{
+    return profile->inclusive[context] || profile->ratios;
+}
+
 static void add_all_frames(struct brood *brood, enum row_kind kind)
 {
     const struct profile *profile = brood->view->profile;
     for (uint32_t context = 0; context < profile->db->contexts.count; context++)
-        if (profile->frame[context] == context && profile->inclusive[context] &&
+        if (profile->frame[context] == context && is_member(profile, context) &&
             (profile->self[context] || !context_is_plain_root(profile->db, context)))
             add_context(brood, kind, context);
 }
@@ -122,7 +128,7 @@ static void expand_bodies(struct brood *brood, const struct view_row *row)
     for (size_t i = 0; i < row->members.count; i++) {
         uint32_t parent = row->members.at[i].origin;
         for (uint32_t child = parent + 1; child < contexts[parent].end; child = contexts[child].end)
-            if (profile->frame[child] != child && profile->inclusive[child])
+            if (profile->frame[child] != child && is_member(profile, child))
                 vec_push(&parts, child);
     }
     vec_sort(&parts, compare_ids); /* under recursion, members lie inside one another */
@@ -175,6 +181,8 @@ const struct view_row *view_expand(struct view *view, uint32_t row)
         children[i].weight =
             view->order == ORDER_SELF ? children[i].cost.self : children[i].cost.inclusive;
     qsort(children, parent.child_count, sizeof *children, compare_rows);
+    while (parent.child_count && !children[parent.child_count - 1].cost.inclusive)
+        parent.child_count--;
     view->rows.at[row] = parent;
     return &view->rows.at[row];
 }

@@ -188,6 +188,7 @@ void report_quality(const struct report *report)
     print_lack(report, "name", "install its debug symbols", scope_is_unnamed);
     print_lack(report, "source lines", "build it with -g", has_no_lines);
     print_placeholders(report);
+    report_counters(report);
     print_counted_faults(report);
     print_named_faults(report);
 }

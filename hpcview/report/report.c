@@ -110,6 +110,7 @@ void report_print(FILE *out, const struct profile *profile)
             report_findings(&report);
         report_functions(&report);
         report_loops(&report);
+        report_ratios(&report);
         report_hot_path(&report);
         report_spread(&report);
     }
@@ -124,5 +125,6 @@ void report_warn(FILE *out, const struct database *db)
     struct report report = {.out = out, .db = db, .health = health_of_processes(db)};
     if (report_troubled_ranks(&report))
         fputc('\n', out);
+    report_counters(&report);
     free(report.health);
 }

@@ -28,7 +28,11 @@ void report_last_stacks(const struct report *report);
 void report_findings(const struct report *report);
 void report_functions(const struct report *report);
 void report_loops(const struct report *report);
+void report_ratios(const struct report *report);
 void report_hot_path(const struct report *report);
 void report_spread(const struct report *report);
 void report_intervals(const struct report *report);
 void report_quality(const struct report *report);
+
+/* Part of the last. Without a profile, it says only what went wrong. */
+void report_counters(const struct report *report);

@@ -3,6 +3,7 @@ noinst_LIBRARIES += lib/database/libdatabase.a
 lib_database_libdatabase_a_SOURCES = \
 	lib/database/check.c \
 	lib/database/database.h \
+	lib/database/derived.c lib/database/derived.h \
 	lib/database/format.h \
 	lib/database/grid.c lib/database/grid.h \
 	lib/database/hpctrace.c lib/database/hpctrace.h \

@@ -10,11 +10,28 @@
  * m metric (which SQL shows by name). */
 #define DATABASE_TABLES(X)                                                                         \
     X(MPI_CALL, "mpi_call", "utid:h name:t caller:t count:i bytes:i context_id:c")                 \
+    X(EVENT, "event",                                                                              \
+      "upid:p metric:m mode:t enabled_ns:i running_ns:i misses_cores:i lost:i throttles:i "        \
+      "threads_refused:i")                                                                         \
+    X(FORMULA, "formula", "definition:t")                                                          \
     X(MESSAGE, "message", "source:i destination:i count:i bytes:i")
 
 #define TABLE_ENUMERATOR(id, name, columns) TABLE_##id,
 enum table_id {
     DATABASE_TABLES(TABLE_ENUMERATOR) TABLE_COUNT
+};
+
+enum event_column {
+    EVENT_PROCESS,
+    EVENT_METRIC,
+    EVENT_MODE,
+    EVENT_ENABLED_NS,
+    EVENT_RUNNING_NS,
+    EVENT_MISSES_CORES,
+    EVENT_LOST,
+    EVENT_THROTTLES,
+    EVENT_THREADS_REFUSED,
+    EVENT_COLUMN_COUNT
 };
 
 struct table_schema {

@@ -5,6 +5,7 @@
 #include "lib/database/xml_metrics.h"
 
 #include "lib/base/text.h"
+#include "lib/database/derived.h"
 #include "lib/database/number.h"
 
 enum column {
@@ -23,6 +24,8 @@ enum {
     SHOW_NEVER = 4,
 };
 
+/* With any other unit hpcviewer shows no values. */
+#define METRIC_END "<Info><NV n=\"units\" v=\"events\"/></Info>\n</Metric>\n"
 #define BOUND "; only a lower bound in bottom-up and flat rows that merge contexts"
 
 static const struct {
@@ -112,8 +115,27 @@ static void write_metric(FILE *out, const struct xml_content *content, size_t me
         write_stored_formulas(out, column, id);
     else
         write_view(out, content, metric, column, exclusive);
-    /* With any other unit hpcviewer shows no values. */
-    fputs("<Info><NV n=\"units\" v=\"events\"/></Info>\n</Metric>\n", out);
+    fputs(METRIC_END, out);
+}
+
+/* They follow the stored columns, and refer to the sums. */
+static void write_derived(FILE *out, const struct xml_content *content)
+{
+    derived_list list = derived_of(content->db);
+    size_t id_step = column_id(content, 1, COLUMN_SUM, false);
+    for (size_t i = 0; i < 2 * list.count; i++) {
+        size_t id = content->db->metrics.count * id_step + i;
+        bool exclusive = i & 1;
+        fprintf(out, "<Metric i=\"%zu\" n=\"", id);
+        text_write_xml(out, list.at[i / 2].name);
+        fprintf(out,
+                " (%c)\" o=\"-1\" v=\"derived-incr\" md=\"A formula over sums\" t=\"%s\" "
+                "partner=\"%zu\" show=\"%d\" show-percent=\"0\">\n<MetricFormula t=\"view\" frm=\"",
+                exclusive ? 'E' : 'I', type_name(exclusive), id ^ 1, SHOW_ALWAYS);
+        formula_write(out, &list.at[i / 2].formula, exclusive, id_step);
+        fputs("\"/>\n" METRIC_END, out);
+    }
+    vec_free(&list);
 }
 
 static void write_metric_db(FILE *out, const struct database *db, size_t id)
@@ -137,6 +159,7 @@ void xml_write_metric_tables(FILE *out, const struct xml_content *content)
                 write_metric(out, content, metric, column, false);
                 write_metric(out, content, metric, column, true);
             }
+    write_derived(out, content);
     fputs("</MetricTable>\n<MetricDBTable>\n", out);
     for (size_t id = 0; content->options->metric_db && id < 2 * metric_count; id++)
         write_metric_db(out, content->db, id);

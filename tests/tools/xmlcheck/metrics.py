@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from document import Document, Element
 
 TITLE = re.compile(r"(.+):(Sum|Mean|StdDev|CfVar|Min|Max)(?::(accum2|num-src))? \(([IE])\)")
+DERIVED_TITLE = re.compile(r"(.+) \(([IE])\)")
 FORMULA = re.compile(r"([$@#][0-9]+|[0-9.]+|sum|min|max|sqrt|pow|[-+*/(),])+")
 DEVIATION = "sqrt(({b}/{c})-pow({a}/{c},2))"
 
@@ -57,13 +58,18 @@ def read_metrics(document: Document) -> Metrics:
     metrics: Metrics = {}
     for element in document.table("Metric").values():
         title = TITLE.fullmatch(element["n"])
-        if not title:
-            document.expect(False, "title", element, f"{element['n']!r} is not EVENT:Sum (I)")
-            continue
+        derived = DERIVED_TITLE.fullmatch(element["n"])
         children = [child for child in element.children if child.tag == "MetricFormula"]
         formulas = {child["t"]: child["frm"].replace(" ", "") for child in children}
         document.expect(len(formulas) == len(children), "formula", element, "repeats a formula")
-        metrics[element["i"]] = Metric(element, title[1], title[2], title[3], title[4], formulas)
+        if title:
+            metric = Metric(element, title[1], title[2], title[3], title[4], formulas)
+        elif derived and "view" in formulas:
+            metric = Metric(element, derived[1], "derived", None, derived[2], formulas)
+        else:
+            document.expect(False, "title", element, f"{element['n']!r} is not EVENT:Sum (I)")
+            continue
+        metrics[element["i"]] = metric
     titles = {metric.element["n"] for metric in metrics.values()}
     document.expect(len(titles) == len(metrics), "title", "MetricTable", "repeats a title")
     for metric in metrics.values():
@@ -90,7 +96,7 @@ def check_pair(document: Document, metrics: Metrics, metric: Metric) -> None:
         and partner.side != metric.side
     )
     document.expect(matches, "pair", element, "its partner is not its other half")
-    has_sum = find_sum(metrics, metric.event, metric.side)
+    has_sum = metric.kind == "derived" or find_sum(metrics, metric.event, metric.side)
     document.expect(has_sum, "pair", element, "is a statistic of an event with no Sum")
 
 
