@@ -46,6 +46,11 @@ compile() {
     "$compiler" -O2 -g -pthread "$source" "$@"
 }
 
+# api_flags: what a program that uses plumbline.h is built with, from the installation under test.
+api_flags() {
+    PKG_CONFIG_PATH=$(dirname "$(command -v hpcrun)")/../lib/pkgconfig pkg-config --cflags --libs plumbline
+}
+
 # folded DIRECTORY [OPTION...]: the stacks of measurements or of a database, as `a;b;c VALUE`.
 folded() {
     hpcview export "$1" --format folded "${@:2}"

@@ -8,7 +8,7 @@ load helpers
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     CC=mpicc compile view_team.c -fopenmp -o 'team-000-<é>&'
-    mpirun -n 2 hpcrun -o m -e CPUTIME@f1000 './team-000-<é>&'
+    mpirun -n 2 hpcrun -t -o m -e CPUTIME@f1000 './team-000-<é>&'
     hpcprof -o full -M stats --metric-db yes m
 }
 
@@ -112,4 +112,23 @@ overwrite() {
     breaks db-inclusive overwrite 32 '\x41'
     breaks db-exclusive overwrite 40 '\x41'
     breaks db-sum cp "$first" "$last"
+}
+
+# overwrite_trace OFFSET BYTES
+overwrite_trace() {
+    local files=(*.hpctrace)
+    printf %b "$2" | dd of="${files[0]}" bs=1 seek="$1" conv=notrunc status=none
+}
+
+@test "traces are written for -t unless refused, and the checker finds broken ones" {
+    run -0 xmlcheck "$BATS_FILE_TMPDIR/full"
+    local traced
+    traced=$(query "$BATS_FILE_TMPDIR/full" 'SELECT count(DISTINCT utid) FROM sample')
+    assert_contains "$output" ", $traced traces"
+    hpcprof -o without --no-traces "$BATS_FILE_TMPDIR/m"
+    assert_contains "$(xmlcheck without)" ', 0 traces'
+    breaks trace-bytes overwrite_trace 0 X
+    breaks trace-order overwrite_trace 32 '\x7f'
+    breaks trace-id overwrite_trace 40 '\x7f'
+    breaks trace-table edit 'db-min-time="1' 'db-min-time="2'
 }

@@ -5,3 +5,10 @@ hpcrun_libhpcrun_so_SOURCES += \
 	hpcrun/timeline/intervals.c hpcrun/timeline/intervals.h \
 	hpcrun/timeline/timeline.c hpcrun/timeline/timeline.h \
 	lib/measurement/intervals_format.h lib/measurement/timeline_format.h
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/timeline_test
+tests_unit_timeline_test_SOURCES = tests/unit/timeline_test.c hpcrun/runtime/rows.c \
+	hpcrun/timeline/timeline.c
+tests_unit_timeline_test_LDADD = lib/measurement/libmeasurement.a lib/base/libbase.a $(CMOCKA_LIBS)
+endif

@@ -6,6 +6,7 @@
 #include "lib/base/alloc.h"
 #include "lib/database/format.h"
 #include "lib/database/tally.h"
+#include "lib/database/timeline.h"
 
 static void mend_checksums(unsigned char *bytes, size_t size)
 {
@@ -64,6 +65,35 @@ static void try_values(struct database *db, const struct index_summary *summary,
     free(bytes);
 }
 
+/* The first thread's records are the input's last bytes, under a checksum that fits. */
+static void try_timeline(struct database db, enum timeline_kind kind, const uint8_t *data,
+                         size_t size)
+{
+    size_t record_size =
+        kind == TIMELINE_SAMPLES ? sizeof(struct db_sample) : sizeof(struct db_slice);
+    size_t count = size % 4, length = count * record_size;
+    struct db_timeline timeline = {0};
+    timeline.extents[kind] =
+        (struct db_extent){0, count, hash_bytes(kind, data + size - length, length)};
+    _Atomic bool is_checked[TIMELINE_KINDS] = {0};
+    db.files = &(struct database_files){.directory = "fuzz", .is_checked = &is_checked};
+    db.timelines.at = &timeline;
+    db.timelines.count = 1;
+    void *records = memcpy(alloc_zeroed(length, 1), data + size - length, length);
+    db.timeline_records[kind] = records;
+    db_samples samples;
+    db_slices slices;
+    struct error err;
+    database_samples(&samples, &db, 0, &err);
+    for (size_t i = 0; i < samples.count; i++)
+        assert(samples.at[i].context < db.contexts.count &&
+               samples.at[i].metric < db.metrics.count);
+    database_slices(&slices, &db, 0, &err);
+    for (size_t i = 0; i < slices.count; i++)
+        assert(slices.at[i].name < db.strings.count && slices.at[i].depth <= i);
+    free(records);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     unsigned char *bytes = memcpy(alloc_zeroed(size, 1), data, size);
@@ -75,6 +105,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (database_decode_index(&db, &summary, (struct mapping){bytes, size}, &err) == 0) {
         walk_tree(&db);
         try_values(&db, &summary, data, size);
+        try_timeline(db, TIMELINE_SAMPLES, data, size);
+        try_timeline(db, TIMELINE_SLICES, data, size);
     }
     free(bytes);
     return 0;

@@ -3,7 +3,9 @@
 #include <assert.h>
 
 #include "lib/base/hash.h"
+#include "lib/measurement/intervals.h"
 #include "lib/measurement/reader.h"
+#include "lib/measurement/timeline.h"
 
 static void mend_checksums(unsigned char *bytes, size_t size)
 {
@@ -36,6 +38,28 @@ static void check_promises(const struct measurement *m)
     }
 }
 
+static void check_times(const struct measurement *m)
+{
+    struct timeline timeline = {0};
+    struct interval_reader reader;
+    interval_reader_open(&reader, m);
+    for (size_t thread = 0; thread < m->threads.count; thread++) {
+        measurement_timeline(&timeline, m, thread);
+        for (size_t i = 0; i < timeline.entries.count; i++) {
+            struct timeline_entry entry = timeline.entries.at[i];
+            assert(entry.node < m->nodes.count && entry.metric < m->metrics.count);
+        }
+        interval_reader_read(&reader, thread);
+        for (size_t i = 0; i < reader.intervals.count; i++) {
+            struct interval interval = reader.intervals.at[i];
+            assert(interval.parent < i || interval.parent == MEASUREMENT_NONE);
+            assert(interval.start_ns <= interval.end_ns);
+        }
+    }
+    interval_reader_close(&reader);
+    vec_free(&timeline.entries);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     unsigned char *bytes = memcpy(alloc_zeroed(size, 1), data, size);
@@ -44,6 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error err;
     if (measurement_parse(&measurement, bytes, size, "fuzz", &err) == 0) {
         check_promises(&measurement);
+        check_times(&measurement);
         measurement_free(&measurement);
     }
     free(bytes);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Checks that hpcviewer and Hatchet will read a database's experiment.xml and *.metric-db files.
+"""Checks that hpcviewer and Hatchet will read a database's experiment.xml and per-thread files.
 
 It shares nothing with the writer. It prints "[rule] explanation" for each fault, and then exits
 with status 1.
@@ -12,6 +12,7 @@ from pathlib import Path
 from document import Document
 from metric_db import check_metric_db
 from metrics import read_metrics
+from traces import check_traces
 from tree import check_tree
 from values import check_values
 
@@ -35,10 +36,12 @@ def main() -> int:
         check_values(document, metrics)
     if not document.faults:
         files = check_metric_db(document, metrics)
+        traces = check_traces(document)
     if document.faults:
         print("\n".join(document.faults[:20]))
         return 1
-    print(f"{len(document.nodes)} nodes, {len(metrics)} metrics, {files} metric-db files")
+    counts = f"{len(document.nodes)} nodes, {len(metrics)} metrics, {files} metric-db files"
+    print(f"{counts}, {traces} traces")
     return 0
 
 
