@@ -21,11 +21,16 @@ total() {
     folded "$@" | folded_sum ''
 }
 
+# The same, without what no sample saw, which has no time.
+sampled() {
+    folded "$@" | grep -vE '^<(unsampled|thread start and exit)> ' | folded_sum ''
+}
+
 @test "-t keeps every sample, with its time and CPU, and they add up to the profile" {
     assert_equal "$(query "$db" "SELECT count(*) FROM sample JOIN context ON id = context_id
         WHERE function NOT IN ('<measurement overhead>', '<signal blocked>')
            OR parent_id NOT IN (SELECT id FROM context WHERE parent_id IS NULL)")" "$(quality "$db" samples)"
-    assert_near "$(query "$db" 'SELECT 1e6 * sum(value) FROM sample')" "$(total "$db")" 5%
+    assert_near "$(query "$db" 'SELECT 1e6 * sum(value) FROM sample')" "$(sampled "$db")" 0.1%
     assert_equal "$(query "$db" "SELECT count(*) FROM sample JOIN thread USING(utid) JOIN process USING(upid)
         WHERE ts < start_ts OR ts > end_ts OR cpu >= $(nproc --all)")" 0 'the count of impossible samples'
 }
@@ -79,8 +84,8 @@ total() {
     run -0 hpcview report m --from 0
     assert_contains "$output" 'kept only some samples'
     assert_between "$(query m 'SELECT count(*) FROM sample')" 2000 $(($(quality m samples) - 100))
-    assert_near "$(total m --from 0)" "$(total m)" 5%
-    assert_near "$(share m '^main;light' --from 0)" "$(share m '^main;light')" 1
+    assert_near "$(sampled m --from 0)" "$(sampled m)" 1%
+    assert_near "$(folded m --from 0 | folded_sum '^main;light')" "$(folded m | folded_sum '^main;light')" 3%
     [[ ! $(find m-database -name '*.hpctrace') ]]
 }
 

@@ -148,7 +148,7 @@ static void random_profiles_come_back(void **state)
     (void)state;
     for (uint32_t seed = 0; seed < 100; seed++) {
         make_sample(seed, 2 + seed * 3, seed % 7);
-        write_sample((struct database_options){seed % 4, seed % 5 == 0});
+        write_sample((struct database_options){seed % 4, .metric_db = seed % 5 == 0});
         struct database db;
         struct error err;
         assert_int_equal(database_open(&db, "db", &err), 0);
