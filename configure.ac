@@ -47,6 +47,7 @@ AC_DEFUN([PLUMBLINE_NEED_PKG],
 # The analysis reads x86-64 code on any machine.
 AS_IF([test "$host_cpu" = x86_64 || test "$enable_analysis" = yes],
   [PLUMBLINE_NEED([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeInstruction], [libzydis-dev])])
+PLUMBLINE_NEED([HWLOC], [hwloc.h], [hwloc], [hwloc_topology_set_components], [libhwloc-dev])
 AC_CHECK_HEADER([libunwind.h], [],
   [AC_MSG_ERROR([libunwind.h is missing; on Debian, install libunwind-dev])])
 # The runtime loads libunwind itself, and first from here, whatever the program's library path says.

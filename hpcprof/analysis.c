@@ -6,12 +6,15 @@
 #include "hpcprof/events.h"
 #include "hpcprof/timeline/timeline.h"
 
+extern const struct analysis placement_analysis;
+
 /* In the order that they run. */
 static const struct analysis *const analyses[] = {
     /* These store times, so they follow any that corrects the clocks. */
     &samples_analysis,
     &slices_analysis,
     &events_analysis, /* last, so that formulas can use the others' metrics */
+    &placement_analysis,
     NULL,
 };
 

@@ -9,8 +9,10 @@ hpcprof_hpcprof_SOURCES = \
 	hpcprof/interrupt.c hpcprof/interrupt.h \
 	hpcprof/main.c \
 	hpcprof/merge.c hpcprof/merge.h \
+	hpcprof/mix.c hpcprof/mix.h \
 	hpcprof/options.c hpcprof/options.h \
 	hpcprof/output.c hpcprof/output.h \
+	hpcprof/placement.c \
 	hpcprof/places.c hpcprof/places.h \
 	hpcprof/processes.c hpcprof/processes.h \
 	hpcprof/profile.c hpcprof/profile.h \
@@ -19,7 +21,7 @@ hpcprof_hpcprof_SOURCES = \
 	hpcprof/structure_files.c hpcprof/structure_files.h
 include hpcprof/timeline/local.mk
 hpcprof_hpcprof_LDADD = lib/database/libdatabase.a lib/measurement/libmeasurement.a \
-	$(STRUCTURE_LIBS)
+	$(STRUCTURE_LIBS) $(HWLOC_LIBS)
 dist_man_MANS += docs/man/hpcprof.1
 
 if UNIT_TESTS

@@ -7,6 +7,7 @@
 #include "hpcprof/analysis.h"
 #include "hpcprof/contexts.h"
 #include "hpcprof/interrupt.h"
+#include "hpcprof/mix.h"
 #include "hpcprof/output.h"
 #include "hpcprof/processes.h"
 #include "lib/base/text.h"
@@ -103,9 +104,10 @@ static int attribute(struct job *job, struct error *err)
     end_step(job, "binaries analysed", binaries.list.count);
     struct places places;
     places_describe(&places, &job->profile, &job->sources, &job->merged, &binaries);
-    binaries_free(&binaries);
     job->line_of_frame = contexts_build(&job->profile, &job->merged, &places);
     places_free(&places);
+    mix_describe(&job->profile, &job->merged, &binaries, job->line_of_frame, &job->options);
+    binaries_free(&binaries);
     end_step(job, "contexts built", job->profile.contexts.count);
     return 0;
 }

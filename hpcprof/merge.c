@@ -18,6 +18,7 @@ struct arrival {
     struct measurement file;
     uint8_t *use; /* enum node_use, by node */
     uint32_t *frames, *modules, *metrics;
+    uint64_t *node_samples;
     uint64_t *samples;          /* by metric */
     uint64_t metrics_with_cost; /* a mask */
     uint64_t first_value, value_count;
@@ -110,8 +111,11 @@ static void merge_nodes(struct merged *merged, struct arrival *arrival)
         if (frame.module != MEASUREMENT_NONE)
             frame.module = arrival->modules[frame.module];
         uint32_t id = arrival->frames[i] = intern(&merged->frames, frame);
-        if (id == merged->is_sampled.count)
+        if (id == merged->is_sampled.count) {
             vec_push(&merged->is_sampled, false);
+            vec_push(&merged->samples, 0);
+        }
+        merged->samples.at[id] += arrival->node_samples[i];
         merged->is_sampled.at[id] |= arrival->use[i] == USE_SAMPLED;
     }
 }
@@ -158,6 +162,7 @@ static void survey(struct arrival *arrival)
             if (cost->value > 0) {
                 arrival->use[cost->node] = USE_SAMPLED;
                 arrival->value_count++;
+                arrival->node_samples[cost->node] += cost->samples;
                 arrival->metrics_with_cost |= 1ull << cost->metric;
             }
         }
@@ -201,7 +206,8 @@ static struct merged_thread translate_thread(const struct arrival *arrival,
                                              const struct measurement_thread *thread,
                                              struct db_value *values)
 {
-    struct merged_thread out = {.number = thread->number, .tid = thread->tid};
+    struct merged_thread out = {
+        .number = thread->number, .tid = thread->tid, .cpu_ns = thread->cpu_ns};
     memcpy(out.name, thread->name, sizeof thread->name);
     out.last_frame = thread->last_node == MEASUREMENT_NONE ? MEASUREMENT_NONE
                                                            : arrival->frames[thread->last_node];
@@ -247,6 +253,7 @@ static int merge_input(struct merged *merged, size_t input, const char *path, st
     arrival.modules = alloc_zeroed(arrival.file.modules.count, sizeof *arrival.modules);
     arrival.metrics = alloc_zeroed(arrival.file.metrics.count, sizeof *arrival.metrics);
     arrival.samples = alloc_zeroed(arrival.file.metrics.count, sizeof *arrival.samples);
+    arrival.node_samples = alloc_zeroed(arrival.file.nodes.count, sizeof *arrival.node_samples);
     survey(&arrival);
 #pragma omp critical(merged_tree)
     merge_arrival(merged, &arrival, input);
@@ -260,6 +267,7 @@ static int merge_input(struct merged *merged, size_t input, const char *path, st
     free(arrival.modules);
     free(arrival.metrics);
     free(arrival.samples);
+    free(arrival.node_samples);
     measurement_free(&arrival.file);
     return rc;
 }
@@ -296,6 +304,7 @@ void merged_free(struct merged *merged)
     }
     intern_free(&merged->frames);
     vec_free(&merged->is_sampled);
+    vec_free(&merged->samples);
     vec_free(&merged->modules);
     index_free(&merged->module_index);
     vec_free(&merged->metrics);

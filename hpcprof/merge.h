@@ -20,6 +20,7 @@ struct merged_metric {
 struct merged_thread {
     uint32_t number, tid;
     char name[17];
+    uint64_t cpu_ns;
     uint32_t last_frame; /* or MEASUREMENT_NONE */
     /* Its part of the scratch file: db_value records, whose `context` is a frame. */
     uint64_t first_value, value_count;
@@ -35,6 +36,7 @@ struct merged_process {
 struct merged {
     INTERNED(struct measurement_node) frames; /* parents first */
     VEC(bool) is_sampled;                     /* by frame: it needs a line context */
+    VEC(uint64_t) samples;                    /* by frame */
     VEC(struct measurement_module) modules;   /* one for each build id */
     struct index module_index;
     VEC(struct merged_metric) metrics;

@@ -63,8 +63,8 @@ static uint32_t add_bare_function(struct describer *describer, uint32_t name, ui
 static uint32_t name_unknown(struct describer *describer, uint64_t addr)
 {
     const struct measurement_module *module = describer->binary->module;
-    if (measurement_kernel_function(module))
-        return profile_text(describer->profile, measurement_kernel_function(module));
+    if (measurement_module_function(module))
+        return profile_text(describer->profile, measurement_module_function(module));
     if (addr && addr == module->main_addr)
         return profile_text(describer->profile, "main");
     char *label = database_module_label(module->path);

@@ -6,7 +6,7 @@ runtimedir = $(bindir)/../lib/plumbline
 bin_PROGRAMS += hpcrun/hpcrun
 hpcrun_hpcrun_CPPFLAGS = $(AM_CPPFLAGS) -DRUNTIME_DIR_FROM_BIN='"../lib/plumbline"'
 hpcrun_hpcrun_CFLAGS = $(COMMON_CFLAGS)
-hpcrun_hpcrun_LDADD = -ldl
+hpcrun_hpcrun_LDADD = $(HWLOC_LIBS) -ldl
 hpcrun_hpcrun_SOURCES = \
 	hpcrun/launcher/catalog.h \
 	hpcrun/launcher/events.c hpcrun/launcher/events.h \
@@ -17,6 +17,8 @@ hpcrun_hpcrun_SOURCES = \
 	hpcrun/launcher/main.c \
 	hpcrun/launcher/options.c hpcrun/launcher/options.h \
 	hpcrun/launcher/program.c hpcrun/launcher/program.h \
+	hpcrun/launcher/topology.c hpcrun/launcher/topology.h lib/measurement/topology.h \
+	hpcrun/runtime/descriptor.c \
 	hpcrun/launcher/refusal.c hpcrun/launcher/refusal.h \
 	hpcrun/launcher/sets.c hpcrun/launcher/sets.h \
 	hpcrun/launcher/translate.c hpcrun/launcher/translate.h \
@@ -89,6 +91,8 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/sources/kernel_names.c hpcrun/sources/kernel_names.h \
 	hpcrun/sources/perf.c hpcrun/sources/perf.h \
 	hpcrun/sources/ring.c hpcrun/sources/ring.h \
+	hpcrun/sources/perf_map.c \
+	hpcrun/sources/placement.c hpcrun/sources/placement.h \
 	hpcrun/sources/source.c hpcrun/sources/source.h \
 	lib/measurement/format.h lib/measurement/measurement.h \
 	lib/measurement/writer.c lib/measurement/writer.h

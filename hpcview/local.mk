@@ -4,6 +4,7 @@ hpcview_libview_a_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
 hpcview_libview_a_SOURCES = \
 	hpcview/export.h hpcview/export_folded.c \
 	hpcview/findings/findings.c hpcview/findings/findings.h \
+	hpcview/findings/placement.c \
 	hpcview/label.c hpcview/label.h \
 	hpcview/model/health.c hpcview/model/health.h \
 	hpcview/model/intervals.c hpcview/model/intervals.h \

@@ -14,6 +14,7 @@
 #include "hpcrun/launcher/options.h"
 #include "hpcrun/launcher/program.h"
 #include "hpcrun/launcher/refusal.h"
+#include "hpcrun/launcher/topology.h"
 #include "hpcrun/runtime/sys.h"
 #include "lib/base/alloc.h"
 #include "lib/base/files.h"
@@ -63,7 +64,6 @@ static void pass_settings(struct settings *settings, const char *directory)
     settings->is_first_program = true;
     settings->size = sizeof *settings;
     machine_describe(settings);
-    job_identify(settings);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     settings->spent_user_ns = timeval_ns(usage.ru_utime);
@@ -101,6 +101,8 @@ __attribute__((noreturn)) static void measure(const struct options *options,
     if (program.uses_asan) /* which otherwise refuses to come after a preloaded library */
         put_in_front("ASAN_OPTIONS", "verify_asan_link_order=0");
     announce(directory);
+    job_identify(settings);
+    topology_record(absolute, settings->job_key);
     pass_settings(settings, absolute);
 
     execvp(program.path, options->command);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "hpcrun/runtime/binaries.h"
-#include "hpcrun/runtime/message.h"
 #include "hpcrun/runtime/output.h"
 #include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/process.h"
@@ -86,19 +85,6 @@ static void write_costs(struct cct *tree, uint32_t thread_number, uint32_t count
     }
 }
 
-static void read_name(struct thread_record *record)
-{
-    struct line path;
-    line_start(&path, "/proc/self/task/");
-    line_add_number(&path, record->tid, 10, 1);
-    line_add(&path, "/comm");
-    int fd = sys_open(path.text, O_RDONLY);
-    long length = fd < 0 ? 0 : sys(SYS_read, fd, record->name, sizeof record->name);
-    record->name[length > 0 ? length - 1 : 0] = '\0';
-    if (fd >= 0)
-        sys(SYS_close, fd);
-}
-
 static bool has_data(const struct thread *thread)
 {
     const struct thread_record *record = &thread->record;
@@ -117,7 +103,7 @@ static void write_thread(struct thread *thread)
     uint32_t rows_head = thread->rows.head;
     write_nodes(&thread_origins, MEASUREMENT_ORIGINS);
     write_nodes(&thread->tree, number);
-    read_name(&thread->record);
+    thread_read_proc(thread->record.tid, "comm", thread->record.name, sizeof thread->record.name);
     measurement_write_thread(&writer, &thread->record);
     write_costs(&thread->tree, number, cost_count);
     rows_write(&writer, &thread->rows, number, rows_head);

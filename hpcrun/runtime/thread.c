@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "hpcrun/runtime/flush.h"
+#include "hpcrun/runtime/message.h"
 #include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/real.h"
@@ -83,6 +84,20 @@ static void release_state(void *state)
     ((struct thread *)state)->next_free = free_threads;
     free_threads = state;
     lock_release(&pool_lock);
+}
+
+void thread_read_proc(uint32_t tid, const char *name, char *out, size_t size)
+{
+    struct line path;
+    line_start(&path, "/proc/self/task/");
+    line_add_number(&path, tid, 10, 1);
+    line_add(&path, "/");
+    line_add(&path, name);
+    int fd = sys_open(path.text, O_RDONLY);
+    long length = fd < 0 ? 0 : sys(SYS_read, fd, out, size);
+    out[length > 0 ? length - 1 : 0] = '\0';
+    if (fd >= 0)
+        sys(SYS_close, fd);
 }
 
 void thread_read_totals(struct thread *thread)

@@ -8,6 +8,7 @@
 #include "hpcrun/runtime/cct.h"
 #include "hpcrun/runtime/lock.h"
 #include "hpcrun/runtime/rows.h"
+#include "hpcrun/sources/placement.h"
 #include "hpcrun/sources/source.h"
 #include "hpcrun/timeline/timeline.h"
 #include "hpcrun/unwind/module.h"
@@ -46,6 +47,7 @@ struct thread {
     struct interval_log *_Atomic intervals; /* NULL until the program names one */
     struct thread_timeline_state timeline;
     struct counters counters;
+    struct thread_placement placement;
     struct cct tree;
     struct rows rows;
 };
@@ -74,6 +76,9 @@ extern _Atomic uint64_t thread_past_counts[COUNT_KINDS];
 
 /* Brings `record` up to date. Any thread, under the state's lock. */
 void thread_read_totals(struct thread *thread);
+
+/* The start of a thread's file in /proc, without its last newline; "" if it cannot be read. */
+void thread_read_proc(uint32_t tid, const char *name, char *out, size_t size);
 
 void thread_stop_sampling(struct thread *thread);
 

@@ -102,6 +102,14 @@ bool modules_include(const char *name_prefix)
     return false;
 }
 
+bool modules_include_anonymous(void)
+{
+    uint32_t id = module_count;
+    while (id && module_by_id(id)->kind != MODULE_ANONYMOUS)
+        id--;
+    return id != 0;
+}
+
 static bool fingerprint_matches(const struct module *module, const void *bytes)
 {
     size_t size = module->fingerprint.end - module->fingerprint.start;

@@ -67,5 +67,8 @@ bool module_can_read(const struct module *module, uint64_t addr, size_t size);
 /* A descriptor for the file that is mapped, or -1 if it has been removed or replaced. */
 int module_open_file(const struct module *module);
 
+/* Whether a stack has met generated code. */
+bool modules_include_anonymous(void);
+
 /* Whether a library of this name was loaded with the program. */
 bool modules_include(const char *name_prefix);

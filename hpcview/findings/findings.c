@@ -6,6 +6,7 @@
 #include <string.h>
 
 static void (*const finders[])(findings *list, const struct profile *profile) = {
+    find_placement,
     NULL,
 };
 

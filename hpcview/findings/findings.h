@@ -22,3 +22,5 @@ void findings_free(findings *list);
 /* For a finder. The metric and contexts of the result are DATABASE_NONE until it sets them. */
 struct finding *findings_add(findings *list, const char *kind, double seconds, const char *format,
                              ...) PRINTF_LIKE(4);
+
+void find_placement(findings *list, const struct profile *profile);

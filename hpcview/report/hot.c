@@ -2,8 +2,11 @@
 /* hot.c - the report's hot functions, hot loops and hot path. */
 #include "hpcview/report/report.h"
 
+#include <inttypes.h>
+
 #include "hpcview/label.h"
 #include "hpcview/model/view.h"
+#include "lib/database/tables.h"
 
 enum {
     MAX_FUNCTIONS = 8,
@@ -31,6 +34,34 @@ static void print_name_and_place(FILE *out, const char *name, int width, const c
     fprintf(out, "%s\n", place);
 }
 
+/* Of the loop's copy with the most samples. */
+static void print_mix(const struct report *report, const struct hot_spot *loop)
+{
+    enum {
+        CONTEXT,
+        INSTRUCTIONS,
+        VECTOR,
+        SCALAR,
+        MEMORY,
+        SAMPLES
+    };
+    struct table_rows rows = database_table(report->db, TABLE_LOOP_MIX);
+    const union db_cell *best = NULL;
+    for (size_t i = 0; i < rows.count && rows.width > SAMPLES; i++) {
+        const union db_cell *row = rows.cells + i * rows.width;
+        if (row[CONTEXT].integer != CELL_NULL &&
+            profile_source(report->profile, (uint32_t)row[CONTEXT].integer) == loop->source &&
+            (!best || row[SAMPLES].integer > best[SAMPLES].integer))
+            best = row;
+    }
+    if (best)
+        fprintf(report->out,
+                "%28s%s: %" PRId64 " vector, %" PRId64 " scalar, %" PRId64 " memory%s\n", "",
+                label_count((double)best[INSTRUCTIONS].integer, "instruction", "instructions").text,
+                best[VECTOR].integer, best[SCALAR].integer, best[MEMORY].integer,
+                best[SCALAR].integer && !best[VECTOR].integer ? "; not vectorised" : "");
+}
+
 /* Returns the self cost of those printed. */
 static double print_spots(const struct report *report, const hot_spots *spots, size_t limit,
                           const char *subject)
@@ -51,6 +82,8 @@ static double print_spots(const struct report *report, const hot_spots *spots, s
                                            spot->always_inlined ? " (inlined)" : "", NAME_WIDTH);
         print_name_and_place(report->out, name.text, NAME_WIDTH,
                              label_place(report->db, spot->context, PLACE_WIDTH).text);
+        if (context_scope(report->db, spot->context)->kind == CONTEXT_LOOP)
+            print_mix(report, spot);
         shown += spot->cost.self;
     }
     return shown;

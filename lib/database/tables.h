@@ -9,6 +9,11 @@
  * Kinds: i integer, r real, t text (an offset into the strings), c context, h thread, p process,
  * m metric (which SQL shows by name). */
 #define DATABASE_TABLES(X)                                                                         \
+    X(CPU, "cpu", "layout:i cpu:i core:i package:i numa_node:i allowed:i")                         \
+    X(HOST, "host", "name:t layout:i cores:t core_count:i")                                        \
+    X(LOOP_MIX, "loop_mix", "context_id:c instructions:i vector:i scalar:i memory:i samples:i")    \
+    X(PLACEMENT, "placement",                                                                      \
+      "utid:h cpus:t cores:t core_count:i cpu_seconds:r queued_seconds:r samples:i moves:i")       \
     X(MPI_CALL, "mpi_call", "utid:h name:t caller:t count:i bytes:i context_id:c")                 \
     X(EVENT, "event",                                                                              \
       "upid:p metric:m mode:t enabled_ns:i running_ns:i misses_cores:i lost:i throttles:i "        \

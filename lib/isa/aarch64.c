@@ -135,4 +135,19 @@ static struct isa_effect effect_of(const uint8_t *code, size_t size, uint64_t ad
     return effect;
 }
 
-const struct isa isa_aarch64 = {decode, effect_of};
+static unsigned work_of(const uint8_t *code, size_t size)
+{
+    uint32_t word = fetch(code, size);
+    if ((word & 0x0a000000) == 0x08000000 || (word & 0x9e000000) == 0x84000000) /* and SVE's */
+        return ISA_WORK_MEMORY;
+    if ((word & 0xff200c00) == 0x1e200800 || word >> 24 == 0x1f || /* two and three sources */
+        (word & 0xff3ffc00) == 0x1e21c000)                         /* FSQRT */
+        return ISA_WORK_SCALAR;
+    bool three_same = (word & 0x9f200400) == 0x0e200400 && field(word, 11, 5) != 3; /* not logic */
+    bool by_element = (word & 0x9f000400) == 0x0f000000;
+    bool sve = (word & 0xfe000000) == 0x64000000 || /* floating point */
+               (word & 0xff208000) == 0x04000000 || (word & 0xff20e000) == 0x04200000;
+    return three_same || by_element || sve ? ISA_WORK_VECTOR : 0;
+}
+
+const struct isa isa_aarch64 = {decode, effect_of, work_of};

@@ -54,10 +54,18 @@ struct isa_effect {
     uint64_t constant;
 };
 
+/* What an instruction spends its time on; any combination, or none. */
+enum {
+    ISA_WORK_VECTOR = 1, /* arithmetic on several elements */
+    ISA_WORK_SCALAR = 2, /* floating-point arithmetic on one */
+    ISA_WORK_MEMORY = 4,
+};
+
 /* `size` is at least 1. */
 struct isa {
     struct isa_insn (*decode)(const uint8_t *code, size_t size, uint64_t addr);
     struct isa_effect (*effect)(const uint8_t *code, size_t size, uint64_t addr); /* slower */
+    unsigned (*work)(const uint8_t *code, size_t size);
 };
 
 extern const struct isa isa_x86_64, isa_aarch64;

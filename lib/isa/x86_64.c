@@ -3,6 +3,7 @@
 #include "lib/isa/isa.h"
 
 #include <Zydis/Zydis.h>
+#include <string.h>
 
 static ZydisDecoder quick_decoder, full_decoder;
 
@@ -155,4 +156,40 @@ static struct isa_effect effect_of(const uint8_t *code, size_t size, uint64_t ad
     return effect;
 }
 
-const struct isa isa_x86_64 = {decode, effect_of};
+/* Moves, shuffles, conversions and bitwise logic are left out, as scalar code uses them too. */
+static bool is_arithmetic(const char *mnemonic)
+{
+    static const char *const stems[] = {"add", "sub", "mul", "div", "sqrt", "min",
+                                        "max", "rcp", "sad", "avg", "dp"};
+    for (size_t i = 0; i < sizeof stems / sizeof *stems; i++)
+        if (strstr(mnemonic, stems[i]))
+            return true;
+    return false;
+}
+
+static unsigned work_of(const uint8_t *code, size_t size)
+{
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&full_decoder, code, size, &decoded, operands)))
+        return 0;
+    unsigned work = 0;
+    for (unsigned i = 0; i < decoded.operand_count; i++)
+        if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+            operands[i].mem.type != ZYDIS_MEMOP_TYPE_AGEN)
+            work = ISA_WORK_MEMORY;
+    const char *mnemonic = ZydisMnemonicGetString(decoded.mnemonic);
+    if (!is_arithmetic(mnemonic))
+        return work;
+    if (decoded.meta.category == ZYDIS_CATEGORY_X87_ALU)
+        return work | ISA_WORK_SCALAR;
+    if (operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER ||
+        operands[0].reg.value < ZYDIS_REGISTER_MM0 || operands[0].reg.value > ZYDIS_REGISTER_ZMM31)
+        return work;
+    /* "ss", "sd" or "sh" marks a scalar, but for integer names such as pminsd. */
+    const char *end = mnemonic + strlen(mnemonic);
+    bool packed = mnemonic[mnemonic[0] == 'v'] == 'p' || end[-2] != 's';
+    return work | (packed ? ISA_WORK_VECTOR : ISA_WORK_SCALAR);
+}
+
+const struct isa isa_x86_64 = {decode, effect_of, work_of};

@@ -75,6 +75,15 @@ enum module_kind {
     MODULE_KINDS
 };
 
+/* A thread's CPUs as a list, its time in the run queue, and how many of its samples followed a
+ * move. Its last row counts. */
+#define PLACEMENT_TABLE "placement"
+#define PLACEMENT_COLUMNS "cpus:t queued_ns:u samples:u moves:u"
+
+/* The rows, joined, are the process's perf map. */
+#define PERF_MAP_TABLE "perf_map"
+#define PERF_MAP_COLUMNS "piece:t"
+
 #define KERNEL_MODULE_PATH "[kernel]"
 #define KERNEL_TABLE "kernel_function"
 #define KERNEL_COLUMNS "number:u name:t"

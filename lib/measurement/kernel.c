@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Each process numbers the kernel's addresses in its own way, so only names can be merged. Every
  * function becomes a module of its own, with one address. */
-#include <string.h>
-
 #include "lib/base/intern.h"
 #include "lib/measurement/reader.h"
 
 #define MAX_NUMBER 65535
-#define KERNEL_ID_PREFIX "kernel:"
 
 /* For each number, its name as an offset into `names`. */
 static uint32_t *read_names(const struct measurement *out, struct strtab *names)
@@ -21,23 +18,6 @@ static uint32_t *read_names(const struct measurement *out, struct strtab *names)
             by_number[row[0]] = strtab_add(names, strtab_get(&table->texts, (uint32_t)row[1]));
     }
     return by_number;
-}
-
-static void add_function(struct measurement *out, const char *name)
-{
-    vec_push(&out->modules,
-             (struct measurement_module){
-                 .path = alloc_text(KERNEL_MODULE_PATH),
-                 .build_id = alloc_format("%s%s", KERNEL_ID_PREFIX, *name ? name : "<kernel code>"),
-                 .kind = MODULE_KERNEL,
-             });
-}
-
-const char *measurement_kernel_function(const struct measurement_module *module)
-{
-    size_t length = strlen(KERNEL_ID_PREFIX);
-    return strncmp(module->build_id, KERNEL_ID_PREFIX, length) == 0 ? module->build_id + length
-                                                                    : NULL;
 }
 
 void measurement_name_kernel(struct measurement *out)
@@ -54,7 +34,8 @@ void measurement_name_kernel(struct measurement *out)
         node->module = first_module + intern(&used, name);
         node->file_addr = 0;
         if (node->module == out->modules.count)
-            add_function(out, strtab_get(&names, name));
+            measurement_add_function(out, MODULE_KERNEL, KERNEL_MODULE_PATH,
+                                     name ? strtab_get(&names, name) : "<kernel code>");
     }
     intern_free(&used);
     strtab_free(&names);

@@ -6,6 +6,7 @@ lib_measurement_libmeasurement_a_SOURCES = \
 	lib/measurement/format.h \
 	lib/measurement/kernel.c \
 	lib/measurement/intervals.c lib/measurement/intervals.h lib/measurement/intervals_format.h \
+	lib/measurement/generated.c \
 	lib/measurement/locate.c lib/measurement/locate.h \
 	lib/measurement/measurement.c lib/measurement/measurement.h \
 	lib/measurement/paths.c \

@@ -86,3 +86,20 @@ void measurement_free(struct measurement *measurement)
     vec_free(&measurement->nodes);
     vec_free(&measurement->threads);
 }
+
+/* In place of a build id, so that processes that number or place a function differently agree. */
+#define FUNCTION_ID_PREFIX "function:"
+
+void measurement_add_function(struct measurement *out, enum module_kind kind, const char *path,
+                              const char *name)
+{
+    char *id = alloc_format(FUNCTION_ID_PREFIX "%s", name);
+    vec_push(&out->modules,
+             (struct measurement_module){.path = alloc_text(path), .build_id = id, .kind = kind});
+}
+
+const char *measurement_module_function(const struct measurement_module *module)
+{
+    size_t length = strlen(FUNCTION_ID_PREFIX);
+    return strncmp(module->build_id, FUNCTION_ID_PREFIX, length) ? NULL : module->build_id + length;
+}

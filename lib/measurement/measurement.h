@@ -120,8 +120,8 @@ struct measurement {
 int measurement_load(struct measurement *out, const char *path, struct error *err);
 void measurement_free(struct measurement *measurement);
 
-/* The name of the kernel function that a module stands for, or NULL. */
-const char *measurement_kernel_function(const struct measurement_module *module);
+/* The name of the kernel or generated function that a module stands for, or NULL. */
+const char *measurement_module_function(const struct measurement_module *module);
 
 /* Such as "<program root>". */
 const char *measurement_placeholder_name(enum placeholder placeholder);

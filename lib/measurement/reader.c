@@ -296,6 +296,7 @@ int measurement_parse(struct measurement *out, const void *bytes, size_t size, c
         vec_sort(&parser.raw.threads, raw_thread_compare);
         measurement_join_paths(out, &parser.raw);
         measurement_name_kernel(out);
+        measurement_name_generated(out);
         measurement_calibrate(out, &parser.raw);
         for (size_t i = 0; i < out->tables.count; i++)
             table_resolve(&out->tables.at[i], &parser.raw);

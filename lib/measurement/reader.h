@@ -45,8 +45,13 @@ int measurement_parse(struct measurement *out, const void *bytes, size_t size, c
 /* Fills in `out->nodes` and `out->threads`, in the order of `raw->threads`, and takes the costs. */
 void measurement_join_paths(struct measurement *out, struct raw_threads *raw);
 
-/* Makes the costs add up to the kernel's totals, and converts them to their metrics' units. */
+/* Code with no file has its names in tables. Each function becomes a module with one address. */
 void measurement_name_kernel(struct measurement *out);
+void measurement_name_generated(struct measurement *out);
+void measurement_add_function(struct measurement *out, enum module_kind kind, const char *path,
+                              const char *name);
+
+/* Makes the costs add up to the kernel's totals, and converts them to their metrics' units. */
 void measurement_calibrate(struct measurement *out, const struct raw_threads *raw);
 
 uint32_t measurement_add_placeholder(struct measurement *out, uint32_t parent,
