@@ -31,6 +31,8 @@ sources() {
     read -ra flags <<<"$(pkg-config --cflags libxml-2.0 mpi-c | sed 's/-I/-isystem/g')"
     flags+=(-D_GNU_SOURCE -I. -include "$PLUMBLINE_BUILD/test/config.h" -fopenmp -Wall -Wextra)
     flags+=(-DRUNTIME_DIR_FROM_BIN='""') # set by hpcrun/local.mk
+    # At its default depth the path analyser alone would take most of CI's time.
+    flags+=(-Xclang -analyzer-config -Xclang max-nodes=20000)
     sources '*.c' '*.cc' '*.cpp' |
         xargs -d '\n' -P "$(nproc)" -I {} clang-tidy --quiet {} -- "${flags[@]}" 2>&1 |
         sed '/^[0-9]* warnings* generated\.$/d'
