@@ -118,7 +118,7 @@ static void run_search(struct search *search, const char *path, const char *orig
 static struct cursor link_section(const struct elf_file *file, const char *name)
 {
     const struct elf_section *section = elf_file_section(file, name);
-    return section ? section->bytes : cursor_over("", 0);
+    return section ? section->bytes : cursor_failed();
 }
 
 static void find_separate(struct elf_file *out, const struct elf_file *binary,

@@ -26,7 +26,7 @@ static void read_sections(struct elf_file *file)
     if (elf_getshdrnum(file->elf, &count) < 0 || elf_getshdrstrndx(file->elf, &names_index) < 0)
         count = 0;
     for (size_t i = 0; i < count; i++) {
-        struct elf_section section = {0};
+        struct elf_section section = {.bytes = cursor_failed()};
         if (!gelf_getshdr(elf_getscn(file->elf, i), &section.header))
             break;
         if (section.header.sh_type != SHT_NOBITS)
@@ -34,7 +34,7 @@ static void read_sections(struct elf_file *file)
         vec_push(&file->sections, section);
     }
     for (size_t i = 0; i < file->sections.count; i++) {
-        struct cursor names = cursor_over("", 0);
+        struct cursor names = cursor_failed();
         if (names_index < file->sections.count)
             names = file->sections.at[names_index].bytes;
         cursor_take(&names, file->sections.at[i].header.sh_name);
@@ -127,7 +127,7 @@ struct cursor elf_file_bytes_at(const struct elf_file *file, uint64_t addr)
             return bytes;
         }
     }
-    return (struct cursor){.failed = true};
+    return cursor_failed();
 }
 
 char *elf_build_id_text(const void *bytes, size_t size)

@@ -36,7 +36,7 @@ static inline int compare_leading_addrs(const void *a, const void *b)
 static inline size_t count_up_to(const void *items, size_t count, size_t item_size, uint64_t addr)
 {
     size_t low = 0;
-    while (items && low < count) {
+    while (low < count) {
         size_t middle = low + (count - low) / 2;
         if (leading_addr((const char *)items + middle * item_size) <= addr)
             low = middle + 1;
@@ -64,7 +64,8 @@ static inline uint32_t find_span(const void *items, size_t count, size_t item_si
 static inline uint32_t find_addr(const void *items, size_t count, size_t item_size, uint64_t addr)
 {
     size_t below = count_up_to(items, count, item_size, addr);
-    bool found = below && leading_addr((const char *)items + (below - 1) * item_size) == addr;
+    bool found =
+        items && below && leading_addr((const char *)items + (below - 1) * item_size) == addr;
     return found ? below - 1 : NONE;
 }
 

@@ -7,7 +7,7 @@
 
 static struct cursor section_bytes(const struct elf_file *file, size_t index)
 {
-    return index < file->sections.count ? file->sections.at[index].bytes : (struct cursor){0};
+    return index < file->sections.count ? file->sections.at[index].bytes : cursor_failed();
 }
 
 const char *symbols_entry(Elf64_Sym *out, const struct elf_file *file, size_t table_index,

@@ -44,6 +44,7 @@ static void refuse(struct reader *reader, const char *cause)
 {
     fail(reader, xmlSAX2GetLineNumber(reader->parser), cause);
     xmlStopParser(reader->parser);
+    reader->attribute_count = 0; /* stopping freed them */
 }
 
 /* "" if absent. Valid until the next call. */

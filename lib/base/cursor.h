@@ -19,6 +19,11 @@ static inline struct cursor cursor_over(const void *data, size_t size)
     return (struct cursor){.at = data, .left = size};
 }
 
+static inline struct cursor cursor_failed(void)
+{
+    return (struct cursor){.at = (const unsigned char *)"", .failed = true};
+}
+
 static inline void cursor_fail(struct cursor *cursor)
 {
     cursor->failed = true;
@@ -42,7 +47,7 @@ static inline const void *cursor_take(struct cursor *cursor, size_t size)
 static inline struct cursor cursor_split(struct cursor *cursor, size_t size)
 {
     const void *bytes = cursor_take(cursor, size);
-    return (struct cursor){.at = bytes, .left = bytes ? size : 0, .failed = cursor->failed};
+    return bytes && !cursor->failed ? cursor_over(bytes, size) : cursor_failed();
 }
 
 static inline void cursor_copy(struct cursor *cursor, void *out, size_t size)

@@ -158,7 +158,7 @@ static void other_files_are_refused(void **state)
     assert_refused("<HPCToolkitStructure version='5.0'/>", "newer");
     assert_refused("<HPCToolkitStructure/>", "no binary");
     assert_refused("<HPCToolkitStructure><LM><S/></LM></HPCToolkitStructure>", "out of place");
-    assert_refused("<HPCToolkitStructure><LM><P v='{[9-1)}'/></LM></HPCToolkitStructure>",
+    assert_refused("<HPCToolkitStructure><LM><P v='{[9-1)}' l='1'/></LM></HPCToolkitStructure>",
                    "malformed");
     assert_refused("<!DOCTYPE a [<!ENTITY e 'x'>]><a/>", "entity");
 }
