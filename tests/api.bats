@@ -90,6 +90,19 @@ slices() {
     assert_equal "$(quality m dropped_rows)" 0
 }
 
+@test "the manual's program and queries work" {
+    local flags page
+    read -ra flags < <(api_flags)
+    example() { awk -v fence="$2" '/^```/ { inside = $0 == "```" fence; next } inside' "$TOP/docs/$1"; }
+    example api.md c >solver.c
+    compile ./solver.c "${flags[@]}"
+    hpcrun -o m ./solver
+    assert_equal "$(slices m)" '0:solve 1:converged'
+    for page in api.md time.md; do
+        assert_equal "$(query "$nested" "$(example "$page" sql)" | head -1 | tr -s 0-9 N)" N "the first cell for $page"
+    done
+}
+
 @test "outside hpcrun the program runs alone" {
     assert_equal "$("$phases" stopped)" '0 0 0 0 0 0'
     assert_equal "$(ls)" ''
