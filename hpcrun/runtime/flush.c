@@ -188,6 +188,7 @@ void flush_own_rows(struct thread *thread, uint64_t patience_ns)
     } else {
         thread_count(thread, COUNT_DROPPED_ROWS, 1);
         thread->rows.tail = thread->rows.head;
+        thread->rows.discards++;
     }
     lock_release(&flush_lock);
 }

@@ -12,7 +12,8 @@
 
 struct rows {
     _Atomic uint32_t head, tail; /* in words, which wrap */
-    uint64_t words[ROWS_WORDS];  /* each row is its table's number, then its cells */
+    uint32_t discards; /* times that those waiting could not be written, and were thrown away */
+    uint64_t words[ROWS_WORDS]; /* each row is its table's number, then its cells */
 };
 
 struct thread;

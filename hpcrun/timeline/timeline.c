@@ -14,7 +14,7 @@
 #define RESOLUTION 2048
 #define QUANTUM_BITS 5 /* so that the weight seldom changes */
 #define ROUNDING_SHARE 16
-#define MAX_WORDS_OF_ENTRY 12
+#define MAX_WORDS_OF_ENTRY 14
 
 static const struct table_spec *table;
 
@@ -29,6 +29,7 @@ static void thread_start(struct thread *thread)
     memset(&thread->timeline, 0,
            offsetof(struct thread_timeline_state, metrics) +
                process.metric_count * sizeof(struct timeline_metric));
+    thread->timeline.discards = thread->rows.discards;
 }
 
 static void put(struct thread *thread, enum timeline_code code, uint64_t rest)
@@ -73,12 +74,24 @@ static void set_weight(struct thread *thread, struct timeline_metric *metric, bo
         set(thread, TIMELINE_WEIGHT, *last = weight);
 }
 
+static void restart(struct thread *thread)
+{
+    struct thread_timeline_state *state = &thread->timeline;
+    state->discards = thread->rows.discards;
+    state->ticks = state->metric = state->cpu = state->is_thinned = 0;
+    for (uint32_t i = 0; i < process.metric_count; i++)
+        state->metrics[i].weights[0] = state->metrics[i].weights[1] = 0;
+    put(thread, TIMELINE_NOTICE, TIMELINE_RESTART);
+}
+
 static void write_entry(struct thread *thread, const struct timeline_point *point, uint64_t weight)
 {
     struct thread_timeline_state *state = &thread->timeline;
+    if (state->discards != thread->rows.discards)
+        restart(thread);
     if (weight != point->value && !state->is_thinned) {
         state->is_thinned = true;
-        put(thread, TIMELINE_THINNED, 0);
+        put(thread, TIMELINE_NOTICE, TIMELINE_THINNED);
     }
     if (point->metric != state->metric)
         set(thread, TIMELINE_METRIC, state->metric = point->metric);

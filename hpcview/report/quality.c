@@ -140,6 +140,8 @@ static void print_counted_faults(const struct report *report)
          "had no access to perf, so the kernel's tick limited the rate"},
         {"threads_unmeasured", "thread", "threads",
          "went unmeasured: the system refused a timer, a counter or memory"},
+        {"dropped_rows", "time", "times",
+         "samples' times, intervals or other records could not be written, and were lost"},
         {"backoffs", "time", "times", "the rate was lowered, to let the program run"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {

@@ -89,7 +89,7 @@ struct measurement_cost {
 struct thread_timeline {
     row_ranges rows;
     uint32_t *cost_of_node; /* by a node's number in the file: one of its costs, from 1; or 0 */
-    size_t node_count;
+    size_t node_count, metric_count;
     double *scales; /* by metric: what calibration multiplied the costs by */
 };
 

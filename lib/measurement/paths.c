@@ -127,7 +127,8 @@ static uint32_t find_creator(const struct measurement *out, struct placement ori
 
 static struct thread_timeline begin_timeline(const struct raw_thread *raw, size_t metric_count)
 {
-    struct thread_timeline timeline = {.node_count = raw->nodes.count + 1};
+    struct thread_timeline timeline = {.node_count = raw->nodes.count + 1,
+                                       .metric_count = metric_count};
     timeline.cost_of_node = alloc_zeroed(timeline.node_count, sizeof *timeline.cost_of_node);
     for (uint32_t cost = (uint32_t)raw->costs.count; cost; cost--)
         timeline.cost_of_node[raw->costs.at[cost - 1].node] = cost;

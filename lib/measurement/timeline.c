@@ -5,7 +5,6 @@
 #include "lib/measurement/timeline_format.h"
 
 struct decoder {
-    const struct measurement *measurement;
     const struct measurement_thread *thread;
     uint64_t ticks, metric, cpu;
     uint64_t new_weight; /* or 0 */
@@ -61,7 +60,7 @@ static void add_sample(struct timeline *out, struct decoder *decoder, uint64_t c
 {
     decoder->ticks += take_bits(&cell, TIMELINE_STEP_BITS);
     uint64_t metric = decoder->metric;
-    if (metric >= decoder->measurement->metrics.count)
+    if (metric >= decoder->thread->timeline.metric_count)
         return;
     uint64_t *weight = &decoder->weights[metric][in_kernel];
     *weight = decoder->new_weight ?: *weight;
@@ -83,7 +82,8 @@ void measurement_timeline(struct timeline *out, const struct measurement *measur
 {
     const struct measurement_table *table =
         measurement_find_table(measurement, TIMELINE_TABLE, TIMELINE_COLUMNS);
-    struct decoder decoder = {measurement, &measurement->threads.at[thread], .ticks = 0};
+    const struct decoder fresh = {.thread = &measurement->threads.at[thread]};
+    struct decoder decoder = fresh;
     const struct thread_timeline *source = &decoder.thread->timeline;
     out->entries.count = 0;
     out->is_thinned = false;
@@ -93,8 +93,10 @@ void measurement_timeline(struct timeline *out, const struct measurement *measur
             enum timeline_code code = take_bits(&cell, TIMELINE_CODE_BITS);
             if (code == TIMELINE_SETTING)
                 apply_setting(&decoder, cell);
-            else if (code == TIMELINE_THINNED)
-                out->is_thinned = true;
+            else if (code == TIMELINE_NOTICE && cell == TIMELINE_RESTART)
+                decoder = fresh;
+            else if (code == TIMELINE_NOTICE)
+                out->is_thinned |= cell == TIMELINE_THINNED;
             else
                 add_sample(out, &decoder, cell, code == TIMELINE_IN_KERNEL);
         }

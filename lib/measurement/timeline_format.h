@@ -12,7 +12,12 @@ enum timeline_code {
     TIMELINE_IN_USER,   /* a sample: then its step in time, then its node */
     TIMELINE_IN_KERNEL, /* the same */
     TIMELINE_SETTING,   /* then a timeline_setting, then its number */
-    TIMELINE_THINNED,   /* from here on, one entry may stand for several samples */
+    TIMELINE_NOTICE,    /* then a timeline_notice */
+};
+
+enum timeline_notice {
+    TIMELINE_THINNED, /* from here on, one entry may stand for several samples */
+    TIMELINE_RESTART, /* cells were lost, so those that follow build on nothing */
 };
 
 enum timeline_setting {

@@ -192,6 +192,26 @@ static void thinning_is_fair_between_small_and_large_samples(void **state)
     vec_free(&timeline.entries);
 }
 
+static void samples_after_lost_rows_are_right(void **state)
+{
+    (void)state;
+    begin_run(true);
+    struct timeline_point point = {START_NS, PERIOD_NS, .node = 2, .metric = 1, .cpu = 3};
+    add(point);
+    point = (struct timeline_point){START_NS + NS_PER_MS, 2 * PERIOD_NS, .node = 4, .cpu = 5};
+    add(point);
+    thread.rows.tail = thread.rows.head;
+    thread.rows.discards++;
+    point.time_ns += NS_PER_MS;
+    add(point);
+    struct timeline timeline = end_run();
+    assert_int_equal(timeline.entries.count, 2);
+    struct timeline_entry last = timeline.entries.at[1];
+    assert_true(last.time_ns == point.time_ns && last.value == 2 * PERIOD_NS && last.metric == 0 &&
+                last.cpu == 5);
+    vec_free(&timeline.entries);
+}
+
 static void nodes_with_different_uptimes_line_up(void **state)
 {
     (void)state;
@@ -213,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_trace_keeps_every_sample_in_six_bytes),
         cmocka_unit_test(a_day_fits_in_256_kb_and_each_hour_sums_right),
         cmocka_unit_test(thinning_is_fair_between_small_and_large_samples),
+        cmocka_unit_test(samples_after_lost_rows_are_right),
         cmocka_unit_test(nodes_with_different_uptimes_line_up),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
