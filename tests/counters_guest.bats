@@ -27,15 +27,15 @@ su user -c 'hpcrun -o rate -e CPU_CYCLES@f2000 ./three_to_one 20'
 ./counter_papi >alone.cycles
 hpcrun -o papi -e PAPI_TOT_CYC@200003 ./counter_papi >beside.cycles
 ./counter_pacer hpcrun -o ipc -e ipc@500009 ./three_to_one 20
-./counter_pacer hpcrun -o shared -c 500009 -e 'cycles instructions r11 r8 PAPI_TOT_CYC' \
-    -e 'PAPI_TOT_INS r1 r3 r4 r5' ./three_to_one 100
+./counter_pacer hpcrun -o shared -c 2000003 -e 'cycles instructions r11 r8 PAPI_TOT_CYC' \
+    -e 'PAPI_TOT_INS r1 r3 r4 r5' ./three_to_one 60
 hpcrun -o kernel -e cycles:k@500009 ./counter_kernel 0.1
 hpcrun -L >listed
 hpcrun -e PAPI_TOT_INS ./counter_pacer ls /proc/self/fd >descriptors
 ./counter_pacer ls /proc/self/fd >bare_descriptors
 export PAPI_CSV_EVENT_FILE=presets.csv
-./counter_pacer hpcrun -o flops -e 'CPUTIME@f2000 flops@1000003' ./three_to_one 20
-./counter_pacer hpcrun -o differences -c 500009 -e 'PAPI_LD_INS PAPI_SR_INS PAPI_BR_PRC' \
+./counter_pacer hpcrun -o flops -e 'CPUTIME@f2000 flops@2000003' ./three_to_one 20
+./counter_pacer hpcrun -o differences -c 2000003 -e 'PAPI_LD_INS PAPI_SR_INS PAPI_BR_PRC' \
     ./three_to_one 20
 echo 3 >/proc/sys/kernel/perf_event_paranoid
 su user -c 'hpcrun -e PAPI_TOT_CYC true' 2>paranoid || echo "status $?" >>paranoid
@@ -68,13 +68,13 @@ total() {
 
 @test "multiplexed events are scaled to within 2%, and labelled" {
     local expected
-    expected=$(calc "5 * $(total preset PAPI_TOT_CYC)")
+    expected=$(calc "3 * $(total preset PAPI_TOT_CYC)")
     for event in cycles instructions PAPI_TOT_CYC r8; do
         assert_near "$(total shared $event)" "$expected" 2% $event
         assert_near "$(share shared.db '^main;three' --metric $event)" 75 5 "three's $event"
     done
     run -0 hpcview report shared.db
-    assert_contains "$output" 'instructions was multiplexed: counted for '
+    assert_contains "$output" 'samples; multiplexed, so scaled up from '
     assert_contains "$output" 'r3 never fired'
     [[ $(hpcview report preset.db) != *multiplexed* ]]
 }

@@ -13,3 +13,11 @@ if PAPI
 hpcrun_libhpcrun_catalog_so_SOURCES += hpcrun/catalog/preset.c
 endif
 endif
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/counter_test
+tests_unit_counter_test_SOURCES = tests/unit/counter_test.c hpcrun/sources/estimate.c \
+	hpcrun/sources/ring.c
+tests_unit_counter_test_CFLAGS = $(AM_CFLAGS)
+tests_unit_counter_test_LDADD = $(CMOCKA_LIBS)
+endif

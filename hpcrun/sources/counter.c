@@ -191,9 +191,16 @@ static void pace(struct sampler *sampler, const struct sample *sample, uint64_t 
 static void read_total(struct sampler *sampler, uint64_t *total)
 {
     struct reading readings[MAX_TERMS];
-    for (uint32_t i = 0; i < sampler->event->term_count; i++)
-        if (!perf_read(&perf_of(sampler)[i], &readings[i]))
-            readings[i] = readings_of(sampler)[i];
+    for (uint32_t i = 0; i < sampler->event->term_count; i++) {
+        const struct perf_event *perf = &perf_of(sampler)[i];
+        if (perf_read(perf, &readings[i]))
+            continue;
+        readings[i] = readings_of(sampler)[i];
+        if (perf->fd >= 0 && !perf->ring && !sampler->counter.was_closed) {
+            sampler->counter.was_closed = true;
+            health[sampler->metric].threads_refused++;
+        }
+    }
     struct reading now = estimate_total(sampler->event, readings);
     struct reading *reported = &sampler->counter.reported;
     health[sampler->metric].enabled_ns += now.enabled_ns - reported->enabled_ns;

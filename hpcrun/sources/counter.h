@@ -13,6 +13,7 @@ struct counters {
 struct counter_state {
     double credit; /* a fraction not yet charged, or what subtracted terms are still owed */
     uint64_t last_sample_ns;
+    bool was_closed;         /* by the program, and that has been reported */
     bool fired;              /* in this sample */
     struct reading reported; /* to the process's sums, under the thread's lock */
 };

@@ -90,26 +90,32 @@ static struct fate fate_of(const struct database *db, uint32_t metric)
     return fate;
 }
 
-static void print_coverage(FILE *out, const char *lead, const struct fate *fate, uint64_t samples)
+static bool is_partial(const struct fate *fate)
 {
-    double enabled = fate->sums[EVENT_ENABLED_NS], running = fate->sums[EVENT_RUNNING_NS];
-    struct label share = label_percent(running, enabled);
-    bool is_partial = running < least_running_share * enabled;
-    if (is_partial && fate->sums[EVENT_MISSES_CORES] > 0)
-        fprintf(out, "%s counted for %s of the time, as only some cores have it: too low.\n", lead,
-                share.text);
-    else if (is_partial && running == 0)
-        fprintf(out, "%s never got a hardware counter; measure fewer events at once.\n", lead);
-    else if (is_partial)
-        fprintf(out, "%s was multiplexed: counted for %s of the time, and scaled up.\n", lead,
-                share.text);
-    if (samples || running == 0)
-        return;
+    return fate->sums[EVENT_RUNNING_NS] < least_running_share * fate->sums[EVENT_ENABLED_NS];
+}
+
+static void print_count(FILE *out, const char *lead, const struct fate *fate, uint64_t samples)
+{
+    fprintf(out, "%s: %.3g in %s mode, %s", lead, fate->total, label_fit(fate->mode, 16).text,
+            label_count((double)samples, "sample", "samples").text);
+    if (is_partial(fate))
+        fprintf(out,
+                fate->sums[EVENT_MISSES_CORES] > 0
+                    ? "; too low, as its cores had only %s of the time"
+                    : "; multiplexed, so scaled up from %s",
+                label_percent(fate->sums[EVENT_RUNNING_NS], fate->sums[EVENT_ENABLED_NS]).text);
+    fputs(".\n", out);
+}
+
+static const char *why_never_fired(const struct fate *fate)
+{
     if (fate->total > 0)
-        fprintf(out, "%s never fired: it stayed below its period, so choose a shorter one.\n",
-                lead);
-    else
-        fprintf(out, "%s never fired: it did not occur, or this CPU does not count it.\n", lead);
+        return "it stayed below its period, so choose a shorter one";
+    if (fate->sums[EVENT_RUNNING_NS] > 0 || !is_partial(fate))
+        return "it did not occur, or this CPU does not count it";
+    return fate->sums[EVENT_MISSES_CORES] > 0 ? "no thread ran on the kind of core that has it"
+                                              : "it got no counter; measure fewer events at once";
 }
 
 static void print_losses(FILE *out, const char *lead, const struct fate *fate)
@@ -122,7 +128,7 @@ static void print_losses(FILE *out, const char *lead, const struct fate *fate)
         fprintf(out, "%s was throttled %s, so it is too low; sample less often.\n", lead,
                 label_count(sums[EVENT_THROTTLES], "time", "times").text);
     if (sums[EVENT_THREADS_REFUSED] > 0)
-        fprintf(out, "%s is missing for %s; raise ulimit -n and ulimit -l.\n", lead,
+        fprintf(out, "%s is too low: %s had no counter; raise ulimit -l and -n.\n", lead,
                 label_count(sums[EVENT_THREADS_REFUSED], "thread", "threads").text);
 }
 
@@ -137,11 +143,10 @@ void report_counters(const struct report *report)
         const struct db_metric *about = &db->metrics.at[metric];
         struct label lead = label_format("%s%s", is_whole_report ? "  " : "Warning: ",
                                          label_fit(database_text(db, about->name), 28).text);
-        if (is_whole_report && fate.total > 0)
-            fprintf(report->out, "%s: %s in %s mode, from %s.\n", lead.text,
-                    label_count(fate.total, "event", "events").text, label_fit(fate.mode, 16).text,
-                    label_count((double)about->samples, "sample", "samples").text);
-        print_coverage(report->out, lead.text, &fate, about->samples);
+        if (fate.total > 0 && (is_whole_report || is_partial(&fate)))
+            print_count(report->out, lead.text, &fate, about->samples);
+        if (!about->samples && fate.sums[EVENT_ENABLED_NS] > 0)
+            fprintf(report->out, "%s never fired: %s.\n", lead.text, why_never_fired(&fate));
         print_losses(report->out, lead.text, &fate);
     }
 }
