@@ -20,6 +20,7 @@ include lib/base/local.mk
 include api/local.mk
 include hpcrun/local.mk
 include hpcrun/catalog/local.mk
+include hpcrun/memory/local.mk
 include hpcrun/timeline/local.mk
 
 if ANALYSIS

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "hpcprof/data/data.h"
 #include "hpcprof/events.h"
 #include "hpcprof/timeline/timeline.h"
 
@@ -13,6 +14,8 @@ static const struct analysis *const analyses[] = {
     /* These store times, so they follow any that corrects the clocks. */
     &samples_analysis,
     &slices_analysis,
+    /* It adds contexts that no frame leads to, so it follows those that use frames. */
+    &data_analysis,
     &events_analysis, /* last, so that formulas can use the others' metrics */
     &placement_analysis,
     NULL,

@@ -19,6 +19,7 @@ hpcprof_hpcprof_SOURCES = \
 	hpcprof/search.c hpcprof/search.h \
 	hpcprof/sources.c hpcprof/sources.h \
 	hpcprof/structure_files.c hpcprof/structure_files.h
+include hpcprof/data/local.mk
 include hpcprof/timeline/local.mk
 hpcprof_hpcprof_LDADD = lib/database/libdatabase.a lib/measurement/libmeasurement.a \
 	$(STRUCTURE_LIBS) $(HWLOC_LIBS)

@@ -77,6 +77,7 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/masks.c \
 	hpcrun/runtime/output.c hpcrun/runtime/output.h \
 	hpcrun/runtime/part.c hpcrun/runtime/part.h \
+	hpcrun/runtime/path_cache.c hpcrun/runtime/path_cache.h \
 	hpcrun/runtime/process.c hpcrun/runtime/process.h \
 	hpcrun/runtime/real.c hpcrun/runtime/real.h \
 	hpcrun/runtime/rows.c hpcrun/runtime/rows.h \

@@ -13,6 +13,7 @@
 #define SETTINGS_VARIABLE "PLUMBLINE_SETTINGS"
 #define DIRECTORY_VARIABLE "PLUMBLINE_DIRECTORY" /* absolute */
 #define RUNTIME_FILE "libhpcrun.so"
+#define MEMORY_RUNTIME_FILE "memory/" RUNTIME_FILE /* the copy that has the memory part */
 #define MAX_EVENTS 16
 #define MAX_TERMS 16    /* of one event */
 #define MAX_COUNTERS 48 /* terms of all events */
@@ -56,6 +57,34 @@ static inline bool event_add_term(struct event *event, struct term term)
     return true;
 }
 
+enum tracking {
+    TRACK_NONE,
+    TRACK_ALL,
+    TRACK_BY_BYTES,
+    TRACK_BY_CALLS,
+};
+
+struct memory_settings {
+    uint8_t tracking; /* of allocations: enum tracking */
+    bool objects;     /* samples are charged to data */
+    bool first_touch;
+    uint64_t interval; /* in bytes or calls; 0 for one that grows with the run */
+};
+
+/* Minor faults are counted once they are served, when the size of the new page is known. */
+static inline struct perf_event_attr first_touch_attr(void)
+{
+    return (struct perf_event_attr){
+        .size = sizeof(struct perf_event_attr),
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_PAGE_FAULTS_MIN,
+        .sample_period = 1,
+        .disabled = 1,
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+    };
+}
+
 struct settings {
     /* The first program clears this in its environment, so that its descendants know that they
      * are not the first. It must stay the first byte. */
@@ -70,6 +99,7 @@ struct settings {
     uint64_t min_period_ns;                  /* below which the kernel would throttle a clock */
     uint32_t tick_ns, page_size;
     bool timers_wait_for_return; /* a CPU timer's signal is raised on the way back to user mode */
+    struct memory_settings memory;
     uint32_t event_count;
     struct event events[MAX_EVENTS];
 };

@@ -160,12 +160,25 @@ struct label label_seconds(double seconds)
     return seconds < 99999.5 ? three_digits(seconds, " s") : three_digits(seconds / 3600, " h");
 }
 
+struct label label_bytes(double bytes)
+{
+    static const char *const units[] = {" KB", " MB", " GB", " TB", " PB"};
+    if (bytes < 999.5)
+        return label_format("%.0f B", bytes);
+    size_t unit = 0;
+    for (; bytes >= 999.5 * 1024 && unit + 1 < COUNT_OF(units); unit++)
+        bytes /= 1024;
+    return three_digits(bytes / 1024, units[unit]);
+}
+
 struct label label_amount(const struct profile *profile, double value)
 {
     static const char *const prefixes[] = {" k", " M", " G", " T", " P", " E"};
     double seconds_per_unit = profile_seconds_per_unit(profile);
     if (seconds_per_unit)
         return label_seconds(value * seconds_per_unit);
+    if (!strcmp(database_text(profile->db, profile->db->metrics.at[profile->metric].unit), "bytes"))
+        return label_bytes(value);
     if (value < 1e5)
         return label_format("%.0f", value);
     size_t prefix = 0;

@@ -36,6 +36,7 @@ struct label label_place(const struct database *db, uint32_t context, int width)
 struct label label_call_site(const struct database *db, uint32_t frame, int width);
 
 struct label label_seconds(double seconds);
+struct label label_bytes(double bytes); /* a KB is 1,024 */
 struct label label_amount(const struct profile *profile, double value);
 struct label label_percent(double part, double whole);
 

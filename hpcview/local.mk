@@ -34,6 +34,8 @@ hpcview_libview_a_SOURCES = \
 	hpcview/sql/timeline.c \
 	hpcview/tree.c hpcview/tree.h
 
+include hpcview/data/local.mk
+
 view_libraries = hpcview/libview.a lib/database/libdatabase.a lib/measurement/libmeasurement.a \
 	lib/base/libbase.a
 

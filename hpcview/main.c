@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "hpcview/data/data.h"
 #include "hpcview/export.h"
 #include "hpcview/input.h"
 #include "hpcview/model/ratios.h"
@@ -75,6 +76,8 @@ static int run_view(const struct options *options, const struct database *db, st
         report_print(stdout, &profile);
     else if (options->verb == VERB_TREE)
         tree_print(stdout, &profile, &options->tree);
+    else if (options->verb == VERB_DATA)
+        rc = data_print(stdout, &profile, options->subject, err);
     else
         rc = run_export(options, &profile, err);
     profile_free(&profile);
@@ -133,6 +136,11 @@ static void name_next_command(const struct options *options)
         say("next, who calls the hot functions: hpcview tree %s --bottom-up", input);
     else if (options->verb == VERB_TREE)
         say("next, your own questions: hpcview query %s 'SELECT * FROM function_cost LIMIT 10'",
+            path);
+    else if (options->verb == VERB_DATA && !options->subject)
+        say("next, one object or function in full: hpcview data %s NAME", input);
+    else if (options->verb == VERB_DATA)
+        say("next, your own questions: hpcview query %s 'SELECT * FROM data_object LIMIT 10'",
             path);
     else if (options->verb == VERB_QUERY)
         say("next, stacks for a flame graph: hpcview export %s --format folded -o stacks.txt",

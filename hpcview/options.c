@@ -37,6 +37,7 @@ enum {
     TREE = 1 << VERB_TREE,
     QUERY = 1 << VERB_QUERY,
     EXPORT = 1 << VERB_EXPORT,
+    DATA = 1 << VERB_DATA,
 };
 
 static const struct {
@@ -45,7 +46,7 @@ static const struct {
     char letter;
     unsigned verbs;
 } known[OPTION_COUNT] = {
-    [OPTION_METRIC] = {"metric", true, 'm', REPORT | TREE | EXPORT},
+    [OPTION_METRIC] = {"metric", true, 'm', REPORT | TREE | EXPORT | DATA},
     [OPTION_FROM] = {"from", true, 0, REPORT | TREE | EXPORT},
     [OPTION_TO] = {"to", true, 0, REPORT | TREE | EXPORT},
     [OPTION_RANKS] = {"ranks", true, 0, REPORT | TREE | EXPORT},
@@ -67,7 +68,7 @@ static const struct {
 };
 
 /* Each is in the order of its enum. */
-static const char *const verbs[] = {"report", "tree", "query", "export", NULL};
+static const char *const verbs[] = {"report", "tree", "query", "export", "data", NULL};
 static const char *const views[] = {"top-down", "bottom-up", "flat", NULL};
 static const char *const orders[] = {"total", "self", NULL};
 static const char *const result_formats[] = {"table", "csv", "json", NULL};
@@ -77,6 +78,7 @@ void options_print_help(FILE *out)
 {
     fputs("Usage: hpcview [report] DATABASE [--metric M]\n"
           "       hpcview tree     DATABASE [--metric M] [TREE OPTIONS]\n"
+          "       hpcview data     DATABASE [OBJECT|FUNCTION|FILE:LINE] [--metric M]\n"
           "       hpcview query    DATABASE [SQL] [--format table|csv|json]\n"
           "       hpcview export   DATABASE --format folded [--metric M] [-o FILE]\n"
           "\n"
@@ -85,6 +87,7 @@ void options_print_help(FILE *out)
           "\n"
           "  report   one screen: hot functions and loops, the hot path, spread, data quality\n"
           "  tree     the call tree, with loops, inlining and lines\n"
+          "  data     after hpcrun --memory: from arrays to loops, and from loops to arrays\n"
           "  query    runs SQL, read from standard input if none is given\n"
           "  export   writes call stacks for flame graphs, to standard output without -o\n"
           "\n"
@@ -196,7 +199,8 @@ static int parse_operands(struct options *out, char *const *words, struct error 
 {
     int verb = *words ? find_word(*words, verbs) : -1;
     if (verb < 0 && *words && words[1] && access(*words, F_OK) != 0)
-        return error_set(err, "no command '%s'; there are report, tree, query and export", *words);
+        return error_set(err, "no command '%s'; there are report, tree, data, query and export",
+                         *words);
     out->verb = verb < 0 ? VERB_REPORT : verb;
     words += verb >= 0;
     if (!*words)
@@ -206,6 +210,8 @@ static int parse_operands(struct options *out, char *const *words, struct error 
         out->sql = strcmp(*words, "-") ? *words : NULL;
         words++;
     }
+    if (out->verb == VERB_DATA && *words)
+        out->subject = *words++;
     if (*words)
         return error_set(err, "unexpected '%s'; %s", *words,
                          out->verb == VERB_QUERY ? "put the SQL in quotes"

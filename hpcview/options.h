@@ -12,6 +12,7 @@ enum verb {
     VERB_TREE,
     VERB_QUERY,
     VERB_EXPORT,
+    VERB_DATA,
 };
 
 enum export_format {
@@ -25,8 +26,9 @@ struct options {
     const char *metric; /* or NULL */
     const char *formulas[DERIVED_MAX_COUNT];
     size_t formula_count;
-    const char *sql;    /* NULL for standard input */
-    const char *output; /* NULL for standard output */
+    const char *sql;     /* NULL for standard input */
+    const char *output;  /* NULL for standard output */
+    const char *subject; /* of the data command, or NULL */
     enum results_format results;
     enum export_format export;
     struct tree_options tree;

@@ -6,6 +6,7 @@
 
 #include "hpcrun/launcher/listing.h"
 #include "hpcrun/launcher/machine.h"
+#include "hpcrun/launcher/memory.h"
 #include "hpcrun/launcher/sets.h"
 #include "hpcrun/launcher/translate.h"
 #include "lib/base/alloc.h"
@@ -170,7 +171,10 @@ int events_add(struct settings *settings, const char *list, const char *default_
         if (at)
             *at = '\0';
         struct request request = {at ? at + 1 : NULL, default_period, false};
-        rc = (sets_find(name) ? add_set : add_event)(settings, name, request, err);
+        if (memory_is_event(name))
+            rc = memory_add_event(&settings->memory, name, request.period, err);
+        else
+            rc = (sets_find(name) ? add_set : add_event)(settings, name, request, err);
     }
     free(copy);
     /* The signals of CPU time's ticks are what finds the calls that enter the kernel. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "hpcrun/launcher/machine.h"
+#include "hpcrun/launcher/memory.h"
 #include "hpcrun/launcher/sets.h"
 #include "hpcrun/launcher/translate.h"
 #include "lib/base/alloc.h"
@@ -59,6 +60,11 @@ void listing_print_available(FILE *out, const char *pattern)
     struct listing listing = {out, alloc_format("*%s*", pattern ?: ""), 0};
     sets_list(print_set, &listing);
     translate_list(print_event, &listing);
+    for (const struct memory_event *event = memory_events; event->name; event++)
+        if (matches(&listing, event->name, event->description)) {
+            fprintf(out, "%-*s %s\n", NAME_WIDTH, event->name, event->description);
+            listing.printed++;
+        }
     free(listing.pattern);
     fflush(out);
     if (!listing.printed)

@@ -11,6 +11,7 @@
 #include "hpcrun/launcher/job.h"
 #include "hpcrun/launcher/listing.h"
 #include "hpcrun/launcher/machine.h"
+#include "hpcrun/launcher/memory.h"
 #include "hpcrun/launcher/options.h"
 #include "hpcrun/launcher/program.h"
 #include "hpcrun/launcher/refusal.h"
@@ -39,13 +40,18 @@ static void put_in_front(const char *variable, const char *item)
     free(value);
 }
 
-static int preload_runtime(struct error *err)
+static int preload_runtime(bool with_memory, struct error *err)
 {
-    char *wanted = path_beside_self(RUNTIME_DIR_FROM_BIN "/" RUNTIME_FILE);
+    const char *preloaded = getenv("LD_PRELOAD") ?: "";
+    if (with_memory && strstr(preloaded, "/" RUNTIME_FILE) &&
+        !strstr(preloaded, MEMORY_RUNTIME_FILE))
+        return error_set(err, "cannot measure memory inside another hpcrun; ask the outer one too");
+    char *wanted = path_beside_self(with_memory ? RUNTIME_DIR_FROM_BIN "/" MEMORY_RUNTIME_FILE
+                                                : RUNTIME_DIR_FROM_BIN "/" RUNTIME_FILE);
     char path[PATH_MAX];
     int rc = realpath(wanted, path) ? 0 : error_set(err, "%s: %m; run `make install`", wanted);
     free(wanted);
-    if (rc < 0 || strstr(getenv("LD_PRELOAD") ?: "", RUNTIME_FILE)) /* under another hpcrun */
+    if (rc < 0 || strstr(preloaded, RUNTIME_FILE)) /* under another hpcrun */
         return rc;
     if (strpbrk(path, ":;"))
         return error_set(err, "the loader cannot take %s; install where no name has ':' or ';'",
@@ -92,7 +98,10 @@ __attribute__((noreturn)) static void measure(const struct options *options,
     int status = program_find(&program, options->command[0], &err);
     if (status)
         fail(status, &err);
-    if (events_check(settings, &err) < 0 || preload_runtime(&err) < 0)
+    if (events_check(settings, &err) < 0)
+        fail(EXIT_REFUSED, &err);
+    memory_prepare(settings);
+    if (preload_runtime(settings->memory.tracking != TRACK_NONE, &err) < 0)
         fail(EXIT_REFUSED, &err);
     const char *directory = options->directory ?: job_default_directory(program.path);
     const char *absolute = job_prepare_directory(directory, &err);

@@ -20,6 +20,8 @@ const char options_help[] =
     "  -o, --output DIR        where to write (default hpctoolkit-PROGRAM-measurements)\n"
     "  -r, --retain-recursion  keep every frame of a function that calls itself\n"
     "  -t, --trace             keep the time of every sample, not only of a selection\n"
+    "      --memory            also allocations, first touch, and cost by array;\n"
+    "                          -e MEMLEAK tracks every allocation, and no more\n"
     "  -ds, --delay-sampling   begin stopped, until the program calls plumbline_start\n"
     "      --start-after TIME  measure nothing before then: 30, 250ms, 5m, 1.5h\n"
     "      --duration TIME     measure for no longer than that\n"
@@ -45,6 +47,7 @@ enum option_id {
     OPTION_OUTPUT,
     OPTION_RETAIN_RECURSION,
     OPTION_TRACE,
+    OPTION_MEMORY,
     OPTION_DELAY_SAMPLING,
     OPTION_START_AFTER,
     OPTION_DURATION,
@@ -64,6 +67,7 @@ static const struct option_spec {
     [OPTION_OUTPUT] = {{"-o", "--output"}, true, "HPCRUN_OUT_PATH"},
     [OPTION_RETAIN_RECURSION] = {{"-r", "--retain-recursion"}, false, "HPCRUN_RETAIN_RECURSION"},
     [OPTION_TRACE] = {{"-t", "--trace"}, false, "HPCRUN_TRACE"},
+    [OPTION_MEMORY] = {{"--memory"}, false, NULL},
     [OPTION_DELAY_SAMPLING] = {{"-ds", "--delay-sampling"}, false, "HPCRUN_DELAY_SAMPLING"},
     [OPTION_START_AFTER] = {{"--start-after"}, true, NULL},
     [OPTION_DURATION] = {{"--duration"}, true, NULL},
@@ -90,6 +94,9 @@ static void apply(struct parsed *parsed, enum option_id id, const char *value)
         break;
     case OPTION_TRACE:
         parsed->settings->trace = true;
+        break;
+    case OPTION_MEMORY:
+        parsed->settings->memory.objects = true;
         break;
     case OPTION_DELAY_SAMPLING:
         parsed->settings->begin_stopped = true;

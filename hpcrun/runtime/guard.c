@@ -33,11 +33,18 @@ static void unwind_and_learn(void *argument)
 
 uint32_t guard_caller_node(struct thread *thread)
 {
+    /* Taking this address also makes the function save the frame pointer, as a trail needs. */
+    uint64_t frame_addr = (uint64_t)__builtin_frame_address(0);
+    uint32_t node = path_cache_find(&thread->paths, frame_addr);
+    if (node)
+        return node;
+
     struct request request;
     request.thread = thread;
     arch_capture(&request.registers);
     /* Learning a site takes locks and much stack, so it is done aside. */
     struct unwind job = {.stack = thread->stack, .kept_sites_only = true};
+    job.trail = path_cache_begin(&thread->paths);
     request.depth = sample_unwind(thread, &job, &request.registers);
     if (job.end == UNWIND_NEW_SITE)
         thread_run_aside(unwind_and_learn, &request);
@@ -46,5 +53,8 @@ uint32_t guard_caller_node(struct thread *thread)
     while (ours + 1 < request.depth &&
            frame_module(thread->frames[ours]) == frame_module(thread->frames[0]))
         ours++;
-    return cct_insert(&thread->tree, 0, thread->frames + ours, request.depth - ours);
+    node = cct_insert(&thread->tree, 0, thread->frames + ours, request.depth - ours);
+    if (job.trail && job.end == UNWIND_COMPLETE)
+        path_cache_keep(&thread->paths, frame_addr, node);
+    return node;
 }

@@ -9,6 +9,9 @@
 #include "hpcrun/timeline/intervals.h"
 #include "hpcrun/timeline/timeline.h"
 
+/* Only one copy of the runtime has it. */
+extern const struct part memory_part __attribute__((weak, visibility("hidden")));
+
 extern const struct part perf_map_part;
 
 /* In the order that they are called. */
@@ -17,7 +20,7 @@ static const struct part *const all_parts[] = {
     &perf_map_part, NULL,
 };
 
-const struct part *parts_in_use[sizeof all_parts / sizeof all_parts[0]];
+const struct part *parts_in_use[sizeof all_parts / sizeof all_parts[0] + 1];
 
 void parts_start(void)
 {
@@ -25,4 +28,6 @@ void parts_start(void)
     for (const struct part *const *part = all_parts; *part; part++)
         if ((*part)->start())
             *next++ = *part;
+    if (&memory_part && memory_part.start())
+        *next++ = &memory_part;
 }

@@ -18,6 +18,8 @@ struct part {
     void (*thread_start)(struct thread *thread);
     void (*thread_end)(struct thread *thread);
     void (*after_fork)(void);
+    /* The sampling signal has arrived, perhaps for an event of the part's own. */
+    void (*poll)(struct sample *sample);
     /* A sample was charged to `sample->node`. */
     void (*sampled)(struct sample *sample, uint32_t metric, uint64_t value);
     /* These may call flush_write_row. They run on any thread, under the flusher's lock, and only if

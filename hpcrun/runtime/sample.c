@@ -144,6 +144,11 @@ void sample_handle(const siginfo_t *info, const ucontext_t *context)
     uint64_t end_ns = monotonic_ns();
     for (uint32_t i = 0; sample.unwound && i < count; i++)
         thread->samplers[i].source->pace(&thread->samplers[i], &sample, end_ns - sample.start_ns);
+    for (const struct part **part = parts_in_use; *part; part++)
+        if ((*part)->poll) {
+            (*part)->poll(&sample);
+            end_ns = monotonic_ns();
+        }
     if (flush_is_due(end_ns)) {
         flush_periodic();
         end_ns = monotonic_ns();

@@ -70,6 +70,7 @@ static struct thread *new_state(void)
 static void reset_state(struct thread *thread, uint32_t origin_node)
 {
     cct_clear(&thread->tree);
+    path_cache_clear(&thread->paths);
     memset(thread->counts, 0, sizeof thread->counts);
     thread->record = (struct thread_record){.number = next_number++, .origin_node = origin_node};
     thread->last_node = 0;

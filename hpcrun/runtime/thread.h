@@ -7,6 +7,7 @@
 
 #include "hpcrun/runtime/cct.h"
 #include "hpcrun/runtime/lock.h"
+#include "hpcrun/runtime/path_cache.h"
 #include "hpcrun/runtime/rows.h"
 #include "hpcrun/sources/placement.h"
 #include "hpcrun/sources/source.h"
@@ -48,6 +49,8 @@ struct thread {
     struct thread_timeline_state timeline;
     struct counters counters;
     struct thread_placement placement;
+    struct path_cache paths;
+    struct memory_thread *memory;
     struct cct tree;
     struct rows rows;
 };

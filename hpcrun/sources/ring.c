@@ -58,6 +58,7 @@ static void take_sample(struct fields *in, struct ring_format format, struct per
         out->stack_user.count = filled;
     out->weight = take(in, type & PERF_SAMPLE_WEIGHT);
     out->data_src = take(in, type & PERF_SAMPLE_DATA_SRC);
+    out->page_size = take(in, type & RING_SAMPLE_PAGE_SIZE);
 }
 
 bool ring_peek(const struct perf_event_mmap_page *ring, struct ring_format format,

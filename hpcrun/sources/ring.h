@@ -14,6 +14,9 @@ struct reading {
     uint64_t count, enabled_ns, running_ns;
 };
 
+/* PERF_SAMPLE_DATA_PAGE_SIZE, which headers before Linux 5.11 lack. */
+#define RING_SAMPLE_PAGE_SIZE (1u << 22)
+
 /* From the event's attributes. `sample_type` may have any bit that perf_record has a field for, and
  * TID, ID and STREAM_ID, which are skipped. */
 struct ring_format {
@@ -32,7 +35,7 @@ struct perf_record {
     uint64_t ip, time, addr, cpu, period;
     struct reading reading;
     struct ring_array callchain, regs_user, stack_user;
-    uint64_t weight, data_src;
+    uint64_t weight, data_src, page_size;
 };
 
 static inline bool ring_has_news(const struct perf_event_mmap_page *ring)

@@ -107,44 +107,65 @@ static Elf64_Shdr section_header(struct cursor file, const Elf64_Ehdr *header, s
     return section;
 }
 
-static uint64_t search_symbols(struct cursor file, uint64_t file_addr)
+static bool visit_tables(struct cursor file, symbol_visitor *visit, void *state)
 {
     Elf64_Ehdr header;
     struct cursor start = file;
     cursor_copy(&start, &header, sizeof header);
+    bool has_full_table = false;
     for (size_t i = 0; i < header.e_shnum; i++) {
         Elf64_Shdr table = section_header(file, &header, i);
         if (table.sh_type != SHT_SYMTAB && table.sh_type != SHT_DYNSYM)
             continue;
+        has_full_table |= table.sh_type == SHT_SYMTAB;
         Elf64_Shdr names = section_header(file, &header, table.sh_link);
         for (struct cursor in = part_of(file, table.sh_offset, table.sh_size); in.left;) {
             Elf64_Sym symbol;
             cursor_copy(&in, &symbol, sizeof symbol);
-            if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC ||
-                file_addr - symbol.st_value >= symbol.st_size)
-                continue;
-            /* A function's cold part has a symbol, but is entered with the frame already made. */
             struct cursor name = part_of(file, names.sh_offset, names.sh_size);
             cursor_take(&name, symbol.st_name);
-            return strstr(cursor_text(&name), ".cold") ? 0 : symbol.st_value;
+            if (visit(&symbol, name, state))
+                return has_full_table;
         }
     }
-    return 0;
+    return has_full_table;
 }
 
-uint64_t image_function_start(const struct module *module, uint64_t addr)
+bool image_visit_symbols(const struct module *module, symbol_visitor *visit, void *state)
 {
     int fd = module_open_file(module);
     if (fd < 0)
-        return 0;
+        return false;
     struct stat status = {0};
     sys(SYS_fstat, fd, &status);
     long file = sys(SYS_mmap, NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     sys(SYS_close, fd);
     if (file < 0)
-        return 0;
-    uint64_t start = search_symbols(cursor_over((const void *)file, (size_t)status.st_size),
-                                    addr - module->bias);
+        return false;
+    bool has_full_table =
+        visit_tables(cursor_over((const void *)file, (size_t)status.st_size), visit, state);
     sys(SYS_munmap, file, status.st_size);
-    return start ? start + module->bias : 0;
+    return has_full_table;
+}
+
+struct function_search {
+    uint64_t file_addr, start;
+};
+
+static bool find_function(const Elf64_Sym *symbol, struct cursor name, void *state)
+{
+    struct function_search *search = state;
+    if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC ||
+        search->file_addr - symbol->st_value >= symbol->st_size)
+        return false;
+    /* A function's cold part has a symbol, but is entered with the frame already made. */
+    search->start = strstr(cursor_text(&name), ".cold") ? 0 : symbol->st_value;
+    return true;
+}
+
+uint64_t image_function_start(const struct module *module, uint64_t addr)
+{
+    struct function_search search = {.file_addr = addr - module->bias};
+    image_visit_symbols(module, find_function, &search);
+    return search.start ? search.start + module->bias : 0;
 }

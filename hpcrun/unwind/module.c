@@ -25,6 +25,11 @@ struct module *module_by_id(uint32_t id)
     return chunks_at(&modules, id, sizeof(struct module));
 }
 
+uint32_t modules_count(void)
+{
+    return module_count;
+}
+
 static const char *keep_path(const char *path)
 {
     static char *block;

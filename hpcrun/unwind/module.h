@@ -55,6 +55,7 @@ void modules_after_fork(void);
 /* NULL if there is no code at the address. */
 const struct module *module_find(uint64_t addr);
 struct module *module_by_id(uint32_t id);
+uint32_t modules_count(void);
 
 /* Stands for the kernel, and holds no address. NULL if memory is spent. */
 const struct module *module_kernel(void);

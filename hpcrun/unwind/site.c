@@ -130,6 +130,16 @@ const struct site *site_learn(struct site *scratch, uint64_t addr, bool after_ca
     return lasting ? keep(scratch, after_call ? MAX_SITES : MAX_LEAF_SITES) : scratch;
 }
 
+const struct site *site_find(struct site *scratch, uint64_t pc)
+{
+    for (uint32_t number = *site_bucket(pc); number; number = site_table->sites[number].next) {
+        const struct site *site = &site_table->sites[number];
+        if (site->addr == pc && module_is_current(module_by_id(frame_module(site->frame))))
+            return site;
+    }
+    return site_learn(scratch, pc, false);
+}
+
 bool site_full_rule(struct rule *out, const struct site *site, bool after_call)
 {
     struct site again = *site;

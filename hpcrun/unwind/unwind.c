@@ -21,6 +21,7 @@ struct walker {
     struct span direct; /* the addresses at which a word can be read without a check */
     uint32_t last_function;
     size_t steps;
+    uint64_t unused_fp_slot; /* where FP came from, if it is not yet on the trail */
     /* Most rules need only SP and FP. When one needs more, the walk starts again, and restores
      * every register for this many steps. */
     size_t thorough_steps;
@@ -48,13 +49,39 @@ static void enter_stack(struct walker *walker)
         walker->direct = (struct span){sp - RED_ZONE, stack.end - sizeof sp + 1};
 }
 
+static inline void add_to_trail(struct unwind_trail *trail, uint64_t addr)
+{
+    const uint64_t *word = (const uint64_t *)addr;
+    if (trail->count < UNWIND_TRAIL_WORDS)
+        trail->words[trail->count++] = (struct unwind_word){word, *word};
+    else
+        trail->is_broken = true;
+}
+
+/* Most code keeps data in the frame pointer, so it joins the trail only once a rule needs it. */
+static inline void add_fp_to_trail(struct walker *walker)
+{
+    if (walker->unused_fp_slot)
+        add_to_trail(walker->job->trail, walker->unused_fp_slot);
+    walker->unused_fp_slot = 0;
+}
+
+static void break_trail(struct walker *walker)
+{
+    if (walker->job->trail)
+        walker->job->trail->is_broken = true;
+}
+
 /* Off the thread's stack, as on a fiber's, the first read from each page is checked. */
 static bool read_word(struct walker *walker, uint64_t addr, uint64_t *out)
 {
     if (span_holds(walker->direct, addr)) {
         __builtin_memcpy(out, (const void *)addr, sizeof *out);
+        if (walker->job->trail)
+            add_to_trail(walker->job->trail, addr);
         return true;
     }
+    break_trail(walker);
     if (!peek(out, addr, sizeof *out))
         return false;
     uint64_t page = addr - addr % PEEK_PAGE;
@@ -69,6 +96,8 @@ static bool is_current(struct walker *walker, const struct site *site)
     if (*checked != id && !module_is_current(module_by_id(id)))
         return false;
     *checked = id;
+    if (walker->job->trail)
+        walker->job->trail->has_late_module = true;
     return true;
 }
 
@@ -138,8 +167,11 @@ static bool leave_signal_frame(struct walker *walker)
 
 static bool leave_frame(struct walker *walker, const struct site *site)
 {
-    if (site->kind == SITE_SIGNAL)
+    if (site->kind == SITE_SIGNAL) {
+        break_trail(walker);
         return leave_signal_frame(walker);
+    }
+    add_fp_to_trail(walker);
     struct rule rule = {.return_addr = site->return_addr, .indirect = site->indirect};
     rule.reg[REG_SP] = site->sp;
     rule.reg[REG_FP] = site->fp;
@@ -150,7 +182,8 @@ static bool leave_frame(struct walker *walker, const struct site *site)
 
 /* Nearly every frame is walked here, with the state in machine registers. It stops before any
  * frame that needs more, and leaves that to the general step. */
-static void walk_plain_frames(struct walker *walker)
+__attribute__((always_inline)) static inline void walk_plain_frames(struct walker *walker,
+                                                                    struct unwind_trail *trail)
 {
     struct unwind *job = walker->job;
     uint64_t sp = walker->regs.value[REG_SP], fp = walker->regs.value[REG_FP];
@@ -169,12 +202,18 @@ static void walk_plain_frames(struct walker *walker)
         uint64_t return_slot = base + (uint64_t)site->return_addr.offset;
         if (caller_sp <= sp || !span_holds(direct, return_slot))
             break;
+        if (trail && site->sp.base == REG_FP)
+            add_fp_to_trail(walker);
         if (site->fp.kind == LOCATION_SAVED) {
             uint64_t fp_slot = base + (uint64_t)site->fp.offset;
             if (!span_holds(direct, fp_slot))
                 break;
             __builtin_memcpy(&fp, (const void *)fp_slot, sizeof fp);
+            if (trail)
+                walker->unused_fp_slot = fp_slot;
         }
+        if (trail)
+            add_to_trail(trail, return_slot);
         __builtin_memcpy(&addr, (const void *)return_slot, sizeof addr);
         addr = arch_strip_return_addr(addr) - 1;
         sp = caller_sp;
@@ -198,8 +237,11 @@ static enum unwind_end walk(struct walker *walker)
 {
     struct unwind *job = walker->job;
     for (;; walker->steps++) {
-        if (!walker->guessed && walker->steps >= walker->thorough_steps)
-            walk_plain_frames(walker);
+        bool may_be_plain = !walker->guessed && walker->steps >= walker->thorough_steps;
+        if (may_be_plain && job->trail)
+            walk_plain_frames(walker, job->trail);
+        else if (may_be_plain)
+            walk_plain_frames(walker, NULL);
         if (job->depth == job->max_depth || walker->steps >= MAX_STEPS)
             return UNWIND_TOO_DEEP;
 
@@ -230,6 +272,10 @@ static enum unwind_end walk(struct walker *walker)
 void unwind(struct unwind *job, const struct registers *registers)
 {
     struct walker walker;
+    if (job->trail) {
+        job->trail->count = 0;
+        job->trail->is_broken = job->trail->has_late_module = false;
+    }
     for (size_t thorough_steps = 0;; thorough_steps = walker.steps) {
         walker = (struct walker){
             .job = job, .regs = *registers, .known = ALL_REGS, .thorough_steps = thorough_steps};

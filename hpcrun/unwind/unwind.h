@@ -18,6 +18,19 @@ enum unwind_end {
     UNWIND_NEW_SITE, /* only with `kept_sites_only` */
 };
 
+#define UNWIND_TRAIL_WORDS 512
+
+/* The words of the stack that decided a walk. */
+struct unwind_trail {
+    uint32_t count;
+    bool is_broken; /* something else decided it too */
+    bool has_late_module;
+    struct unwind_word {
+        const uint64_t *addr;
+        uint64_t value;
+    } words[UNWIND_TRAIL_WORDS];
+};
+
 struct unwind {
     /* From the stack pointer to the end of this, memory is read without a check. */
     struct span stack;
@@ -25,6 +38,7 @@ struct unwind {
     bool kept_sites_only; /* then it takes no lock, and needs only 6 KB of stack */
     uint64_t *frames;     /* the innermost first */
     size_t max_depth;
+    struct unwind_trail *trail; /* or NULL; the first frame must save the frame pointer */
 
     size_t depth;
     enum unwind_end end;

@@ -5,8 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "hpcview/data/data.h"
+
 static void (*const finders[])(findings *list, const struct profile *profile) = {
     find_placement,
+    find_numa_faults,
     NULL,
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "hpcview/data/data.h"
 #include "hpcview/label.h"
 #include "lib/base/strtab.h"
 
@@ -87,7 +88,7 @@ static void print_sample_warning(const struct report *report)
     else if (!samples)
         fputs("\nWarning: no samples were taken. The program was too short, or slept throughout.\n",
               report->out);
-    else if (samples < FEW_SAMPLES)
+    else if (samples < FEW_SAMPLES && !data_metric_is_counted(report->profile))
         fprintf(report->out,
                 "\nWarning: only %s, too few to trust the shares below. Run longer, or sample "
                 "faster.\n",
@@ -114,6 +115,8 @@ void report_print(FILE *out, const struct profile *profile)
         report_hot_path(&report);
         report_spread(&report);
     }
+    if (!profile->db->selection)
+        data_print_summary(out, profile);
     report_intervals(&report);
     report_quality(&report);
     vec_free(&report.functions);

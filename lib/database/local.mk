@@ -2,6 +2,7 @@
 noinst_LIBRARIES += lib/database/libdatabase.a
 lib_database_libdatabase_a_SOURCES = \
 	lib/database/check.c \
+	lib/database/data_tables.h \
 	lib/database/database.h \
 	lib/database/derived.c lib/database/derived.h \
 	lib/database/format.h \

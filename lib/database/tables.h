@@ -19,6 +19,16 @@
       "upid:p metric:m mode:t enabled_ns:i running_ns:i misses_cores:i lost:i throttles:i "        \
       "threads_refused:i")                                                                         \
     X(FORMULA, "formula", "definition:t")                                                          \
+    X(DATA_OBJECT, "data_object",                                                                  \
+      "id:i kind:t name:t context_id:c bytes:i allocated:i allocations:i leaked:i peak_live:i "    \
+      "first_touch:i unseen:i")                                                                    \
+    X(DATA_COST, "data_cost",                                                                      \
+      "object_id:i context_id:c utid:h metric:m value:r samples:i estimated:i distance:t "         \
+      "source:t latency:i")                                                                        \
+    X(DATA_TOUCH, "data_touch", "object_id:i utid:h part:i cpu:i numa_node:i pages:i")             \
+    X(DATA_LIVE, "data_live", "upid:p ts:i bytes:i highest:i")                                     \
+    X(DATA_PROCESS, "data_process",                                                                \
+      "upid:p exact:i page_size:i numa_nodes:i lost_faults:i untracked_blocks:i")                  \
     X(MESSAGE, "message", "source:i destination:i count:i bytes:i")
 
 #define TABLE_ENUMERATOR(id, name, columns) TABLE_##id,

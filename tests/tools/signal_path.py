@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Checks the runtime's imports and exports against the reviewed lists.
 
-Usage: signal_path.py LIBRARY LISTS
+Usage: signal_path.py LIBRARY LISTS...
 
 The call graph comes from the disassembly. Any mention of a function counts as a call, and so does a
 pointer to it in data, so the graph has every path that a signal handler could take. OBJDUMP names
@@ -10,6 +10,7 @@ the disassembler, for a cross build.
 """
 
 import os
+import fileinput
 import re
 import subprocess
 import sys
@@ -19,9 +20,9 @@ def binutils(*command: str) -> list[str]:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
 
 
-def read_lists(path: str) -> dict[str, set[str]]:
+def read_lists(paths: tuple[str, ...]) -> dict[str, set[str]]:
     lists: dict[str, set[str]] = {}
-    with open(path, encoding="utf-8") as file:
+    with fileinput.input(paths, encoding="utf-8") as file:
         for line in file:
             if words := line.split("#")[0].split():
                 lists.setdefault(words[0], set()).update(words[1:])
@@ -65,8 +66,8 @@ def symbols(library: str, which: str) -> set[str]:
     return {bare(line.split()[-1]) for line in binutils("nm", "-D", which, library)}
 
 
-def main(library: str, lists_path: str) -> int:
-    lists = read_lists(lists_path)
+def main(library: str, *lists_paths: str) -> int:
+    lists = read_lists(lists_paths)
     graph, by_address = call_graph(library)
     faults = [f"handler {name} is gone" for name in lists["handler"] - graph.keys()]
 

@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: BSD-3-Clause
+hpcprof_hpcprof_SOURCES += \
+	hpcprof/data/charge.c \
+	hpcprof/data/data.h \
+	hpcprof/data/gather.c \
+	hpcprof/data/objects.c hpcprof/data/objects.h \
+	hpcprof/data/store.c \
+	hpcprof/data/tree.c hpcprof/data/tree.h \
+	hpcprof/data/variables.c hpcprof/data/variables.h

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcrun/arch/operand.h"
+
+#include <Zydis/Zydis.h>
+#include <stdbool.h>
+
+#define LONGEST_INSTRUCTION 15
+
+struct instruction {
+    ZydisDecodedInstruction head;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+/* Code cannot be read backwards, but a reading from any earlier byte soon falls into step. Gives
+ * the offsets of the last two instructions. */
+static bool find_last_two(const ZydisDecoder *decoder, const unsigned char *code, size_t starts[2])
+{
+    for (size_t first = 0; first < 2 * (size_t)LONGEST_INSTRUCTION; first++) {
+        ZydisDecodedInstruction head;
+        size_t at = starts[1] = first;
+        for (; at < OPERAND_CODE_SIZE &&
+               ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder, NULL, code + at,
+                                                          OPERAND_CODE_SIZE - at, &head));
+             at += head.length) {
+            starts[0] = starts[1];
+            starts[1] = at;
+        }
+        if (at == OPERAND_CODE_SIZE)
+            return true;
+    }
+    return false;
+}
+
+static ZydisRegister whole(ZydisRegister reg)
+{
+    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
+}
+
+/* False for a vector register, and for one that the instruction has overwritten. */
+static bool read_register(uint64_t *out, ZydisRegister reg, const struct instruction *instruction,
+                          const uint64_t *registers)
+{
+    static const uint8_t dwarf_numbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+    *out = 0;
+    if (reg == ZYDIS_REGISTER_NONE)
+        return true;
+    if (reg < ZYDIS_REGISTER_RAX || reg > ZYDIS_REGISTER_R15)
+        return false;
+    for (int i = 0; i < instruction->head.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &instruction->operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && whole(operand->reg.value) == reg &&
+            operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+            return false;
+    }
+    *out = registers[dwarf_numbers[reg - ZYDIS_REGISTER_RAX]];
+    return true;
+}
+
+/* If one register is lost, the other still leads to the array, provided that it is the pointer. */
+static uint64_t evaluate(const struct instruction *instruction,
+                         const ZydisDecodedOperandMem *memory, uint64_t next_pc,
+                         const uint64_t *registers)
+{
+    uint64_t base, index, offset = (uint64_t)memory->disp.value;
+    if (memory->base == ZYDIS_REGISTER_RIP)
+        return next_pc + offset;
+    bool has_base = read_register(&base, memory->base, instruction, registers);
+    read_register(&index, memory->index, instruction, registers);
+    if (!has_base && (memory->scale != 1 || !index))
+        return 0;
+    return base + index * memory->scale + offset;
+}
+
+static uint64_t find_operand(const struct instruction *instruction, uint64_t next_pc,
+                             const uint64_t *registers)
+{
+    ZydisInstructionCategory category = instruction->head.meta.category;
+    if (category == ZYDIS_CATEGORY_NOP || category == ZYDIS_CATEGORY_WIDENOP ||
+        category == ZYDIS_CATEGORY_CALL || category == ZYDIS_CATEGORY_UNCOND_BR)
+        return 0;
+    for (int i = 0; i < instruction->head.operand_count_visible; i++) {
+        const ZydisDecodedOperand *operand = &instruction->operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+            operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
+            operand->mem.segment != ZYDIS_REGISTER_FS && operand->mem.segment != ZYDIS_REGISTER_GS)
+            return evaluate(instruction, &operand->mem, next_pc, registers);
+    }
+    return 0;
+}
+
+static bool decode(struct instruction *out, const ZydisDecoder *decoder, const unsigned char *code,
+                   size_t start)
+{
+    return ZYAN_SUCCESS(ZydisDecoderDecodeFull(decoder, code + start, OPERAND_CODE_SIZE - start,
+                                               &out->head, out->operands));
+}
+
+/* `rep movs` and `rep stos`, the heart of memcpy and memset, are interrupted in mid-course. */
+static bool is_string_store(const unsigned char *next)
+{
+    unsigned char opcode = (next[1] & 0xf0) == 0x40 ? next[2] : next[1];
+    return next[0] == 0xf3 && ((opcode & 0xfe) == 0xa4 || (opcode & 0xfe) == 0xaa);
+}
+
+uint64_t operand_addr_x86_64(const unsigned char *code, uint64_t pc, const uint64_t *registers)
+{
+    enum {
+        RDI = 5
+    };
+    if (is_string_store(code + OPERAND_CODE_SIZE))
+        return registers[RDI];
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    struct instruction last;
+    size_t starts[2];
+    if (!find_last_two(&decoder, code, starts) || !decode(&last, &decoder, code, starts[1]))
+        return 0;
+    if (last.head.meta.category != ZYDIS_CATEGORY_COND_BR)
+        return find_operand(&last, pc, registers);
+    /* A comparison and its branch finish as one. */
+    return decode(&last, &decoder, code, starts[0])
+               ? find_operand(&last, pc - (OPERAND_CODE_SIZE - starts[1]), registers)
+               : 0;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* memory.h - the events that ask for memory to be measured, which are no sample sources. */
+#pragma once
+
+#include "hpcrun/settings.h"
+#include "lib/base/error.h"
+
+struct memory_event {
+    const char *name, *description;
+};
+
+/* Ends with a NULL name. */
+extern const struct memory_event memory_events[];
+
+bool memory_is_event(const char *name);
+
+/* `period` is what followed the @, or NULL. */
+int memory_add_event(struct memory_settings *memory, const char *name, const char *period,
+                     struct error *err);
+
+/* Once the events are known to work: finds what perf allows, and says what it does not. */
+void memory_prepare(struct settings *settings);

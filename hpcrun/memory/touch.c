@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcrun/memory/touch.h"
+
+#include "hpcrun/memory/faults.h"
+#include "hpcrun/memory/pages.h"
+#include "hpcrun/runtime/process.h"
+#include "hpcrun/runtime/sample.h"
+
+#define LOG_PAGES 4
+/* A prime, so that the signals do not keep in step with a loop over several arrays. */
+#define LONGEST_PERIOD 127
+/* A block this large may be one huge page, whose one fault needs a call path. */
+#define HUGE_SIZE (2 << 20)
+/* Asking the kernel which pages are resident is worth it between these sizes. */
+#define MIN_SURVEYED_SIZE (256ull << 10)
+#define MAX_SURVEYED_SIZE (1ull << 40)
+
+static bool is_on;
+static _Atomic uint32_t ring_watchers; /* threads that are looking at rings without their locks */
+static uint64_t page_size_field = RING_SAMPLE_PAGE_SIZE;
+
+void touch_start(void)
+{
+    is_on = process.settings.memory.first_touch;
+    faults_start();
+}
+
+static bool open_log(struct perf_event *out, uint64_t more_fields)
+{
+    struct perf_event_attr attr = first_touch_attr();
+    attr.sample_type =
+        PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER | more_fields;
+    attr.sample_regs_user = 1ull << REG_SP; /* perf's number for it is DWARF's, on both CPUs */
+    /* A full ring would otherwise interrupt the CPU to wake a reader that does not exist. */
+    attr.watermark = 1;
+    attr.wakeup_watermark = LOG_PAGES * process.settings.page_size;
+    return perf_open(out, &attr, LOG_PAGES, 0);
+}
+
+void touch_thread_start(struct thread *thread)
+{
+    struct touch_state *state = &thread->memory->touch;
+    cct_clear(&state->tally);
+    memset(state->callers, 0, sizeof state->callers);
+    state->allocating = 0;
+    state->period = 1;
+    state->faults = state->prompter = PERF_EVENT_NONE;
+    if (!is_on)
+        return;
+    /* Linux has given the page's size since 5.11. */
+    if (!open_log(&state->faults, page_size_field) && open_log(&state->faults, 0))
+        page_size_field = 0;
+    struct perf_event_attr attr = first_touch_attr();
+    if (!state->faults.ring ||
+        !perf_open(&state->prompter, &attr, 0, PERF_SIGNALS | PERF_KEEP_FD)) {
+        attr.sample_period = state->period = LONGEST_PERIOD; /* for good, with no descriptor */
+        if (!state->faults.ring || !perf_open(&state->prompter, &attr, 1, PERF_SIGNALS))
+            thread_count(thread, COUNT_THREADS_UNMEASURED, 1);
+    }
+}
+
+void touch_thread_end(struct thread *thread)
+{
+    struct touch_state *state = &thread->memory->touch;
+    perf_close(&state->prompter);
+    faults_read(thread, 0);
+    if (!lock_wait(&state->lock, LOCK_PATIENCE_NS))
+        return;
+    struct perf_event log = state->faults;
+    __atomic_store_n(&state->faults.ring, NULL, __ATOMIC_SEQ_CST);
+    lock_release(&state->lock);
+    int waits_left = 1000;
+    for (; waits_left && ring_watchers; waits_left--)
+        sys_sleep_ns(100 * NS_PER_US);
+    if (waits_left)
+        perf_close(&log);
+}
+
+void touch_after_fork(void)
+{
+    ring_watchers = 0;
+    for (struct thread *thread = thread_list; thread; thread = thread->next) {
+        if (!thread->memory)
+            continue;
+        struct touch_state *state = &thread->memory->touch;
+        perf_abandon(&state->prompter);
+        perf_abandon(&state->faults);
+        lock_release(&state->lock);
+    }
+}
+
+static void set_period(struct touch_state *state, uint64_t period)
+{
+    if (period != state->period && perf_set_period(&state->prompter, period))
+        state->period = period;
+}
+
+void touch_poll(struct sample *sample)
+{
+    struct thread *thread = sample->thread;
+    struct touch_state *state = &thread->memory->touch;
+    if (perf_has_news(&state->prompter))
+        perf_drain(&state->prompter);
+    if (!perf_has_news(&state->faults))
+        return;
+    state->saw_huge_page = false;
+    if (!thread->busy)
+        sample_locate(sample);
+    faults_read(thread, sample->node);
+    set_period(state, state->saw_huge_page ? 1 : state->period == 1 ? 7 : LONGEST_PERIOD);
+}
+
+void touch_flush_thread(struct thread *thread)
+{
+    faults_read(thread, 0);
+    faults_write(thread);
+}
+
+static void read_own_log(void *thread)
+{
+    faults_read(thread, 0);
+}
+
+/* A child that skipped the fork handlers has our state, but not the rings that it points to. */
+static bool has_rings(void)
+{
+    return is_on && process_is_measured();
+}
+
+static void catch_up(struct thread *thread)
+{
+    if (has_rings() && perf_has_news(&thread->memory->touch.faults))
+        thread_run_aside(read_own_log, thread);
+}
+
+void touch_before_allocation(struct thread *thread, struct origin *origin, size_t size)
+{
+    catch_up(thread);
+    thread->memory->touch.allocating = origin->id;
+    if (size >= HUGE_SIZE)
+        thread->memory->touch.wants_next_fault = true;
+}
+
+void touch_after_allocation(struct thread *thread)
+{
+    struct touch_state *state = &thread->memory->touch;
+    catch_up(thread);
+    state->allocating = 0;
+    if (state->wants_next_fault)
+        set_period(state, 1);
+    state->wants_next_fault = false;
+}
+
+static void note_resident(void *argument)
+{
+    struct range *range = argument;
+    range->known_pages += pages_resident(range, true);
+}
+
+bool touch_begin_range(uint64_t start, uint64_t size, const struct origin *origin, bool is_fresh)
+{
+    struct range *range = ranges_add(start, size, origin->id);
+    if (!range || !is_on)
+        return range;
+    range->counts_unseen =
+        size >= MIN_SURVEYED_SIZE && size <= MAX_SURVEYED_SIZE && origin->kind <= DATA_MAPPING;
+    if (range->counts_unseen && !is_fresh)
+        thread_run_aside(note_resident, range);
+    return true;
+}
+
+/* What is resident and was never seen to fault was filled by the kernel, or its record was lost. */
+static void count_unseen(struct range *range)
+{
+    uint64_t resident = range->counts_unseen ? pages_resident(range, false) : 0;
+    if (resident > range->known_pages) {
+        origin_by_id(range->origin)->unseen_pages += resident - range->known_pages;
+        range->known_pages = resident;
+    }
+}
+
+void touch_count_unseen(void)
+{
+    if (is_on)
+        ranges_visit(count_unseen);
+}
+
+static bool has_unread_faults(const struct thread *thread)
+{
+    const struct touch_state *state = thread->memory ? &thread->memory->touch : NULL;
+    const struct perf_event_mmap_page *ring =
+        state ? __atomic_load_n(&state->faults.ring, __ATOMIC_SEQ_CST) : NULL;
+    return ring && (ring_has_news(ring) || state->lock.held);
+}
+
+static struct thread *next_with_unread_faults(struct thread *thread)
+{
+    ring_watchers++;
+    while (thread && !has_unread_faults(thread))
+        thread = thread->next;
+    ring_watchers--;
+    return thread;
+}
+
+static void settle(void *range)
+{
+    for (struct thread *at = thread_list; (at = next_with_unread_faults(at)); at = at->next)
+        faults_read(at, 0);
+    count_unseen(range);
+}
+
+void touch_end_range(struct range *range)
+{
+    if (has_rings() && (range->counts_unseen || next_with_unread_faults(thread_list)))
+        thread_run_aside(settle, range);
+    if (range->known_pages)
+        pages_forget(range);
+    ranges_remove(range);
+}

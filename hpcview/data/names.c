@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/data/names.h"
+
+#include <regex.h>
+#include <string.h>
+
+#include "lib/base/files.h"
+
+#define NAME "([A-Za-z_]([A-Za-z0-9_%.]|->)*)"
+#define BEFORE "(^|[^A-Za-z0-9_%.>])"
+
+/* Returns how often the pattern matches, and leaves its second group in `out`. */
+static int match(struct label *out, const char *pattern, const char *line)
+{
+    regex_t regex;
+    if (regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE) != 0)
+        return 0;
+    int count = 0;
+    regmatch_t groups[3];
+    for (; regexec(&regex, line, COUNT_OF(groups), groups, 0) == 0;
+         line += groups[0].rm_eo, count++)
+        *out =
+            label_format("%.*s", (int)(groups[2].rm_eo - groups[2].rm_so), line + groups[2].rm_so);
+    regfree(&regex);
+    return count;
+}
+
+struct label data_variable_on_line(const char *line)
+{
+    static const char *const patterns[] = {
+        BEFORE NAME " *= *(\\([^()]*\\) *|[a-z_]+<[^=]*> *\\()?(new "
+                    "|[a-z_:]*(alloc|memalign|mmap|make_unique|make_shared)[a-z_0-9]*[(<])",
+        "(posix_memalign[^&,]*&)" NAME,
+        "(allocate *\\( *)" NAME " *\\([^()]*\\) *(\\)|, *(stat|source|mold) *=)",
+        "(vector *<[^=;(]*> +)" NAME " *[({][^;]*",
+        BEFORE NAME "(\\.|->)(resize|reserve|assign|push_back|emplace_back) *\\(",
+    };
+    struct label name = {""};
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        count += match(&name, patterns[i], line);
+    /* A declaration may go on to a second array, as in "vector<int> a(n), b(n)". */
+    struct label ignored;
+    bool has_more = strstr(line, "vector") && match(&ignored, "(\\) *, *)" NAME " *\\(", line);
+    return count == 1 && !has_more ? label_fit(name.text, 24) : (struct label){""};
+}
+
+struct label data_variable(const struct data *data, const struct data_object *object)
+{
+    const struct db_scope *scope = context_scope(data->db, object->context);
+    const struct db_source *source = database_find_source(data->db, scope->file);
+    char *path = scope->line && source && !source->changed
+                     ? database_source_path(data->db, scope->file)
+                     : NULL;
+    FILE *file = path ? fopen(path, "r") : NULL;
+    char *line = NULL;
+    size_t capacity = 0;
+    uint32_t number = 0;
+    while (file && number < scope->line && getline(&line, &capacity, file) >= 0)
+        number++;
+    bool is_usable = line && number == scope->line && strlen(line) < 400;
+    struct label name = is_usable ? data_variable_on_line(line) : (struct label){""};
+    if (file)
+        fclose(file);
+    free(line);
+    free(path);
+    return name;
+}
+
+struct label data_object_label(const struct data *data, const struct data_object *object, int width)
+{
+    if (!object)
+        return label_format("<unattributed>");
+    struct label variable = data_variable(data, object);
+    struct label before = *variable.text ? label_format("%s in ", variable.text) : variable;
+    bool shows_kind = !strcmp(object->kind, "static") || !strcmp(object->kind, "mapping");
+    struct label after = shows_kind && *object->name != '<' ? label_format(" (%s)", object->kind)
+                                                            : (struct label){""};
+    int rest = width - label_width(before.text) - label_width(after.text);
+    return label_format("%s%s%s", before.text, label_name(object->name, rest > 8 ? rest : 8).text,
+                        after.text);
+}
+
+struct label data_code_label(const struct data *data, uint32_t context, int width)
+{
+    const char *before = context_scope(data->db, context)->kind == CONTEXT_LOOP ? "loop in " : "";
+    const struct db_scope *function = context_scope(data->db, data->profile->frame[context]);
+    return label_format(
+        "%s%s", before,
+        label_name(database_text(data->db, function->name), width - label_width(before)).text);
+}
+
+static bool is_library_code(const struct database *db, const struct db_scope *scope)
+{
+    const char *module = path_base(database_text(db, scope->module));
+    return !strncmp(module, "libc.so", 7) || !strncmp(module, "libstdc++", 9) ||
+           !strncmp(module, "libgfortran", 11) ||
+           !strncmp(database_text(db, scope->file), "/usr/include/", 13);
+}
+
+uint32_t data_program_frame(const struct data *data, uint32_t context)
+{
+    uint32_t first = data->profile->frame[context], frame = first;
+    while (frame != DATABASE_NONE && is_library_code(data->db, context_scope(data->db, frame)))
+        frame = profile_caller(data->profile, frame);
+    return frame != DATABASE_NONE && context_scope(data->db, frame)->module ? frame : first;
+}

@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The report's section on memory, and the data command. */
+#include <string.h>
+#include <strings.h>
+
+#include "hpcview/data/data.h"
+#include "hpcview/data/detail.h"
+
+enum {
+    REPORT_ROWS = 5,
+    OVERVIEW_ROWS = 12,
+    OVERVIEW_GROUPS = 8,
+    GROUP_LINES = 3,
+    MAX_MATCHES = 5,
+};
+
+static const double least_share = 0.005;
+
+bool data_metric_is_counted(const struct profile *profile)
+{
+    const struct db_metric *metric = &profile->db->metrics.at[profile->metric];
+    const char *unit = database_text(profile->db, metric->unit);
+    return !strcmp(unit, "bytes") || !strcmp(unit, "pages") ||
+           !strcmp(database_text(profile->db, metric->name), "allocations");
+}
+
+static void print_totals(FILE *out, const struct data *data)
+{
+    bool is_one = data->largest_peak == data->all.peak_live;
+    fprintf(out, "\nMemory (%s)\n  Peak %s%s; %s in %s",
+            data->is_exact ? "every allocation" : "small blocks are sampled",
+            label_bytes(data->largest_peak).text, is_one ? "" : " in the largest process",
+            label_bytes(data->all.allocated).text,
+            label_count(data->all.calls, "allocation", "allocations").text);
+    if (data->all.leaked)
+        fprintf(out, "; %s never freed", label_bytes(data->all.leaked).text);
+    fputc('\n', out);
+}
+
+/* An object matters by its share of the cost, of the peak, or with less weight, of the leaks. */
+static double importance(const struct data *data, const struct data_object *object)
+{
+    double cost = data->profile->total ? object->cost.value / data->profile->total : 0;
+    if (data_metric_is_counted(data->profile))
+        return cost;
+    double peak = data->all.peak_live ? data->all.peak_live : 1;
+    double leak = data->is_exact && data->all.leaked ? object->leaked / data->all.leaked : 0;
+    return 2 * cost + object->peak_live / peak + leak / 4;
+}
+
+static int compare_importance(const void *left, const void *right, void *data)
+{
+    const struct data_object *a = left, *b = right;
+    return COMPARE(importance(data, b), importance(data, a)) ?: COMPARE(a->id, b->id);
+}
+
+/* The caller frees them. */
+static struct data_object *rank_objects(const struct data *data)
+{
+    struct data_object *ranked = alloc_zeroed(data->objects.count, sizeof *ranked);
+    for (size_t i = 0; i < data->objects.count; i++)
+        ranked[i] = data->objects.at[i];
+    qsort_r(ranked, data->objects.count, sizeof *ranked, compare_importance, (void *)data);
+    return ranked;
+}
+
+static struct label bytes_or_blank(double bytes)
+{
+    return bytes ? label_bytes(bytes) : (struct label){""};
+}
+
+static void print_table(FILE *out, const struct data *data, size_t limit)
+{
+    bool shows_remote = data->numa_nodes > 1 && data->attributed;
+    int width = DATA_NAME_WIDTH - (shows_remote ? 7 : 0) - 4;
+    const char *cost = !data->attributed                         ? ""
+                       : profile_seconds_per_unit(data->profile) ? "time"
+                                                                 : "share";
+    struct data_object *ranked = rank_objects(data);
+    if (data->objects.count)
+        fprintf(out, "  %6s%s %8s %8s %8s  %-*s  where\n", cost, shows_remote ? " remote" : "",
+                "size", "at peak", "leaked", width, "object");
+    for (size_t i = 0; i < data->objects.count && i < limit; i++) {
+        const struct data_object *object = &ranked[i];
+        if (i && importance(data, object) < least_share)
+            break;
+        double located = object->cost.local + object->cost.remote;
+        fprintf(out, "  %6s",
+                object->cost.value ? label_percent(object->cost.value, data->profile->total).text
+                                   : "");
+        if (shows_remote)
+            fprintf(out, " %6s", located ? label_percent(object->cost.remote, located).text : "");
+        fprintf(out, " %8s %8s %8s  ", bytes_or_blank(object->bytes).text,
+                bytes_or_blank(object->peak_live).text, bytes_or_blank(object->leaked).text);
+        struct label place = label_place(data->db, object->context, DATA_PLACE_WIDTH);
+        label_print_padded(out, data_object_label(data, object, width).text,
+                           *place.text ? width + 2 : 0);
+        fprintf(out, "%s\n", place.text);
+    }
+    free(ranked);
+}
+
+static void print_cautions(FILE *out, const struct data *data)
+{
+    const struct profile *profile = data->profile;
+    if (data->uses.count && !data_metric_is_counted(profile))
+        fprintf(
+            out, "  %s by object is %s; %s is unattributed.\n", label_metric(profile).text,
+            data->estimated || !data->attributed ? "an estimate from the sampled instructions"
+                                                 : "from precise addresses",
+            label_percent(profile->total > data->attributed ? profile->total - data->attributed : 0,
+                          profile->total)
+                .text);
+    if (data->all.unseen * data->page_size > 0.01 * data->all.peak_live)
+        fprintf(out, "  The first touch of %s was unseen, as when the kernel fills a buffer.\n",
+                label_count(data->all.unseen, "page", "pages").text);
+    if (data->lost_faults)
+        fprintf(out, "  Warning: %s came faster than they could be read.\n",
+                label_count(data->lost_faults, "page fault", "page faults").text);
+    if (data->untracked_blocks)
+        fprintf(out, "  Warning: %s could not be tracked, for lack of memory.\n",
+                label_count(data->untracked_blocks, "block", "blocks").text);
+}
+
+void data_print_summary(FILE *out, const struct profile *profile)
+{
+    struct data data;
+    data_load(&data, profile);
+    if (data.is_measured) {
+        print_totals(out, &data);
+        print_table(out, &data, REPORT_ROWS);
+        print_cautions(out, &data);
+    }
+    data_free(&data);
+}
+
+static bool is_worth_showing(const struct data *data, const data_uses *groups, size_t i)
+{
+    return i < groups->count && i < OVERVIEW_GROUPS &&
+           (!i || groups->at[i].cost.value >= least_share * data->profile->total);
+}
+
+static void print_overview(FILE *out, const struct data *data)
+{
+    print_totals(out, data);
+    print_table(out, data, OVERVIEW_ROWS);
+    print_cautions(out, data);
+    if (!data->attributed)
+        return;
+    fprintf(out, "\nFrom object to code (%s)\n", label_metric(data->profile).text);
+    data_uses objects = data_group(data, &data->uses, BY_OBJECT, NULL, 0);
+    for (size_t i = 0; is_worth_showing(data, &objects, i); i++)
+        if (objects.at[i].object != DATABASE_NONE)
+            data_print_object_loops(out, data, objects.at[i].object, GROUP_LINES);
+    fputs("\nFrom code to object\n", out);
+    data_uses loops = data_group(data, &data->uses, BY_LOOP, NULL, 0);
+    for (size_t i = 0; is_worth_showing(data, &loops, i); i++)
+        data_print_loop_objects(out, data, &loops.at[i], GROUP_LINES + 1);
+    vec_free(&objects);
+    vec_free(&loops);
+}
+
+/* With or without its namespaces or module, in any letter case. */
+static bool is_named(const char *name, const char *subject)
+{
+    size_t length = strlen(name), wanted = strlen(subject);
+    return length >= wanted && !strcasecmp(name + length - wanted, subject) &&
+           (length == wanted || name[length - wanted - 1] == ':');
+}
+
+static bool is_at(const struct data *data, uint32_t context, const char *subject)
+{
+    return context_scope(data->db, context)->line &&
+           !strcmp(label_place(data->db, context, LABEL_MAX_WIDTH).text, subject);
+}
+
+static bool names_object(const struct data *data, const struct data_object *object,
+                         const char *subject)
+{
+    return !strcmp(label_format("@%u", object->id).text, subject) ||
+           is_named(object->name, subject) || is_at(data, object->context, subject) ||
+           (*subject != '@' && !strcasecmp(data_variable(data, object).text, subject));
+}
+
+/* An OpenMP body, such as "solve._omp_fn.0", goes by its host's name too. */
+static bool names_code(const struct data *data, uint32_t context, const char *subject)
+{
+    const struct db_scope *function = context_scope(data->db, data->profile->frame[context]);
+    const char *name = database_text(data->db, function->name);
+    char *host = alloc_format("%.*s", (int)strcspn(name, ". "), name);
+    bool matches =
+        is_named(name, subject) || is_named(host, subject) || is_at(data, context, subject);
+    free(host);
+    return matches;
+}
+
+static int print_subject(FILE *out, const struct data *data, const char *subject, struct error *err)
+{
+    size_t objects = 0, places = 0;
+    struct data_object *ranked = rank_objects(data);
+    for (size_t i = 0; *subject && i < data->objects.count; i++)
+        if (names_object(data, &ranked[i], subject) && objects++ < MAX_MATCHES)
+            data_print_object(out, data, &ranked[i]);
+    free(ranked);
+    if (objects > MAX_MATCHES)
+        fprintf(out, "\nand %zu lesser objects of that name\n", objects - MAX_MATCHES);
+    data_uses loops = data_group(data, &data->uses, BY_LOOP, NULL, 0);
+    for (size_t i = 0; *subject && i < loops.count; i++) {
+        if (!names_code(data, loops.at[i].context, subject))
+            continue;
+        if (!places++)
+            fprintf(out, "\nFrom code to object (%s)\n", label_metric(data->profile).text);
+        data_print_loop_objects(out, data, &loops.at[i], OVERVIEW_ROWS);
+    }
+    vec_free(&loops);
+    if (!objects && !places)
+        return error_set(
+            err,
+            "no object, sampled function or loop is called '%s'; leave the name out for a list",
+            subject);
+    fputc('\n', out);
+    print_cautions(out, data);
+    return 0;
+}
+
+int data_print(FILE *out, const struct profile *profile, const char *subject, struct error *err)
+{
+    struct data data;
+    data_load(&data, profile);
+    int rc = 0;
+    if (!data.is_measured)
+        rc = error_set(err, "this run did not measure memory; measure again with hpcrun --memory");
+    else if (subject)
+        rc = print_subject(out, &data, subject, err);
+    else
+        print_overview(out, &data);
+    data_free(&data);
+    return rc;
+}
