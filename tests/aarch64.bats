@@ -3,6 +3,7 @@
 # hpcrun in the AArch64 guest. Its measurements are analysed here, on another kind of CPU.
 
 load helpers
+load hpcstruct
 load guest/guest
 
 setup() {
@@ -80,4 +81,26 @@ END
     assert_contains "$(<refusal)" 'perf_event_paranoid is 3'
     assert_contains "$(<refusal)" 'to 2'
     [[ ! -e counter ]]
+}
+
+@test "loops, jump tables, inlining and stubs in GCC's code" {
+    for flags in -O0 -Os '-O2 -fno-pie -no-pie' '-O2 -mbranch-protection=standard -Wl,-z,pac-plt,-z,now'; do
+        echo "$flags"
+        # shellcheck disable=SC2086
+        guest_compile "$PROGRAMS/nests.c" $flags -o app
+        assert_nests
+        stub=$(aarch64-linux-gnu-objdump -d app | sed -n 's/^0*\([0-9a-f]*\) <exit@plt>:$/\1/p')
+        assert_contains "$(grep ' n="exit@plt"' structure.xml)" "{[0x$stub-"
+    done
+    guest_compile "$PROGRAMS/names.cc" -fopenmp -o app
+    assert_scopes "$(outline app)" 'retry > loop@attempts > loop@handler' \
+        'physics::Grid::relax > loop@steps > physics::Grid::touch' \
+        'solve._omp_fn.0 > loop@shared > loop@inner'
+}
+
+@test "the functions, loops and stubs of the guest's C library" {
+    scopes=$(outline "$GUEST_ROOT/lib/aarch64-linux-gnu/libc.so.6")
+    assert_scopes "$scopes" malloc printf 'bsearch > loop' 'wcscat' realloc@plt
+    assert_count "$scopes" '^(\$[xd]|abs > loop)' 0
+    assert_count "$(<messages)" 'warning' 0
 }
