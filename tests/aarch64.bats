@@ -31,7 +31,7 @@ END
 
 # awkward_frames_on MODEL: built three ways, of which the last has no unwind tables.
 awkward_frames_on() {
-    local build builds=(standard pac-ret+leaf+b-key
+    local build samples builds=(standard pac-ret+leaf+b-key
         'standard -fno-asynchronous-unwind-tables -fno-unwind-tables -fomit-frame-pointer')
     for build in "${!builds[@]}"; do
         mkdir "$build"
@@ -46,8 +46,12 @@ for build in 0 1 2; do hpcrun -o $build/m -e CPUTIME@f1500 $build/app $build/lib
 END
     for build in "${!builds[@]}"; do
         guest_hpcprof -o "$build/db" "$build/m"
-        assert_between "$(quality "$build/db" samples)" 500 1e9 'the number of samples'
+        samples=$(quality "$build/db" samples)
+        assert_between "$samples" 500 1e9 'the number of samples'
         assert_between "$(share "$build/db" '^<partial')" 0 0.1 "the partial share of build $build"
+        # With tables, only the vDSO and the PLT need decoding.
+        assert_near "$(calc "$(quality "$build/db" decoded) / $samples")" \
+            "$build == 2 ? 1 : 0.2" 0.15
         assert_near "$(share "$build/db" '^main;through_vdso')" 25 3
         assert_near "$(share "$build/db" '^main;through_plt')" 25 3
         assert_near "$(share "$build/db" '^main;through_signal;.*;handler')" 25 3

@@ -7,11 +7,11 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-#include <x86intrin.h>
 
 #include "busy.h"
 
@@ -22,11 +22,22 @@ enum {
 
 static uint64_t gaps[GAPS], shortest_gap;
 
+static inline uint64_t read_counter(void)
+{
+#ifdef __aarch64__
+    uint64_t count;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+    return count;
+#else
+    return __builtin_ia32_rdtsc();
+#endif
+}
+
 __attribute__((noipa)) static void watch(void)
 {
-    uint64_t before = __rdtsc();
+    uint64_t before = read_counter();
     for (int count = 0; count < GAPS;) {
-        uint64_t now = __rdtsc();
+        uint64_t now = read_counter();
         if (now - before > shortest_gap)
             gaps[count++] = now - before;
         before = now;
@@ -77,9 +88,9 @@ static double cycles_per_us(void)
 {
     struct timespec start, end;
     clock_gettime(CLOCK_MONOTONIC, &start);
-    uint64_t cycles = __rdtsc();
+    uint64_t cycles = read_counter();
     spin(30000000);
-    cycles = __rdtsc() - cycles;
+    cycles = read_counter() - cycles;
     clock_gettime(CLOCK_MONOTONIC, &end);
     return cycles / ((end.tv_sec - start.tv_sec) * 1e6 + (end.tv_nsec - start.tv_nsec) / 1e3);
 }

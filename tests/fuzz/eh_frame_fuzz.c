@@ -13,7 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             assert(offset <= size);
     }
     struct eh_frame_index index;
-    if (eh_frame_read_index(data, size, &index))
+    if (eh_frame_read_index(data, size, &index)) {
         assert(index.offset + 8 * index.count <= size);
+        eh_frame_search_index(data, &index, (int64_t)size);
+    }
     return 0;
 }

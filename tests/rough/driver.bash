@@ -29,7 +29,7 @@ build_cases() {
 build_plugin() {
     # shellcheck disable=SC2016
     build plugin.c -shared -fPIC -o "$1" -DWORK="$2" -DFRAME="$3" -fno-builtin -lrough \
-        -Wl,-z,separate-code,-z,max-page-size="$(getconf PAGESIZE)" \
+        -falign-functions=128 -Wl,-z,separate-code,-z,max-page-size="$(getconf PAGESIZE)" \
         -Wl,--enable-new-dtags,-rpath,'$ORIGIN/hidden'
 }
 

@@ -73,8 +73,16 @@ APART __attribute__((target("+sve"))) static void scalable_frame(void)
     sink++;
 }
 
+/* libunwind would take a function with a rule that it does not know for one with no frame. */
+APART static void unknown_rule(void)
+{
+    volatile char bytes[64];
+    __asm__ volatile(".cfi_escape 0x3f" : "=m"(bytes));
+}
+
 static void particular_to_cpu(void)
 {
+    unknown_rule();
     if (getauxval(AT_HWCAP) & HWCAP_SVE)
         scalable_frame();
 }
