@@ -73,11 +73,12 @@ APART __attribute__((target("+sve"))) static void scalable_frame(void)
     sink++;
 }
 
-/* libunwind would take a function with a rule that it does not know for one with no frame. */
+/* libunwind would take a function with a rule for a register that it does not know, here z24, for
+ * one with no frame. */
 APART static void unknown_rule(void)
 {
     volatile char bytes[64];
-    __asm__ volatile(".cfi_escape 0x3f" : "=m"(bytes));
+    __asm__ volatile(".cfi_undefined 120" : "=m"(bytes));
 }
 
 static void particular_to_cpu(void)
