@@ -33,7 +33,9 @@ sources() {
     flags+=(-DRUNTIME_DIR_FROM_BIN='""') # set by hpcrun/local.mk
     # At its default depth the path analyser alone would take most of CI's time.
     flags+=(-Xclang -analyzer-config -Xclang max-nodes=20000)
-    sources '*.c' '*.cc' '*.cpp' |
+    sources 'hpcrun/arch/*aarch64.c' |
+        xargs -d '\n' -I {} clang-tidy --quiet {} -- "${flags[@]}" --target=aarch64-linux-gnu
+    sources '*.c' '*.cc' '*.cpp' ':!hpcrun/arch/*aarch64.c' |
         xargs -d '\n' -P "$(nproc)" -I {} clang-tidy --quiet {} -- "${flags[@]}" 2>&1 |
         sed '/^[0-9]* warnings* generated\.$/d'
     ((PIPESTATUS[1] == 0))
