@@ -21,6 +21,7 @@ include api/local.mk
 include hpcrun/local.mk
 include hpcrun/catalog/local.mk
 include hpcrun/memory/local.mk
+include hpcrun/mpi/local.mk
 include hpcrun/timeline/local.mk
 
 if ANALYSIS
@@ -31,6 +32,7 @@ include lib/database/local.mk
 include lib/formula/local.mk
 include hpcstruct/local.mk
 include hpcprof/local.mk
+include hpcprof/mpi/local.mk
 include hpcview/local.mk
 endif
 

@@ -27,6 +27,7 @@ static const char help[] =
     "      --metric-db yes|no also write the per-thread files that Hatchet needs; no\n"
     "      --formula NAME=FORMULA\n"
     "                         add a derived metric, such as 'CPI = cycles / instructions'\n"
+    "      --mpi-internals    keep the frames inside MPI calls\n"
     "      --no-source        copy no source files\n"
     "      --no-traces        write no *.hpctrace files for a run measured with -t\n"
     "      --nocache          neither read nor write the structure cache\n"
@@ -46,6 +47,7 @@ enum {
     OPTION_FORMULA,
     OPTION_METRIC_DB,
     OPTION_NO_THREAD_LOCAL,
+    OPTION_MPI_INTERNALS,
     OPTION_NO_SOURCE,
     OPTION_NO_TRACES,
     OPTION_NO_CACHE,
@@ -68,6 +70,7 @@ static const struct option long_options[] = {
     {"formula", required_argument, NULL, OPTION_FORMULA},
     {"metric-db", required_argument, NULL, OPTION_METRIC_DB},
     {"no-thread-local", no_argument, NULL, OPTION_NO_THREAD_LOCAL},
+    {"mpi-internals", no_argument, NULL, OPTION_MPI_INTERNALS},
     {"no-source", no_argument, NULL, OPTION_NO_SOURCE},
     {"no-traces", no_argument, NULL, OPTION_NO_TRACES},
     {"nocache", no_argument, NULL, OPTION_NO_CACHE},
@@ -175,6 +178,9 @@ static int take_option(struct options *out, int option, const char *value, struc
         return parse_metric_db(&out->database.metric_db, value, err);
     case OPTION_NO_THREAD_LOCAL:
         out->database.metric_db = false;
+        return 0;
+    case OPTION_MPI_INTERNALS:
+        out->mpi_internals = true;
         return 0;
     case OPTION_NO_SOURCE:
         out->no_source = true;

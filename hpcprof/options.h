@@ -19,7 +19,7 @@ struct options {
     struct database_options database;
     int jobs;
     int verbosity; /* below 0, only warnings and errors are said */
-    bool force, dry_run, no_source, no_traces, no_cache;
+    bool force, dry_run, no_source, no_traces, no_cache, mpi_internals;
 };
 
 /* Returns 0 to go on, 1 after printing the help or the version, or -1. Free them in any case. */

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "lib/base/files.h"
+
 /* What makes two scopes the same. The copies that a compiler makes of one inlined function, or of
  * one loop in the source, are one scope; so an address counts only where there is no line. */
 struct scope_key {
@@ -81,6 +83,15 @@ static uint32_t take_text(struct describer *describer, uint32_t offset)
                         strtab_get(&describer->binary->structure.strings, offset));
 }
 
+/* MPI's functions have two names, and the program called the shorter. */
+static uint32_t take_function_name(struct describer *describer, uint32_t offset)
+{
+    const char *name = strtab_get(&describer->binary->structure.strings, offset);
+    bool is_alias = strncasecmp(name, "PMPI_", strlen("PMPI_")) == 0 &&
+                    path_is_mpi_library(describer->binary->module->path);
+    return profile_text(describer->profile, name + is_alias);
+}
+
 static uint32_t take_file(struct describer *describer, uint32_t offset)
 {
     uint32_t file = take_text(describer, offset);
@@ -102,7 +113,8 @@ static uint32_t add_structure_step(struct describer *describer, const struct sco
     if (from->kind == SCOPE_FUNCTION) {
         scope.kind = CONTEXT_FUNCTION;
         scope.entry_addr = from->entry_addr;
-        scope.name = take_text(describer, from->name) ?: name_unknown(describer, from->entry_addr);
+        scope.name =
+            take_function_name(describer, from->name) ?: name_unknown(describer, from->entry_addr);
     } else if (from->kind == SCOPE_INLINE) {
         scope.kind = CONTEXT_INLINE;
         scope.name = take_text(describer, from->name)

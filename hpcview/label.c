@@ -215,3 +215,21 @@ void label_print_selection(FILE *out, const struct database *db)
     if (db->selection)
         fprintf(out, "Selection: %s\n", label_fit(db->selection->description, 88).text);
 }
+
+struct label label_ranks(const int32_t *ranks, size_t count, int width)
+{
+    struct label list = label_format(count == 1 ? "rank" : "ranks");
+    for (size_t first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && ranks[last + 1] - 1 <= ranks[last])
+            last++;
+        struct label longer = label_format("%s%s %d", list.text, first ? "," : "", ranks[first]);
+        if (last > first)
+            longer = label_format("%s-%d", longer.text, ranks[last]);
+        size_t left = count - last - 1;
+        int room = width - (left ? label_width(label_format(" and %zu more", left).text) : 0);
+        if (first && label_width(longer.text) > room)
+            return label_format("%s and %zu more", list.text, count - first);
+        list = longer;
+    }
+    return list;
+}

@@ -48,3 +48,6 @@ struct label label_metric(const struct profile *profile);
 
 /* A line that says what the database was narrowed to, if it was. */
 void label_print_selection(FILE *out, const struct database *db);
+
+/* "ranks 0-3, 7", or "ranks 0, 2 and 30 more". They are in ascending order. */
+struct label label_ranks(const int32_t *ranks, size_t count, int width);

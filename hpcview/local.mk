@@ -3,6 +3,9 @@ noinst_LIBRARIES += hpcview/libview.a
 hpcview_libview_a_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
 hpcview_libview_a_SOURCES = \
 	hpcview/export.h hpcview/export_folded.c \
+	hpcview/findings/efficiency.c hpcview/findings/efficiency.h \
+	hpcview/findings/mpi.c hpcview/findings/mpi.h \
+	hpcview/report/efficiency.c \
 	hpcview/findings/findings.c hpcview/findings/findings.h \
 	hpcview/findings/placement.c \
 	hpcview/label.c hpcview/label.h \

@@ -41,6 +41,8 @@ struct thread {
     size_t stack_size;
     bool inherits_blocked_signal;
 
+    struct mpi_thread *mpi; /* NULL until some thread with this state calls MPI */
+
     char *own_stack;                   /* its low end */
     _Alignas(16) char tiny_stack[512]; /* enough for one system call */
     struct thread *next, *next_free;

@@ -6,10 +6,12 @@
 #include <string.h>
 
 #include "hpcview/data/data.h"
+#include "hpcview/findings/mpi.h"
 
 static void (*const finders[])(findings *list, const struct profile *profile) = {
     find_placement,
     find_numa_faults,
+    find_mpi_faults,
     NULL,
 };
 

@@ -120,11 +120,9 @@ bool context_is_plain_root(const struct database *db, uint32_t context)
 bool scope_is_mpi(const struct database *db, const struct db_scope *scope)
 {
     const char *name = database_text(db, scope->name);
-    const char *module = path_base(database_text(db, scope->module));
+    const char *module = database_text(db, scope->module);
     return scope->kind == CONTEXT_FUNCTION &&
-           (!strncmp(name, "MPI_", 4) || !strncmp(name, "PMPI_", 5) ||
-            !strncmp(module, "libmpi.", 7) || !strncmp(module, "libmpi_", 7) ||
-            !strncmp(module, "libmpich", 8) || !strncmp(module, "libmpifort", 10));
+           (!strncmp(name, "MPI_", 4) || !strncmp(name, "PMPI_", 5) || path_is_mpi_library(module));
 }
 
 bool scope_is_unnamed(const struct database *db, const struct db_scope *scope)

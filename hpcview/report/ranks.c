@@ -46,26 +46,15 @@ static group_list make_groups(member_list *members)
     return groups;
 }
 
-/* "ranks 0-3, 7", or "ranks 0, 2 and 30 more". */
 static struct label name_ranks(const struct database *db, struct group group, int width)
 {
     if (db->world_size <= 1)
         return label_format("the program");
-    struct label list = label_format(group.count == 1 ? "rank" : "ranks");
-    for (size_t first = 0, last = 0; first < group.count; first = ++last) {
-        while (last + 1 < group.count &&
-               group.members[last + 1].rank - 1 <= group.members[last].rank)
-            last++;
-        struct label longer =
-            label_format("%s%s %d", list.text, first ? "," : "", group.members[first].rank);
-        if (last > first)
-            longer = label_format("%s-%d", longer.text, group.members[last].rank);
-        size_t left = group.count - last - 1;
-        int room = width - (left ? label_width(label_format(" and %zu more", left).text) : 0);
-        if (first && label_width(longer.text) > room)
-            return label_format("%s and %zu more", list.text, group.count - first);
-        list = longer;
-    }
+    int32_t *ranks = alloc_zeroed(group.count, sizeof *ranks);
+    for (size_t i = 0; i < group.count; i++)
+        ranks[i] = group.members[i].rank;
+    struct label list = label_ranks(ranks, group.count, width);
+    free(ranks);
     return list;
 }
 

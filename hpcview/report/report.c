@@ -107,8 +107,10 @@ void report_print(FILE *out, const struct profile *profile)
     print_run(&report);
     print_sample_warning(&report);
     if (profile->db->metrics.at[profile->metric].samples) {
-        if (!profile->db->selection) /* they are about the whole run */
+        if (!profile->db->selection) { /* they are about the whole run */
+            report_efficiency(&report);
             report_findings(&report);
+        }
         report_functions(&report);
         report_loops(&report);
         report_ratios(&report);

@@ -25,6 +25,7 @@ void report_warn(FILE *out, const struct database *db);
 /* Returns whether there were any. */
 bool report_troubled_ranks(const struct report *report);
 void report_last_stacks(const struct report *report);
+void report_efficiency(const struct report *report);
 void report_findings(const struct report *report);
 void report_functions(const struct report *report);
 void report_loops(const struct report *report);

@@ -100,3 +100,13 @@ char *path_beside_self(const char *relative)
     self[length < 0 ? 0 : length] = '\0';
     return alloc_format("%s/%s", dirname(self), relative);
 }
+
+bool path_is_mpi_library(const char *path)
+{
+    static const char *const prefixes[] = {"libmpi.", "libmpi_", "libmpich", "libmpifort"};
+    const char *name = path_base(path);
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return !strstr(name, "cxx");
+    return false;
+}

@@ -33,6 +33,9 @@ bool files_are_same(const char *path, const char *other);
 /* The part after the last slash, in place. */
 const char *path_base(const char *path);
 
+/* By its name. The C++ bindings are not, as they call the library like any program. */
+bool path_is_mpi_library(const char *path);
+
 /* `relative`, resolved from the folder of the running command, which is what lets an installation
  * move. The caller frees it. */
 char *path_beside_self(const char *relative);

@@ -14,7 +14,6 @@
     X(LOOP_MIX, "loop_mix", "context_id:c instructions:i vector:i scalar:i memory:i samples:i")    \
     X(PLACEMENT, "placement",                                                                      \
       "utid:h cpus:t cores:t core_count:i cpu_seconds:r queued_seconds:r samples:i moves:i")       \
-    X(MPI_CALL, "mpi_call", "utid:h name:t caller:t count:i bytes:i context_id:c")                 \
     X(EVENT, "event",                                                                              \
       "upid:p metric:m mode:t enabled_ns:i running_ns:i misses_cores:i lost:i throttles:i "        \
       "threads_refused:i")                                                                         \
@@ -29,6 +28,13 @@
     X(DATA_LIVE, "data_live", "upid:p ts:i bytes:i highest:i")                                     \
     X(DATA_PROCESS, "data_process",                                                                \
       "upid:p exact:i page_size:i numa_nodes:i lost_faults:i untracked_blocks:i")                  \
+    X(MPI_CALL, "mpi_call",                                                                        \
+      "utid:h name:t caller:t count:i bytes:i context_id:c file:t line:i seconds:r "               \
+      "wait_seconds:r")                                                                            \
+    X(MPI_RANK, "mpi_rank",                                                                        \
+      "upid:p rank:i seconds:r mpi_seconds:r wait_seconds:r queued_seconds:r")                     \
+    X(MPI_CAUSE, "mpi_cause", "context_id:c rank:i reason:t cause_id:c seconds:r")                 \
+    X(MESSAGE_SIZE, "message_size", "source:i min_bytes:i max_bytes:i count:i bytes:i")            \
     X(MESSAGE, "message", "source:i destination:i count:i bytes:i")
 
 #define TABLE_ENUMERATOR(id, name, columns) TABLE_##id,

@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The late rank is compared with those that waited, in the very steps in which it was late: sums
+ * over the run would hide a straggler that changes rank. But few steps are recorded when they are
+ * short, so there the whole profiles are compared first, and used if they explain the delay. */
+#include "hpcprof/mpi/causes.h"
+
+#include <math.h>
+
+#include "lib/base/files.h"
+
+#define ENOUGH_SAMPLES 200
+#define ENOUGH_SHARE 0.4 /* of the lost time, for evidence to count as its explanation */
+#define SHARED_CPU 0.05  /* the share of a rank's life in the run queue that shows a shared CPU */
+#define MOSTLY_TRANSFER 0.25 /* a rank with less of its MPI time waiting is late by transfer */
+
+const char *const reason_names[REASON_KINDS] = {"work",   "turn",   "communication",
+                                                "asleep", "no-cpu", "unknown"};
+
+struct explainer {
+    const struct world *world;
+    const delay_list *delays;
+    struct excess excess;
+    bool *is_mpi; /* by context */
+    line_shares lines;
+};
+
+/* What the recorded waits of a delay's witnesses add up to. */
+struct evidence {
+    double samples, extra_work_ns, own_ns, witnesses;
+};
+
+static bool *find_mpi_contexts(const struct profile *profile)
+{
+    bool *is_mpi = alloc_zeroed(profile->contexts.count, sizeof *is_mpi);
+    for (size_t i = 0; i < profile->contexts.count; i++) {
+        const struct db_context *context = &profile->contexts.at[i];
+        const struct db_scope *scope = &profile->scopes.at[context->scope];
+        is_mpi[i] = (context->parent != DATABASE_NONE && is_mpi[context->parent]) ||
+                    (scope->kind == CONTEXT_FUNCTION &&
+                     path_is_mpi_library(strtab_get(&profile->strings, scope->module)));
+    }
+    return is_mpi;
+}
+
+/* Those outside MPI, from `first` to `last` in time. Returns how many there are. */
+static double add_samples(struct explainer *explainer, const struct rank *rank, uint32_t thread,
+                          int64_t first, int64_t last, double sign)
+{
+    double count = 0;
+    for (const struct stretch_sample *sample = rank_first_sample(rank, thread, first);
+         sample < rank->samples + rank->sample_count && sample->thread == thread &&
+         sample->time <= last;
+         sample++) {
+        uint32_t context = explainer->world->outcome->line_of_frame[sample->frame];
+        if (explainer->is_mpi[context])
+            continue;
+        excess_add(&explainer->excess, context, sign * sample->ns, sample->samples);
+        count += sample->samples;
+    }
+    return count;
+}
+
+static double add_stretch(struct explainer *explainer, const struct rank *rank,
+                          const struct stretch *stretch, double sign)
+{
+    int64_t start = stretch->length < stretch->entry ? stretch->entry - stretch->length : 0;
+    return add_samples(explainer, rank, stretch->thread, start, stretch->entry, sign);
+}
+
+#define EACH_WITNESS(witness, delay)                                                               \
+    for (const struct witness *witness = (delay)->witnesses;                                       \
+         witness < (delay)->witnesses + WITNESSES && witness->rank; witness++)
+
+/* Without `subtracts`, it gives all that the late rank ran. */
+static struct evidence compare_steps(struct explainer *explainer, const struct delay *delay,
+                                     bool subtracts)
+{
+    struct evidence evidence = {0};
+    excess_clear(&explainer->excess);
+    EACH_WITNESS (witness, delay) {
+        const struct event *events = witness->rank->events;
+        for (uint32_t i = witness->first_wait; i != NO_WAIT; i = events[i].next_wait) {
+            evidence.samples += add_stretch(explainer, delay->late, &events[i].late, 1);
+            if (subtracts)
+                add_stretch(explainer, witness->rank, &events[i].own, -1);
+            evidence.extra_work_ns += fmax(0, wait_extra_work_ns(&events[i]));
+        }
+        evidence.own_ns += witness->own_ns;
+        evidence.witnesses++;
+    }
+    return evidence;
+}
+
+static void compare_runs(struct explainer *explainer, const struct delay *delay, bool subtracts)
+{
+    excess_clear(&explainer->excess);
+    EACH_WITNESS (witness, delay) {
+        uint32_t thread = witness->rank->events[witness->first_wait].own.thread;
+        add_samples(explainer, delay->late, delay->late_thread, WHOLE_RUN, WHOLE_RUN, 1);
+        if (subtracts)
+            add_samples(explainer, witness->rank, thread, WHOLE_RUN, WHOLE_RUN, -1);
+    }
+}
+
+static bool shares_cpu(const struct rank *rank)
+{
+    return rank->queued > SHARED_CPU * rank->life;
+}
+
+/* Samples count CPU time, which a rank that shares its CPU takes longer to spend. Such a rank is
+ * often late by chance, so there the excess must also stand out from the noise. */
+static bool excess_explains(const struct explainer *explainer, const struct rank *late,
+                            double lost_ns)
+{
+    const struct excess_cell *whole = excess_whole(&explainer->excess);
+    double slowdown = 1 + late->queued / fmax(1, late->running);
+    return whole->ns > 0 && whole->ns * slowdown >= ENOUGH_SHARE * lost_ns &&
+           (!shares_cpu(late) || excess_is_clear(whole));
+}
+
+static struct cause from_excess(struct explainer *explainer, enum reason reason)
+{
+    struct cause cause = {.reason = reason, .first_line = explainer->lines.count};
+    cause.context = excess_distribute(&explainer->excess, &explainer->lines);
+    cause.line_count = explainer->lines.count - cause.first_line;
+    return cause;
+}
+
+/* With no code to show for it, the blame goes on the call that the rank came late to. */
+static struct cause at_late_call(struct explainer *explainer, const struct delay *delay,
+                                 enum reason reason)
+{
+    uint32_t context = explainer->world->outcome->line_of_frame[delay->late_frame];
+    vec_push(&explainer->lines, (struct line_share){context, 1});
+    return (struct cause){0, reason, context, explainer->lines.count - 1, 1};
+}
+
+static struct cause explain_work(struct explainer *explainer, const struct delay *delay)
+{
+    const struct rank *late = delay->late;
+    struct evidence evidence = compare_steps(explainer, delay, true);
+    if (evidence.samples < ENOUGH_SAMPLES && evidence.extra_work_ns < evidence.own_ns / 2) {
+        compare_runs(explainer, delay, true);
+        if (excess_explains(explainer, late, evidence.own_ns))
+            return from_excess(explainer, REASON_WORK);
+        compare_steps(explainer, delay, true);
+    }
+    if (excess_explains(explainer, late, evidence.extra_work_ns))
+        return from_excess(explainer, REASON_WORK);
+    double asleep_ns = late->life - late->running - late->queued;
+    if (asleep_ns > ENOUGH_SHARE * evidence.own_ns / evidence.witnesses &&
+        asleep_ns > SHARED_CPU * late->life)
+        return at_late_call(explainer, delay, REASON_ASLEEP);
+    return at_late_call(explainer, delay, shares_cpu(late) ? REASON_NO_CPU : REASON_UNKNOWN);
+}
+
+static struct cause explain_turn(struct explainer *explainer, const struct delay *delay)
+{
+    if (!compare_steps(explainer, delay, false).samples)
+        compare_runs(explainer, delay, false);
+    return excess_whole(&explainer->excess)->ns > 0
+               ? from_excess(explainer, REASON_TURN)
+               : at_late_call(explainer, delay, REASON_UNKNOWN);
+}
+
+static struct cause explain_transfer(struct explainer *explainer, const struct delay *delay)
+{
+    const struct rank *late = delay->late;
+    excess_clear(&explainer->excess);
+    for (const struct call_site *site = late->sites.at; site < late->sites.at + late->sites.count;
+         site++)
+        if (site->thread == delay->late_thread && strcmp(site->name, "MPI_Finalize") != 0 &&
+            strncmp(site->name, "MPI_Init", strlen("MPI_Init")) != 0)
+            excess_add(&explainer->excess, explainer->world->outcome->line_of_frame[site->frame],
+                       (double)site->ns - site->wait_ns, INFINITY);
+    if (excess_whole(&explainer->excess)->ns <= 0)
+        return at_late_call(explainer, delay, REASON_UNKNOWN);
+    return from_excess(explainer, shares_cpu(late) ? REASON_NO_CPU : REASON_COMMUNICATION);
+}
+
+/* How much of the late rank's own waiting was for the very ranks that now wait for it. Blame would
+ * go round in circles there: they take turns, and each is held up by the other's work. */
+static double find_mutual_share(const struct explainer *explainer, const struct delay *delay)
+{
+    double mutual = 0, all = 0;
+    EACH_WITNESS (witness, delay)
+        for (int i = 0; i < MAIN_DELAYS && delay->late->main_delays[i].ns; i++) {
+            struct delay_share share = delay->late->main_delays[i];
+            double weight = (witness->ns - witness->own_ns) * share.ns;
+            mutual += explainer->delays->at[share.delay].late == witness->rank ? weight : 0;
+            all += weight;
+        }
+    return all > 0 ? mutual / all : 0;
+}
+
+static struct explanation explain(struct explainer *explainer, const struct delay *delay)
+{
+    struct explanation out = {0};
+    double chained = fmin(1, delay->chained_ns / delay->ns);
+    out.causes[0] = explain_work(explainer, delay);
+    out.causes[0].share = 1 - chained;
+    if (chained <= 0)
+        return out;
+    if (delay->late->wait_ns <= MOSTLY_TRANSFER * delay->late->all_inside) {
+        out.causes[1] = explain_transfer(explainer, delay);
+        out.causes[1].share = chained;
+        return out;
+    }
+    double mutual = find_mutual_share(explainer, delay);
+    out.causes[1] = explain_turn(explainer, delay);
+    out.causes[1].share = chained * mutual;
+    out.passed_on = chained * (1 - mutual);
+    return out;
+}
+
+struct explanations causes_explain(const struct world *world, const delay_list *delays)
+{
+    struct explainer explainer = {world, delays,
+                                  .is_mpi = find_mpi_contexts(world->outcome->profile)};
+    excess_init(&explainer.excess, world->outcome->profile);
+    struct explanation *all = alloc_zeroed(delays->count, sizeof *all);
+    for (size_t i = 0; i < delays->count; i++) {
+        all[i] = explain(&explainer, &delays->at[i]);
+        if (i % MAIN_DELAYS == 0)
+            ranks_release_pages(world->all);
+    }
+    excess_free(&explainer.excess);
+    free(explainer.is_mpi);
+    return (struct explanations){all, explainer.lines};
+}
+
+void explanations_free(struct explanations *explanations)
+{
+    free(explanations->at);
+    vec_free(&explanations->lines);
+}

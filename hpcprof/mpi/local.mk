@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: BSD-3-Clause
+hpcprof_hpcprof_SOURCES += \
+	hpcprof/mpi/align.c hpcprof/mpi/align.h \
+	hpcprof/mpi/analysis.c hpcprof/mpi/analysis.h \
+	hpcprof/mpi/blame.c hpcprof/mpi/blame.h \
+	hpcprof/mpi/causes.c hpcprof/mpi/causes.h \
+	hpcprof/mpi/clock_map.c hpcprof/mpi/clock_map.h \
+	hpcprof/mpi/counts.c hpcprof/mpi/counts.h \
+	hpcprof/mpi/delays.c hpcprof/mpi/delays.h \
+	hpcprof/mpi/excess.c hpcprof/mpi/excess.h \
+	hpcprof/mpi/fold.c hpcprof/mpi/fold.h \
+	hpcprof/mpi/meetings.c hpcprof/mpi/meetings.h \
+	hpcprof/mpi/ranks.c hpcprof/mpi/ranks.h

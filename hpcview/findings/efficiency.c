@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/findings/efficiency.h"
+
+#include <math.h>
+
+#include "lib/database/tables.h"
+
+enum {
+    RANK_SECONDS = 2,
+    RANK_MPI,
+    RANK_WAIT,
+    RANK_QUEUED,
+};
+
+static double ratio(double part, double whole)
+{
+    return whole > 0 ? fmin(1, fmax(0, part / whole)) : 1;
+}
+
+static void add_ranks(struct efficiency *out, struct table_rows ranks)
+{
+    double count = (double)ranks.count, useful = 0, most_useful = 0, transfer = 0, queued = 0;
+    for (size_t i = 0; i < ranks.count; i++) {
+        double seconds = table_cell(ranks, i, RANK_SECONDS).real;
+        double in_mpi = table_cell(ranks, i, RANK_MPI).real;
+        out->seconds = fmax(out->seconds, seconds);
+        most_useful = fmax(most_useful, seconds - in_mpi);
+        useful += (seconds - in_mpi) / count;
+        transfer += (in_mpi - table_cell(ranks, i, RANK_WAIT).real) / count;
+        queued += table_cell(ranks, i, RANK_QUEUED).real / count;
+    }
+    /* How long the run would take if data moved in no time. */
+    double ideal = fmax(most_useful, out->seconds - transfer);
+    out->queued = ratio(queued, out->seconds);
+    out->load_balance = ratio(useful, most_useful);
+    out->serial = ratio(most_useful, ideal);
+    out->communication = ratio(ideal, out->seconds);
+}
+
+bool efficiency_find(struct efficiency *out, const struct database *db)
+{
+    struct table_rows ranks = database_table(db, TABLE_MPI_RANK);
+    *out = (struct efficiency){.ranks = ranks.count, .is_complete = ranks.count >= db->world_size};
+    add_ranks(out, ranks);
+    return ranks.count > 1;
+}
