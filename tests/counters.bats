@@ -245,8 +245,8 @@ as_user() {
     assert_equal "$(xmllint --xpath 'string(//Metric[@n="a<b (E)"]/MetricFormula/@frm)' \
         db/experiment.xml)" '((3 * $3) / $1)'
 
-    hpcview report db --formula 'k=page-faults/1000' >report
-    read -r _ ratio thousands _ < <(grep 'loop at faults.c.* in touch' report)
+    hpcview report db --formula 'k=page-faults/1000' >screen
+    read -r _ ratio thousands _ < <(grep 'loop at faults.c.* in touch' screen)
     assert_near "$ratio" 3 2%
     assert_near "$thousands" 40 2%
     for view in top-down bottom-up flat; do
