@@ -208,6 +208,7 @@ as_user() {
     assert_between "$(share m '^main;get_noise;.*random')" 5 100
     assert_equal "$(share m 'get_zeros;.*(random|chacha)|get_noise;.*read_zero')" 0
     assert_equal "$(query m "SELECT DISTINCT module FROM context WHERE name = 'vfs_read'")" '[kernel]'
+    [[ $(hpcview report m) != *'[kernel]: build it'* ]]
     # A kernel address starts with a run of set bits, as a varint or as text.
     run -1 env LC_ALL=C grep -aP '[\xf0-\xff]\xff{4}\x01|ffff[0-9a-f]{12}' m/*.hpcrun
     run -1 grep -E '0xffff' m-database/experiment.xml

@@ -158,8 +158,12 @@ static void flush_all(struct measurement_status status, bool keep_empty)
         for (struct thread *thread = thread_list; thread; thread = thread->next)
             thread->in_file = false;
     } else if (output_exists() && open_file()) {
-        PARTS_CALL(flush_process, is_last);
+        /* First, so that what the parts spend at the end does not pass for the program's time. */
         process_read_usage(&status);
+        uint64_t start_ns = is_last ? sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
+        PARTS_CALL(flush_process, is_last);
+        if (is_last)
+            status.counts[COUNT_OVERHEAD_NS] += sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
         measurement_write_status(&writer, &status);
         measurement_write_out(&writer);
         binaries_keep_described();

@@ -7,6 +7,7 @@
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "lib/base/index.h"
+#include "lib/measurement/format.h"
 
 int profile_find_metric(const struct database *db, const char *name, uint32_t *metric,
                         struct error *err)
@@ -123,6 +124,11 @@ bool scope_is_mpi(const struct database *db, const struct db_scope *scope)
     const char *module = database_text(db, scope->module);
     return scope->kind == CONTEXT_FUNCTION &&
            (!strncmp(name, "MPI_", 4) || !strncmp(name, "PMPI_", 5) || path_is_mpi_library(module));
+}
+
+bool scope_is_kernel(const struct database *db, const struct db_scope *scope)
+{
+    return !strcmp(database_text(db, scope->module), KERNEL_MODULE_PATH);
 }
 
 bool scope_is_unnamed(const struct database *db, const struct db_scope *scope)

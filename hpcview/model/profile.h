@@ -95,6 +95,8 @@ bool context_is_plain_root(const struct database *db, uint32_t context);
 /* Whether the scope is a function of MPI's own. */
 bool scope_is_mpi(const struct database *db, const struct db_scope *scope);
 
+bool scope_is_kernel(const struct database *db, const struct db_scope *scope);
+
 #define UNKNOWN_PROCEDURE "<unknown procedure>"
 
 bool scope_is_unnamed(const struct database *db, const struct db_scope *scope);

@@ -97,7 +97,8 @@ static bool is_partial(const struct fate *fate)
 
 static void print_count(FILE *out, const char *lead, const struct fate *fate, uint64_t samples)
 {
-    fprintf(out, "%s: %.3g in %s mode, %s", lead, fate->total, label_fit(fate->mode, 16).text,
+    fprintf(out, fate->total < 1e6 ? "%s: %.0f in %s mode, %s" : "%s: %.3g in %s mode, %s", lead,
+            fate->total, label_fit(fate->mode, 16).text,
             label_count((double)samples, "sample", "samples").text);
     if (is_partial(fate))
         fprintf(out,

@@ -147,6 +147,8 @@ static step_list choose_steps(const struct profile *profile)
     for (size_t i = 0; i < path.count; i++) {
         uint32_t context = path.at[i];
         const struct db_scope *scope = context_scope(db, context);
+        if (scope_is_kernel(db, scope)) /* the call that entered it is what a user can change */
+            break;
         if (scope->kind == CONTEXT_LOOP) {
             loop = context;
         } else if (scope->kind == CONTEXT_LINE) {

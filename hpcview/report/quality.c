@@ -83,8 +83,7 @@ static void print_stacks_and_cost(const struct report *report)
 
 static bool has_no_lines(const struct database *db, const struct db_scope *scope)
 {
-    (void)db;
-    return scope->module && !scope->line;
+    return scope->module && !scope->line && !scope_is_kernel(db, scope);
 }
 
 static void print_lack(const struct report *report, const char *lack, const char *remedy,
