@@ -63,11 +63,16 @@ END
     assert_equal "$failed" '' 'the list of cases that failed'
 }
 
+only_on_request() {
+    [[ ${ROUGH_GUEST_ALL:-} ]] || skip 'it is slow, and depends little on the CPU; set ROUGH_GUEST_ALL=1'
+}
+
 @test "the loader" {
     passes_in_guest loader.cc
 }
 
 @test "processes" {
+    only_on_request
     passes_in_guest processes.c
 }
 
@@ -80,10 +85,12 @@ END
 }
 
 @test "signals" {
+    only_on_request
     passes_in_guest signals.c -frounding-math
 }
 
 @test "surroundings" {
+    only_on_request
     passes_in_guest surroundings.c
 }
 
