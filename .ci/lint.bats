@@ -29,7 +29,7 @@ sources() {
 @test "clang-tidy finds nothing" {
     local flags
     read -ra flags <<<"$(pkg-config --cflags libxml-2.0 mpi-c | sed 's/-I/-isystem/g')"
-    flags+=(-D_GNU_SOURCE -I. -include "$PLUMBLINE_BUILD/test/config.h" -fopenmp -Wall -Wextra)
+    flags+=(-D_GNU_SOURCE -I. -Iapi -include "$PLUMBLINE_BUILD/test/config.h" -fopenmp -Wall -Wextra)
     flags+=(-DRUNTIME_DIR_FROM_BIN='""') # set by hpcrun/local.mk
     # At its default depth the path analyser alone would take most of CI's time.
     flags+=(-Xclang -analyzer-config -Xclang max-nodes=20000)
