@@ -87,7 +87,7 @@ refuses() {
     touch db/experiment-1.mdb
     hpcprof -o db/ --force --title 'new <one>' one
     grep -q '<Header n="new &lt;one&gt;"' db/experiment.xml
-    assert_equal "$(echo db/*)" 'db/experiment.xml db/plumbline.index db/plumbline.values db/src'
+    assert_equal "$(echo db/*)" 'db/experiment.xml db/plumbline.index db/plumbline.samples db/plumbline.values db/src'
 
     echo thesis >db/notes.txt
     run -2 hpcprof -O db one
