@@ -11,6 +11,7 @@
 /* A signal this soon after a long handler was raised during it. */
 #define LONG_HANDLER_NS (50 * NS_PER_US)
 #define BACK_TO_BACK_NS (20 * NS_PER_US)
+#define LONG_GAP 4 /* times the usual wait for a sample */
 
 size_t sample_unwind(struct thread *thread, struct unwind *job, const struct registers *registers)
 {
@@ -48,18 +49,37 @@ static void charge_placeholder(struct thread *thread, enum placeholder placehold
                                                   .cpu = (uint32_t)sched_getcpu()});
 }
 
+/* A long stretch with no sample between two of these is taken from the clock, or the reader would
+ * share it out over what was measured. Doing that for ordinary gaps would bias the estimate. */
 static void charge_stopped(struct thread *thread, uint32_t metric, uint64_t value)
 {
+    if (process.metrics[metric].total == TOTAL_CPU_TIME) {
+        uint64_t before_ns = thread->samplers[metric].stopped_cpu_ns;
+        uint64_t now_ns = sys_clock_ns(thread_clock(thread->record.tid, CPU_CLOCK_EXACT));
+        thread->samplers[metric].stopped_cpu_ns = now_ns;
+        if (before_ns && now_ns > before_ns + LONG_GAP * (value + process.settings.tick_ns))
+            value = now_ns - before_ns;
+    }
     struct cct *tree = &thread->tree;
     cct_charge(tree, cct_child(tree, 0, frame_make(0, PLACEHOLDER_STOPPED)), metric, 1, value);
+}
+
+static bool charge_if_stopped(struct thread *thread, uint64_t time_ns, uint32_t metric,
+                              uint64_t value)
+{
+    bool is_on = measuring_is_on_at(time_ns);
+    if (is_on)
+        thread->samplers[metric].stopped_cpu_ns = 0;
+    else
+        charge_stopped(thread, metric, value);
+    return !is_on;
 }
 
 void sample_book_deferred(struct thread *thread)
 {
     for (uint32_t i = 0; thread->has_deferred && i < process.settings.event_count; i++) {
-        if (thread->samplers[i].deferred && !measuring_is_on())
-            charge_stopped(thread, i, thread->samplers[i].deferred);
-        else if (thread->samplers[i].deferred)
+        if (thread->samplers[i].deferred &&
+            !charge_if_stopped(thread, monotonic_ns(), i, thread->samplers[i].deferred))
             charge_placeholder(thread, PLACEHOLDER_OVERHEAD, i, thread->samplers[i].deferred);
         thread->samplers[i].deferred = 0;
     }
@@ -75,10 +95,8 @@ static bool charge_if_ours(const struct sample *sample, uint32_t metric, uint64_
         thread->has_deferred = true;
         return true;
     }
-    if (!measuring_is_on_at(sample->start_ns)) {
-        charge_stopped(thread, metric, value);
+    if (charge_if_stopped(thread, sample->start_ns, metric, value))
         return true;
-    }
     bool raised_in_handler = sample->start_ns - thread->long_handler_end_ns < BACK_TO_BACK_NS;
     if (raised_in_handler)
         charge_placeholder(thread, PLACEHOLDER_OVERHEAD, metric, value);

@@ -47,9 +47,10 @@ struct sampler {
     const struct event *event;
     struct thread *thread;
     uint32_t metric;
-    uint32_t slow_samples; /* in a row */
-    uint64_t period;       /* the event's, or more after backing off */
-    uint64_t deferred;     /* cost that came while the thread was inside the guard */
+    uint32_t slow_samples;   /* in a row */
+    uint64_t period;         /* the event's, or more after backing off */
+    uint64_t deferred;       /* cost that came while the thread was inside the guard */
+    uint64_t stopped_cpu_ns; /* the thread's clock at its last sample, if that came while stopped */
     struct perf_event perf;
     struct kernel_log *kernel_log; /* or NULL */
     union {
