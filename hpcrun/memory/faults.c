@@ -10,7 +10,7 @@
 #include "hpcrun/unwind/site.h"
 #include "lib/base/hash.h"
 
-#define BATCH 256
+#define BATCH 1024
 #define PATIENCE_NS NS_PER_S
 
 struct fault {
@@ -96,16 +96,19 @@ static struct range *find_range(struct reader *reader, uint64_t addr, bool *is_i
     return reader->range;
 }
 
-/* The fault that raised the signal has exactly the signal's callers. */
+/* The fault that raised the signal has exactly the signal's callers. Only our own follow it. */
 static void learn_from_signal(struct reader *reader, const struct batch *batch, uint32_t node)
 {
     const struct cct_node *leaf = cct_node(&reader->thread->tree, node);
-    if (!batch->count || !find_code(reader, batch->faults[batch->count - 1].pc) ||
-        reader->frame != leaf->frame)
+    size_t at = batch->count;
+    while (at && (!find_code(reader, batch->faults[at - 1].pc) || reader->frame != leaf->frame))
+        at--;
+    if (!at)
         return;
     bool is_in_binary;
-    const struct range *range = find_range(reader, batch->addrs[batch->count - 1], &is_in_binary);
+    const struct range *range = find_range(reader, batch->addrs[at - 1], &is_in_binary);
     reader->signalled_function = reader->function;
+    reader->state->saw_new_code |= recall(reader, caller_key(reader, UINT32_MAX)) != leaf->parent;
     reader->signalled_caller = leaf->parent;
     remember(reader, caller_key(reader, range ? range->origin : reader->state->allocating),
              leaf->parent);
@@ -122,8 +125,13 @@ static void book_gain(struct reader *reader)
 
 static void count_page(struct reader *reader, uint32_t origin, uint64_t part, uint64_t place)
 {
+    uint32_t caller = find_caller(reader, origin);
+    /* This leaves out libunwind, which works for us and is never interrupted. */
+    if (!caller && !origin && !module_by_id(frame_module(reader->frame))->permanent)
+        return;
+    reader->state->saw_new_code |= !caller;
     uint64_t key[TALLY_KEY_WORDS] = {place << 8 | part, reader->frame,
-                                     (uint64_t)origin << 32 | find_caller(reader, origin)};
+                                     (uint64_t)origin << 32 | caller};
     if (memcmp(key, reader->gain.key, sizeof key) != 0) {
         book_gain(reader);
         memcpy(reader->gain.key, key, sizeof key);
@@ -173,9 +181,7 @@ static void take_batch(struct batch *batch, const struct thread *thread)
          ring_skip(log->ring, &record)) {
         if (record.lost)
             memory_lost_faults += record.lost;
-        uint64_t sp = ring_array_at(log->ring, record.regs_user, 0);
-        bool is_ours = sp - (uint64_t)thread->own_stack < THREAD_STACK_SIZE;
-        if (record.header.type != PERF_RECORD_SAMPLE || is_ours)
+        if (record.header.type != PERF_RECORD_SAMPLE)
             continue;
         batch->addrs[batch->count] = record.addr;
         batch->faults[batch->count++] =

@@ -14,7 +14,8 @@ struct touch_state {
     uint64_t period; /* the prompter's */
     _Atomic uint32_t
         allocating; /* the origin of a large block that the allocator is making, or 0 */
-    bool saw_huge_page, wants_next_fault;
+    bool saw_huge_page, saw_new_code; /* since the last signal */
+    size_t allocating_size;
     /* Who called a function when a signal last found the thread in it. */
     struct known_caller {
         uint64_t key;

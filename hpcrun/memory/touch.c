@@ -6,9 +6,15 @@
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/sample.h"
 
-#define LOG_PAGES 4
-/* A prime, so that the signals do not keep in step with a loop over several arrays. */
-#define LONGEST_PERIOD 127
+#define LOG_BYTES 32768
+/* Faults between signals. They are few while the code that faults is changing, and are primes, so
+ * that the signals do not keep in step with a loop over several arrays. */
+enum {
+    EVERY_FAULT = 1,
+    SHORT_PERIOD = 7,
+    USUAL_PERIOD = 61,
+    LONG_PERIOD = 661,
+};
 /* A block this large may be one huge page, whose one fault needs a call path. */
 #define HUGE_SIZE (2 << 20)
 /* Asking the kernel which pages are resident is worth it between these sizes. */
@@ -28,13 +34,12 @@ void touch_start(void)
 static bool open_log(struct perf_event *out, uint64_t more_fields)
 {
     struct perf_event_attr attr = first_touch_attr();
-    attr.sample_type =
-        PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER | more_fields;
-    attr.sample_regs_user = 1ull << REG_SP; /* perf's number for it is DWARF's, on both CPUs */
-    /* A full ring would otherwise interrupt the CPU to wake a reader that does not exist. */
+    attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | more_fields;
+    unsigned pages = LOG_BYTES / process.settings.page_size ?: 1;
+    /* A ring half full would otherwise interrupt the CPU, to wake a reader that does not exist. */
     attr.watermark = 1;
-    attr.wakeup_watermark = LOG_PAGES * process.settings.page_size;
-    return perf_open(out, &attr, LOG_PAGES, 0);
+    attr.wakeup_watermark = pages * process.settings.page_size;
+    return perf_open(out, &attr, pages, 0);
 }
 
 void touch_thread_start(struct thread *thread)
@@ -43,7 +48,7 @@ void touch_thread_start(struct thread *thread)
     cct_clear(&state->tally);
     memset(state->callers, 0, sizeof state->callers);
     state->allocating = 0;
-    state->period = 1;
+    state->period = EVERY_FAULT;
     state->faults = state->prompter = PERF_EVENT_NONE;
     if (!is_on)
         return;
@@ -53,7 +58,7 @@ void touch_thread_start(struct thread *thread)
     struct perf_event_attr attr = first_touch_attr();
     if (!state->faults.ring ||
         !perf_open(&state->prompter, &attr, 0, PERF_SIGNALS | PERF_KEEP_FD)) {
-        attr.sample_period = state->period = LONGEST_PERIOD; /* for good, with no descriptor */
+        attr.sample_period = state->period = USUAL_PERIOD; /* for good, with no descriptor */
         if (!state->faults.ring || !perf_open(&state->prompter, &attr, 1, PERF_SIGNALS))
             thread_count(thread, COUNT_THREADS_UNMEASURED, 1);
     }
@@ -91,8 +96,18 @@ void touch_after_fork(void)
 
 static void set_period(struct touch_state *state, uint64_t period)
 {
-    if (period != state->period && perf_set_period(&state->prompter, period))
+    if (period != state->period && process_is_measured() &&
+        perf_set_period(&state->prompter, period))
         state->period = period;
+}
+
+static uint64_t next_period(const struct touch_state *state)
+{
+    if (state->saw_huge_page)
+        return EVERY_FAULT;
+    if (state->period == EVERY_FAULT)
+        return SHORT_PERIOD;
+    return state->period == SHORT_PERIOD || state->saw_new_code ? USUAL_PERIOD : LONG_PERIOD;
 }
 
 void touch_poll(struct sample *sample)
@@ -103,11 +118,11 @@ void touch_poll(struct sample *sample)
         perf_drain(&state->prompter);
     if (!perf_has_news(&state->faults))
         return;
-    state->saw_huge_page = false;
+    state->saw_huge_page = state->saw_new_code = false;
     if (!thread->busy)
         sample_locate(sample);
     faults_read(thread, sample->node);
-    set_period(state, state->saw_huge_page ? 1 : state->period == 1 ? 7 : LONGEST_PERIOD);
+    set_period(state, next_period(state));
 }
 
 void touch_flush_thread(struct thread *thread)
@@ -137,8 +152,7 @@ void touch_before_allocation(struct thread *thread, struct origin *origin, size_
 {
     catch_up(thread);
     thread->memory->touch.allocating = origin->id;
-    if (size >= HUGE_SIZE)
-        thread->memory->touch.wants_next_fault = true;
+    thread->memory->touch.allocating_size = size;
 }
 
 void touch_after_allocation(struct thread *thread)
@@ -146,9 +160,10 @@ void touch_after_allocation(struct thread *thread)
     struct touch_state *state = &thread->memory->touch;
     catch_up(thread);
     state->allocating = 0;
-    if (state->wants_next_fault)
-        set_period(state, 1);
-    state->wants_next_fault = false;
+    if (state->allocating_size >= HUGE_SIZE)
+        set_period(state, EVERY_FAULT);
+    else if (state->period == LONG_PERIOD)
+        set_period(state, USUAL_PERIOD);
 }
 
 static void note_resident(void *argument)
