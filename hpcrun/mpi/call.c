@@ -91,9 +91,9 @@ void call_account(struct call *call, int64_t entry, int64_t exit)
     else
         polls_end(self);
     int64_t ticks = exit > entry ? exit - entry : 0;
-    call->entry = (struct mark){entry, self->inside};
+    struct mark start = call->entry = (struct mark){entry, self->inside};
     call->exit = (struct mark){entry + ticks, self->inside + ticks};
-    call->wait_start = self->polls.count ? self->polls.first : call->entry;
+    call->wait_start = self->polls.count ? self->polls.first : start;
     call->polling = self->polls.count ? self->polls.ticks : 0;
     self->is_exchanging = false;
     call->is_measured = measuring_is_on();

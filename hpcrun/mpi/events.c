@@ -106,8 +106,11 @@ void event_record(struct call *call, const struct leg *leg, unsigned flags, stru
     if (!call->clock.ns)
         call->clock = mpi_read_clock();
     bool waits = flags & EVENT_WAITS;
+    /* Unwinding would cost a good part of a brisk call, so that gets the site's first path. */
     if (waits && !call->node)
-        call->node = mpi_call_node(thread, call->function);
+        call->node = call->exit.ticks - entry.ticks < self->brisk / 4
+                         ? call->site->node
+                         : mpi_call_node(thread, call->function);
 
     struct mark since = waits ? channel->last_completion : channel->last_arrival;
     if (since.ticks < self->synchronised.ticks)

@@ -28,12 +28,14 @@ int64_t polls_extend(struct mpi_thread *self, int64_t entry, int64_t exit)
 {
     struct polls *polls = &self->polls;
     int64_t pause = entry - polls->last_exit, long_pause = LONG_PAUSE * self->brisk;
+    /* Our own reading of the CPU clock lengthens a pause. */
+    int64_t tight = self->brisk / (polls->ticks == polls->ticks_at_reading ? 1 : TIGHT_LOOP_SHARE);
     bool is_joined = false;
     if (!polls->count)
         *polls = (struct polls){.first = {entry, self->inside}};
     else if (pause >= 0)
         is_joined =
-            pause < self->brisk / TIGHT_LOOP_SHARE || (pause > long_pause && was_idle(self));
+            pause < tight || (pause > long_pause && was_idle(self));
     int64_t start = is_joined ? polls->last_exit : entry;
     polls->ticks += exit > start ? exit - start : 0;
     polls->last_exit = exit;

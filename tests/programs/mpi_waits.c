@@ -14,7 +14,7 @@
 #define LARGE (32 << 20)
 #define EVERYONE (~0u)
 
-static int rank, size, step;
+static int rank, size, step, tag;
 static double unit, word, total;
 static char *block;
 
@@ -63,13 +63,13 @@ static void compute(int straggler)
 static void send_to(int destination)
 {
     arrive();
-    MPI_Send(&word, 1, MPI_DOUBLE, destination, step, WORLD);
+    MPI_Send(&word, 1, MPI_DOUBLE, destination, tag, WORLD);
 }
 
 static void receive_from(int source)
 {
     await(1u << source);
-    MPI_Recv(&word, 1, MPI_DOUBLE, MPI_ANY_SOURCE, step, WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(&word, 1, MPI_DOUBLE, MPI_ANY_SOURCE, tag, WORLD, MPI_STATUS_IGNORE);
 }
 
 static void reduce(MPI_Comm comm, unsigned members)
@@ -82,6 +82,7 @@ static void reduce(MPI_Comm comm, unsigned members)
 /* With more than two ranks, a chain. */
 static void late_sender(void)
 {
+    tag = step;
     compute(0);
     if (rank > 0)
         receive_from(rank - 1);
@@ -168,7 +169,7 @@ static void polling(void)
     await(1);
     for (int found = 0; !found;)
         MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &found, MPI_STATUS_IGNORE);
-    MPI_Recv(&word, 1, MPI_DOUBLE, 0, step, WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(&word, 1, MPI_DOUBLE, 0, tag, WORLD, MPI_STATUS_IGNORE);
 }
 
 static void persistent(void)
