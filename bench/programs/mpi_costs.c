@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* `mpi_costs call` prints the nanoseconds of one call in a halo exchange that a rank has with itself.
- * `mpi_costs clock` prints the percentage of a busy loop's time that interruptions take.
+/* `mpi_costs call` prints the nanoseconds of one call in a halo exchange that a rank has with
+ * itself. `mpi_costs clock` prints the percentage of a busy loop's time that interruptions take.
  * Both are medians over batches, which leaves out the time that other programs take. */
 #include <mpi.h>
 #include <stdio.h>

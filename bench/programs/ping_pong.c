@@ -3,16 +3,11 @@
  * a rank that loses its CPU spoils only a few. */
 #include <mpi.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "median.h"
 
 #define BATCHES 301
 #define ROUND_TRIPS 2000
-
-static int compare(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
 
 int main(int argc, char **argv)
 {
@@ -31,8 +26,7 @@ int main(int argc, char **argv)
         }
         seconds[batch] = MPI_Wtime() - start;
     }
-    qsort(seconds, BATCHES, sizeof *seconds, compare);
     if (rank == 0)
-        printf("%.1f\n", seconds[BATCHES / 2] / ROUND_TRIPS / 2 * 1e9);
+        printf("%.1f\n", median(seconds, BATCHES) / ROUND_TRIPS / 2 * 1e9);
     return MPI_Finalize();
 }

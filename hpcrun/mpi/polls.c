@@ -34,8 +34,7 @@ int64_t polls_extend(struct mpi_thread *self, int64_t entry, int64_t exit)
     if (!polls->count)
         *polls = (struct polls){.first = {entry, self->inside}};
     else if (pause >= 0)
-        is_joined =
-            pause < tight || (pause > long_pause && was_idle(self));
+        is_joined = pause < tight || (pause > long_pause && was_idle(self));
     int64_t start = is_joined ? polls->last_exit : entry;
     polls->ticks += exit > start ? exit - start : 0;
     polls->last_exit = exit;

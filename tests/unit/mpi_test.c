@@ -38,7 +38,8 @@ static void a_drifting_clock_is_followed_through_one_sided_noise(void **state)
         for (int i = 0; i < 1000; i++) {
             double time = draw(hour);
             int64_t at = (int64_t)(start + time);
-            assert_true(fabs((double)(clock_map_apply(map, at) - at) - offset - drift * time) < 1e4);
+            assert_true(fabs((double)(clock_map_apply(map, at) - at) - offset - drift * time) <
+                        1e4);
         }
         assert_true(clock_map_agrees(map, &clues));
         for (size_t i = 0; i < map->count; i++)
