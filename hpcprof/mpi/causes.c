@@ -29,15 +29,18 @@ struct evidence {
     double samples, extra_work_ns, own_ns, witnesses;
 };
 
+/* Our own wrappers count too: in a loop of tests, much of the waiting is spent there. */
 static bool *find_mpi_contexts(const struct profile *profile)
 {
     bool *is_mpi = alloc_zeroed(profile->contexts.count, sizeof *is_mpi);
     for (size_t i = 0; i < profile->contexts.count; i++) {
         const struct db_context *context = &profile->contexts.at[i];
         const struct db_scope *scope = &profile->scopes.at[context->scope];
+        const char *name = strtab_get(&profile->strings, scope->name);
         is_mpi[i] = (context->parent != DATABASE_NONE && is_mpi[context->parent]) ||
                     (scope->kind == CONTEXT_FUNCTION &&
-                     path_is_mpi_library(strtab_get(&profile->strings, scope->module)));
+                     (path_is_mpi_library(strtab_get(&profile->strings, scope->module)) ||
+                      strcmp(name, measurement_placeholder_name(PLACEHOLDER_OVERHEAD)) == 0));
     }
     return is_mpi;
 }
@@ -108,14 +111,14 @@ static bool shares_cpu(const struct rank *rank)
 }
 
 /* Samples count CPU time, which a rank that shares its CPU takes longer to spend. Such a rank is
- * often late by chance, so there the excess must also stand out from the noise. */
+ * often late by chance; so there, as when samples are few, the excess must stand out from noise. */
 static bool excess_explains(const struct explainer *explainer, const struct rank *late,
                             double lost_ns)
 {
     const struct excess_cell *whole = excess_whole(&explainer->excess);
     double slowdown = 1 + late->queued / fmax(1, late->running);
     return whole->ns > 0 && whole->ns * slowdown >= ENOUGH_SHARE * lost_ns &&
-           (!shares_cpu(late) || excess_is_clear(whole));
+           (excess_is_clear(whole) || (!shares_cpu(late) && whole->samples >= ENOUGH_SAMPLES));
 }
 
 static struct cause from_excess(struct explainer *explainer, enum reason reason)

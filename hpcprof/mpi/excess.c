@@ -37,6 +37,7 @@ void excess_add(struct excess *excess, uint32_t context, double ns, double sampl
     for (;; context = excess->profile->contexts.at[context].parent) {
         struct excess_cell *cell = cell_of(excess, context);
         cell->ns += ns;
+        cell->samples += samples;
         cell->variance += ns * ns / samples;
         if (context == DATABASE_NONE)
             return;

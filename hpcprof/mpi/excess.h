@@ -9,7 +9,7 @@
 #include "hpcprof/profile.h"
 
 struct excess_cell {
-    double ns, variance;
+    double ns, variance, samples;
     double clear_children, all_children; /* the sums of their differences, where positive */
     double share;
     bool is_touched;

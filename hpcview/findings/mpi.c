@@ -10,6 +10,7 @@
 
 /* Of the run; and for each rank, so that the noise of a tiny run is no finding. */
 #define LEAST_WAIT_SHARE 0.05
+#define LEAST_UNEXPLAINED_SHARE 0.15
 #define LEAST_TRANSFER_SHARE 0.25
 #define LEAST_SECONDS 0.02
 #define MOST 0.8 /* of a cause's waiting: the ranks that make up this much are named */
@@ -38,11 +39,16 @@ enum {
 static const struct wording {
     const char *reason, *kind, *link;
     bool is_code; /* or else the cause is an MPI call */
+    double least_share;
 } wordings[] = {
-    {"work", "load-imbalance", "spent longer in", true},
-    {"turn", "serialisation", "waited for the others first, and only then ran", true},
-    {"communication", "late-by-communication", "spent longer moving data in", false},
-    {"asleep", "late-by-sleep", "slept or did I/O before", false},
+    {"work", "load-imbalance", "spent longer in", true, LEAST_WAIT_SHARE},
+    {"turn", "serialisation", "waited for the others first, and only then ran", true,
+     LEAST_WAIT_SHARE},
+    {"communication", "late-by-communication", "spent longer moving data in", false,
+     LEAST_WAIT_SHARE},
+    {"asleep", "late-by-sleep", "slept or did I/O before", false, LEAST_WAIT_SHARE},
+    {"unknown", "late", "left too few samples to show why (try -e CPUTIME@f2000) on the way to",
+     false, LEAST_UNEXPLAINED_SHARE},
 };
 
 struct weighted {
@@ -209,7 +215,7 @@ static void find_waiting(findings *list, const struct profile *profile,
         vec_push(&story->causes, (struct weighted){cause, seconds});
     }
     for (struct story *story = stories; story < stories + keys.count; story++) {
-        if (is_much(run, story->seconds, LEAST_WAIT_SHARE))
+        if (is_much(run, story->seconds, story->wording->least_share))
             tell(list, profile, story, run->seconds * (double)run->ranks);
         vec_free(&story->calls);
         vec_free(&story->ranks);

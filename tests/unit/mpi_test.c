@@ -10,7 +10,20 @@
 
 #include "hpcprof/mpi/clock_map.h"
 #include "hpcrun/mpi/map.h"
+#include "hpcrun/runtime/memory.h"
 #include "lib/measurement/mpi_format.h"
+
+/* In place of the runtime's. */
+void *memory_map_growth(size_t size)
+{
+    return calloc(1, size);
+}
+
+void memory_unmap_growth(void *block, size_t size)
+{
+    (void)size;
+    free(block);
+}
 
 static unsigned short seed[3] = {1, 2, 3};
 
@@ -92,6 +105,7 @@ static void the_map_agrees_with_an_array(void **state)
         }
     }
     assert_true(map.count > 1000);
+    free(map.slots);
 }
 
 int main(void)
