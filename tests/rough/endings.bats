@@ -153,7 +153,7 @@ said_once() {
     unshare --map-root-user --mount true || skip 'this machine forbids user namespaces'
     mkdir m
     MESSAGES=2 unharmed 'exit 0' unshare --map-root-user --mount \
-        sh -c 'mount -t tmpfs -o size=128k none m && "$@" && cp -r m copy' - \
+        sh -c 'mount -t tmpfs -o size=128k none m && "$@" && cp -r m/. copy' - \
         HPCRUN ./ending outgrow_the_disk
     said_once 'disk is full'
     cp -r copy/. m
