@@ -180,10 +180,10 @@ as_user() {
     done
 }
 
-@test "counters leave the program half of its descriptors, and go on without" {
+@test "counters leave the program most of its descriptors, and go on without" {
     need_event page-faults
     compile counter_crowd.c
-    (ulimit -n 128 && hpcrun -o m -e page-faults@10 ./counter_crowd 55)
+    (ulimit -n 128 && hpcrun -o m -e page-faults@10 ./counter_crowd 100)
     assert_near "$(folded m | folded_sum ';touch$')" 25600 6%
 }
 

@@ -28,9 +28,9 @@ int descriptor_move_high(int fd)
     return fd;
 }
 
-uint64_t descriptor_allowance(void)
+uint64_t descriptor_limit(void)
 {
-    return soft_limit(RLIMIT_NOFILE) / 2;
+    return soft_limit(RLIMIT_NOFILE);
 }
 
 bool descriptor_size_is_allowed(uint64_t size)

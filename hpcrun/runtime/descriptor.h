@@ -9,8 +9,8 @@
 /* Moves a descriptor far above the numbers that the program is using, if there is room. */
 int descriptor_move_high(int fd);
 
-/* How many descriptors counters may hold, so that the program keeps half of its limit. */
-uint64_t descriptor_allowance(void);
+/* How many descriptors the process may have. */
+uint64_t descriptor_limit(void);
 
 /* Whether a file may reach this size without the kernel raising SIGXFSZ. */
 bool descriptor_size_is_allowed(uint64_t size);

@@ -36,11 +36,14 @@ static bool open_term(struct sampler *sampler, uint32_t index)
     const struct term *term = &sampler->event->terms[index];
     struct perf_event *perf = &perf_of(sampler)[index];
     struct perf_event_attr attr = event_attr(sampler->event, term, sampler->period);
+    struct term_run run = estimate_run_of(sampler->event, index);
+    bool is_read_by_others = term->weight < 0 || run.end - run.first > 1;
+    enum perf_flags flags = is_read_by_others ? PERF_NEEDS_FD : PERF_KEEP_FD;
     if (term->weight < 0)
-        return perf_open(perf, &attr, 0, PERF_KEEP_FD);
+        return perf_open(perf, &attr, 0, flags);
     if (term->in_kernel)
-        return kernel_open(perf, attr, PERF_KEEP_FD);
-    return perf_open(perf, &attr, 1, PERF_SIGNALS | PERF_KEEP_FD);
+        return kernel_open(perf, attr, flags);
+    return perf_open(perf, &attr, 1, PERF_SIGNALS | flags);
 }
 
 static void stop(struct sampler *sampler)

@@ -8,6 +8,10 @@
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/signals.h"
 
+/* The parts of the program's limit on descriptors that events may take. */
+#define SHARE_IF_USEFUL 8
+#define SHARE_IF_NEEDED 2
+
 static _Atomic uint32_t descriptors_kept;
 
 static bool signal_this_thread(int fd)
@@ -32,13 +36,15 @@ bool perf_open(struct perf_event *out, const struct perf_event_attr *attr, unsig
         ring = sys(SYS_mmap, NULL, out->ring_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (ring >= 0)
         out->ring = (struct perf_event_mmap_page *)ring;
+    bool needs_fd = flags & PERF_NEEDS_FD || (flags & PERF_KEEP_FD && !out->ring);
     /* Before the signal is set up, which names the descriptor by its number at that time. */
-    if (flags & PERF_KEEP_FD && descriptors_kept < descriptor_allowance() &&
+    if ((needs_fd || flags & PERF_KEEP_FD) &&
+        descriptors_kept < descriptor_limit() / (needs_fd ? SHARE_IF_NEEDED : SHARE_IF_USEFUL) &&
         sys(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &out->id) == 0) {
         out->fd = fd = descriptor_move_high(fd);
         descriptors_kept++;
     }
-    bool works = (out->ring || out->fd >= 0) &&
+    bool works = (needs_fd ? out->fd >= 0 : out->ring != NULL) &&
                  (!(flags & PERF_SIGNALS) || signal_this_thread(fd)) &&
                  sys(SYS_ioctl, fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
     if (out->fd < 0)

@@ -24,6 +24,7 @@ enum perf_flags {
     /* Keeps the descriptor if one can be spared, and then goes on without a ring if lockable
      * memory is spent. */
     PERF_KEEP_FD = 2,
+    PERF_NEEDS_FD = 4, /* the same, but fails without the descriptor */
 };
 
 /* Opens and enables the event. `ring_pages` is a power of two, or 0 for no ring. */
