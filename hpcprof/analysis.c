@@ -18,8 +18,8 @@ static const struct analysis *const analyses[] = {
     &slices_analysis,
     /* It adds contexts that no frame leads to, so it follows those that use frames. */
     &data_analysis,
-    &events_analysis, /* last, so that formulas can use the others' metrics */
     &placement_analysis,
+    &events_analysis, /* last, so that formulas can use the others' metrics */
     NULL,
 };
 

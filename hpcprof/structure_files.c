@@ -24,18 +24,29 @@ static struct binary *find_binary(struct binaries *binaries, const char *module_
     return similar_count == 1 ? similar : NULL;
 }
 
+#define ANOTHER_BUILD "it describes another build than the one that ran"
+
+static bool is_same_build(const struct binary *binary, const struct structure *structure)
+{
+    return !strcmp(strtab_get(&structure->strings, structure->build_id), binary->module->build_id);
+}
+
 /* Why the structure file cannot be trusted for this binary, or NULL. */
-static const char *objection(const struct binary *binary, const char *path, const char *module_path)
+static const char *objection(const struct binary *binary, const struct structure *structure,
+                             const char *path, const char *module_path)
 {
     if (!binary)
         return "it matches no one binary that was sampled";
+    if (structure->build_id)
+        return is_same_build(binary, structure) ? NULL : ANOTHER_BUILD;
+    /* HPCToolkit's files name no build, so only their age can tell. */
     uint64_t written_ns = files_mtime_ns(path);
     if (written_ns < binary->module->mtime_ns)
         return "it is older than the binary that ran";
     uint64_t described_ns = files_mtime_ns(module_path);
     if (described_ns && described_ns <= written_ns &&
         !measurement_module_is_file(binary->module, module_path))
-        return "it describes another build than the one that ran";
+        return ANOTHER_BUILD;
     return NULL;
 }
 
@@ -46,7 +57,7 @@ int structure_files_take_named(struct binaries *binaries, const char *path, stru
     if (structure_read_xml(&structure, &module_path, path, err) < 0)
         return -1;
     struct binary *binary = find_binary(binaries, module_path);
-    const char *reason = objection(binary, path, module_path);
+    const char *reason = objection(binary, &structure, path, module_path);
     if (reason) {
         say("warning: not using %s, the structure of %s: %s", path, module_path, reason);
         structure_free(&structure);
@@ -72,7 +83,7 @@ void structure_files_take_kept(struct binary *binary, const struct inputs *input
     struct error ignored;
     if (files_mtime_ns(path) >= inputs->chosen.runs.at[0].start_ns &&
         structure_read_xml(&structure, &module_path, path, &ignored) == 0) {
-        if (strcmp(module_path, binary->module->path) == 0) {
+        if (strcmp(module_path, binary->module->path) == 0 && is_same_build(binary, &structure)) {
             binary->structure = structure;
             binary->fault = NULL;
         } else {
