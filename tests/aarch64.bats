@@ -6,6 +6,10 @@ load helpers
 load hpcstruct
 load guest/guest
 
+# Emulation is slow on a busy machine.
+# shellcheck disable=SC2034
+BATS_TEST_TIMEOUT=600
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
@@ -83,7 +87,7 @@ END
     assert_equal "$(quality db threads_tick_only)" 2
     assert_equal "$(<status)" 1
     assert_contains "$(<refusal)" 'perf_event_paranoid is 3'
-    assert_contains "$(<refusal)" 'to 2'
+    assert_contains "$(<refusal)" 'sysctl kernel.perf_event_paranoid=2'
     [[ ! -e counter ]]
 }
 

@@ -5,6 +5,10 @@
 load driver
 load ../guest/guest
 
+# Emulation is slow on a busy machine.
+# shellcheck disable=SC2034
+BATS_TEST_TIMEOUT=600
+
 # Starting a program takes the slowed guest a good while.
 export ROUGH_CPU=aarch64 UNSEEN_MS=250 LEAPING_SHARE
 
@@ -43,7 +47,7 @@ passes_in_guest() {
     build_cases "$@"
     cases_of "$program" >cases
     assert_between "$(wc -l <cases)" 5 100 'the number of cases'
-    guest_run --slow --cpu "$GUEST_SIGNING_CPU" ./* <<END
+    cat >run-cases <<END
 ulimit -n 1024
 mkdir results
 while read -r _ _ words; do
@@ -54,6 +58,8 @@ while read -r _ _ words; do
     mv bare.* measured.* m "results/\$words"
 done <cases
 END
+    # For root, hpcrun would name the kernel's frames, which takes the slowed guest a second.
+    guest_run --slow --cpu "$GUEST_SIGNING_CPU" ./* <<<"chown -R user .; su user -c 'sh -e run-cases'"
     while read -r how code words; do
         LEAPING_SHARE=$(sed -nE "s/.*LEAPING_SHARE=([0-9]+) .* $words$/\1/p" "$ROUGH/programs.bats")
         # Not in a condition, where a step that failed would not end the case.
