@@ -62,7 +62,7 @@ static void study_message(struct aligner *aligner, const struct event *event,
 static void enqueue(struct aligner *aligner, struct rank *rank)
 {
     if (!aligner->is_queued[rank->input])
-        vec_push(&aligner->queue, rank);
+        vec_push(&aligner->queue, rank); /* NOLINT(bugprone-sizeof-expression) */
     aligner->is_queued[rank->input] = true;
 }
 
@@ -94,7 +94,7 @@ static int64_t wall_clock_offset(const struct aligner *aligner, const struct ran
     const struct process_clock *first = timeline_clock(aligner, aligner->world->ranks.at[0]);
     return (int64_t)(own->start_ns - own->start_monotonic_ns -
                      (first->start_ns - first->start_monotonic_ns)) %
-           (1ll << 60);
+           (1LL << 60);
 }
 
 /* Ranks on one host nearly always share a clock, which no fit could match. */
@@ -109,10 +109,10 @@ static void choose_clock(struct aligner *aligner, struct rank *rank)
         return;
     }
     struct clock_map *map = clock_map_fit(&aligner->clues, wall_clock_offset(aligner, rank));
-    vec_push(&aligner->out->clocks, map);
+    vec_push(&aligner->out->clocks, map); /* NOLINT(bugprone-sizeof-expression) */
     rank->clock = map;
     if (host == aligner->clock_of_host.count)
-        vec_push(&aligner->clock_of_host, rank->clock);
+        vec_push(&aligner->clock_of_host, rank->clock); /* NOLINT(bugprone-sizeof-expression) */
 }
 
 static void correct_timeline(const struct aligner *aligner, const struct rank *rank)

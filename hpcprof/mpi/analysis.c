@@ -60,7 +60,7 @@ static int finish(void *state, struct outcome *outcome, struct error *err)
         struct world world = {.all = ranks, .outcome = outcome};
         for (size_t i = 0; i < ranks->count; i++)
             if (ranks->at[i].run == run && ranks->at[i].number >= 0)
-                vec_push(&world.ranks, &ranks->at[i]);
+                vec_push(&world.ranks, &ranks->at[i]); /* NOLINT(bugprone-sizeof-expression) */
         if (world.ranks.count > 1)
             explain_waits(&world);
         vec_free(&world.ranks);

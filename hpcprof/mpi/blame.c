@@ -38,7 +38,7 @@ static void pour(struct flow *flow, uint32_t delay, double ns)
         return come_to_rest(flow, delay, ns);
     come_to_rest(flow, delay, ns - passed);
     if (!flow->pending[late->input]) {
-        vec_push(&flow->queue, late);
+        vec_push(&flow->queue, late); /* NOLINT(bugprone-sizeof-expression) */
         flow->hops_left--;
     }
     flow->pending[late->input] += passed;

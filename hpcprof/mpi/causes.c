@@ -8,7 +8,10 @@
 
 #include "lib/base/files.h"
 
-#define ENOUGH_SAMPLES 200
+/* A sample itself makes its rank late by some tens of microseconds. Where the ranks differ by less,
+ * the late one would seem to have run more of everything. */
+#define LEAST_TELLING_NS 50000
+#define TURN_SHARE 0.7
 #define ENOUGH_SHARE 0.4 /* of the lost time, for evidence to count as its explanation */
 #define SHARED_CPU 0.05  /* the share of a rank's life in the run queue that shows a shared CPU */
 #define MOSTLY_TRANSFER 0.25 /* a rank with less of its MPI time waiting is late by transfer */
@@ -26,7 +29,8 @@ struct explainer {
 
 /* What the recorded waits of a delay's witnesses add up to. */
 struct evidence {
-    double samples, extra_work_ns, own_ns, witnesses;
+    double samples, extra_work_ns, waited_ns, own_ns, witnesses;
+    int telling_votes; /* steps in which the ranks differ by enough, less the others */
 };
 
 /* Our own wrappers count too: in a loop of tests, much of the waiting is spent there. */
@@ -86,6 +90,8 @@ static struct evidence compare_steps(struct explainer *explainer, const struct d
             evidence.samples += add_stretch(explainer, delay->late, &events[i].late, 1);
             if (subtracts)
                 add_stretch(explainer, witness->rank, &events[i].own, -1);
+            evidence.telling_votes += wait_extra_work_ns(&events[i]) >= LEAST_TELLING_NS ? 1 : -1;
+            evidence.waited_ns += (double)events[i].duration;
             evidence.extra_work_ns += fmax(0, wait_extra_work_ns(&events[i]));
         }
         evidence.own_ns += witness->own_ns;
@@ -142,13 +148,15 @@ static struct cause explain_work(struct explainer *explainer, const struct delay
 {
     const struct rank *late = delay->late;
     struct evidence evidence = compare_steps(explainer, delay, true);
-    if (evidence.samples < ENOUGH_SAMPLES && evidence.extra_work_ns < evidence.own_ns / 2) {
+    bool steps_tell = evidence.telling_votes >= 0 || evidence.extra_work_ns > evidence.own_ns / 2;
+    if (!steps_tell ||
+        (evidence.samples < ENOUGH_SAMPLES && evidence.extra_work_ns < evidence.own_ns / 2)) {
         compare_runs(explainer, delay, true);
         if (excess_explains(explainer, late, evidence.own_ns))
             return from_excess(explainer, REASON_WORK);
         compare_steps(explainer, delay, true);
     }
-    if (excess_explains(explainer, late, evidence.extra_work_ns))
+    if (steps_tell && excess_explains(explainer, late, evidence.extra_work_ns))
         return from_excess(explainer, REASON_WORK);
     double asleep_ns = late->life - late->running - late->queued;
     if (asleep_ns > ENOUGH_SHARE * evidence.own_ns / evidence.witnesses &&
@@ -159,7 +167,12 @@ static struct cause explain_work(struct explainer *explainer, const struct delay
 
 static struct cause explain_turn(struct explainer *explainer, const struct delay *delay)
 {
-    if (!compare_steps(explainer, delay, false).samples)
+    struct evidence evidence = compare_steps(explainer, delay, false);
+    /* Ranks that share a CPU take turns whatever the program does. */
+    if (shares_cpu(delay->late) &&
+        excess_whole(&explainer->excess)->ns < TURN_SHARE * evidence.waited_ns)
+        return at_late_call(explainer, delay, REASON_NO_CPU);
+    if (evidence.samples < ENOUGH_SAMPLES / 4)
         compare_runs(explainer, delay, false);
     return excess_whole(&explainer->excess)->ns > 0
                ? from_excess(explainer, REASON_TURN)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/mpi/excess.h"
 
-#define LARGE_PART 0.4
+#define LARGE_PART 0.3
 
 void excess_init(struct excess *out, const struct profile *profile)
 {
@@ -61,6 +61,32 @@ static double share_of_parent(const struct excess_cell *cell, const struct exces
     return cell->ns / parent->all_children;
 }
 
+/* Whether it is safe to name this context rather than its parent. */
+static bool is_telling(const struct excess_cell *cell, const struct excess_cell *parent)
+{
+    return cell->share >= LARGE_PART && (excess_is_clear(cell) || cell->samples >= ENOUGH_SAMPLES ||
+                                         cell->samples == parent->samples);
+}
+
+/* Goes down by the largest share. A context's subtree follows it among the touched ones. */
+static uint32_t find_main(const struct excess *excess)
+{
+    const uint32_t *at = excess->touched.at, *end = at + excess->touched.count;
+    for (uint32_t main = DATABASE_NONE;;) {
+        const uint32_t *best = NULL;
+        for (; at < end && (main == DATABASE_NONE || *at < excess->profile->contexts.at[main].end);
+             at++)
+            if (!best || (*at >= excess->profile->contexts.at[*best].end &&
+                          excess->cells[*at].share > excess->cells[*best].share))
+                best = at;
+        if (!best ||
+            (main != DATABASE_NONE && !is_telling(&excess->cells[*best], &excess->cells[main])))
+            return main;
+        main = *best;
+        at = best + 1;
+    }
+}
+
 uint32_t excess_distribute(struct excess *excess, line_shares *out)
 {
     vec_sort(&excess->touched, compare_contexts);
@@ -71,17 +97,12 @@ uint32_t excess_distribute(struct excess *excess, line_shares *out)
         parent->clear_children += excess_is_clear(cell) ? cell->ns : 0;
     }
     cell_of(excess, DATABASE_NONE)->share = 1;
-    uint32_t main = DATABASE_NONE;
     for (size_t i = 0; i < excess->touched.count; i++) {
         uint32_t context = excess->touched.at[i];
         struct excess_cell *cell = &excess->cells[context], *parent = parent_of(excess, context);
         cell->share = parent->share ? parent->share * share_of_parent(cell, parent) : 0;
         if (cell->share && excess->profile->contexts.at[context].end == context + 1)
             vec_push(out, (struct line_share){context, cell->share});
-        bool is_inside = main != DATABASE_NONE && context < excess->profile->contexts.at[main].end;
-        if (is_inside ? cell->share >= LARGE_PART
-                      : main == DATABASE_NONE || cell->share > excess->cells[main].share)
-            main = context;
     }
-    return main;
+    return find_main(excess);
 }

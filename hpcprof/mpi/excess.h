@@ -8,6 +8,8 @@
 
 #include "hpcprof/profile.h"
 
+#define ENOUGH_SAMPLES 200 /* for a difference to mean something without standing out */
+
 struct excess_cell {
     double ns, variance, samples;
     double clear_children, all_children; /* the sums of their differences, where positive */

@@ -7,7 +7,7 @@
 #include "lib/database/staging.h"
 
 /* No real time comes near this, and sums of a few cannot overflow. */
-#define MAX_TIME (1ll << 59)
+#define MAX_TIME (1LL << 59)
 #define MAX_GRAIN_LOG 50
 /* A thread with less than this share of the busiest one's time in MPI only drops in. */
 #define LEAST_USE 0.1
@@ -287,7 +287,7 @@ static int compare_number(const void *number, const void *rank)
 struct rank *world_rank(const struct world *world, int32_t number)
 {
     struct rank **found =
-        bsearch(&number, world->ranks.at, world->ranks.count, sizeof *found, compare_number);
+        bsearch(&number, world->ranks.at, world->ranks.count, sizeof(void *), compare_number);
     return found ? *found : NULL;
 }
 

@@ -18,7 +18,7 @@ static enum handle_kind find_handle(const struct call *call, const char *roles)
 bool collectives_note_freed(struct call *call)
 {
     enum handle_kind kind = find_handle(call, roles_of_making);
-    if (!call_ints(call, roles_of_making[kind]))
+    if (kind == HANDLE_KINDS || !call_ints(call, roles_of_making[kind]))
         return false;
     mpi_word handle = call_handle_at(call, roles_of_making[kind], kind, 0);
     /* Now, as another thread may be given the handle before this call returns. */

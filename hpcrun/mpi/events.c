@@ -8,7 +8,7 @@
 
 #define MIN_GRAIN_LOG 17     /* 131 us */
 #define MAX_GRAIN_LOG 46     /* 20 hours */
-#define GRAINS_IN_RUN 4096   /* at most, of the run so far */
+#define GRAINS_IN_RUN 16384  /* at most, of the run so far */
 #define ROWS_IN_RUN 16384    /* the pace of rows, likewise ... */
 #define MIN_ROW_GAP_NS 50000 /* ... and at the start */
 #define BATCH_ROWS 128

@@ -96,17 +96,17 @@ int exchange_receive(mpi_word buffer, mpi_word count, mpi_word type, mpi_word so
 {
     struct mpi_thread *self = mpi_self;
     mpi_word arguments[MAX_ARGUMENTS] = {buffer, count, type, source, tag, comm, status};
+    _Alignas(mpi_word) int own_status[MAX_STATUS_INTS];
+    if (status == library.ignored_status)
+        status = (mpi_word)own_status;
     struct leg leg = {0};
-    if (self && !self->frame && mpi.is_ready && !mpi.is_threaded && measuring_is_on() &&
-        (status || library.is_open_mpi))
+    if (self && !self->frame && mpi.is_ready && !mpi.is_threaded && measuring_is_on() && status)
         leg = expect(comm, (int)source, (int)tag, true);
     if (!leg.channel)
         return call_run(arguments, FUNCTION_Recv, BINDING_C, LATE_NEXT(MPI_Recv),
                         __builtin_return_address(0));
 
-    _Alignas(mpi_word) int own_status[MAX_STATUS_INTS];
-    if (status == library.ignored_status)
-        arguments[6] = status = (mpi_word)own_status;
+    arguments[6] = status;
     call_set_frame(self, arguments);
     struct tally *site = find_site(self, FUNCTION_Recv, __builtin_return_address(0));
     int64_t threshold = leg_threshold(self, &leg), entry = arch_ticks();

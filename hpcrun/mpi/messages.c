@@ -31,7 +31,7 @@ static void conclude_send(struct call *call, struct group *group)
     if (call->function->kind == KIND_SEND_INIT)
         return request_add(call, &(struct request){.kind = REQUEST_SEND,
                                                    .is_persistent = true,
-                                                   .leg = {group, channel},
+                                                   .leg = {.group = group, .channel = channel},
                                                    .bytes = bytes});
     struct leg leg = leg_next(group, channel, 0);
     message_count(call, &leg, bytes);

@@ -11,9 +11,6 @@
 
 #include "hpcrun/runtime/references.h"
 
-/* So many calls that miss the bound references come through a pointer that was copied earlier. */
-#define MAX_SLOW_CALLS 4096
-
 __asm__(ARCH_LATE_ENTRY ".hidden late_entry");
 
 extern struct late_symbol __start_late_symbols[] __attribute__((weak, visibility("hidden")));
@@ -74,7 +71,7 @@ struct binding {
     struct late_symbol *called;
     const void *return_addr;
     void *result;
-    bool is_for_caller; /* `result` was found in the calling object's own scope */
+    bool is_ambiguous; /* the scopes differ */
 
     /* The scope at hand. */
     void *scope;
@@ -118,13 +115,8 @@ static void bind_reference(const struct reference *reference, void *state)
     if (!target)
         return;
     /* After a tail call, the return address is in some other object; but ours was yet unbound. */
-    bool was_unbound = is_ours(*reference->slot) && *reference->slot != target;
-    if (symbol == binding->called && !binding->is_for_caller) {
-        binding->is_for_caller =
-            object_segment_at(reference->object, PT_LOAD, binding->return_addr);
-        if (binding->is_for_caller || was_unbound || !binding->result)
-            binding->result = target;
-    }
+    if (symbol == binding->called && is_ours(*reference->slot) && *reference->slot != target)
+        binding->result = target;
     reference_set(reference, target);
 }
 
@@ -150,6 +142,7 @@ static int copy_object(struct dl_phdr_info *object, size_t size, void *state)
 static void bind_local_references(struct binding *binding)
 {
     struct listed_object object;
+    void *callers = NULL;
     void *any = NULL; /* for a caller that relies on what its loader links */
     for (size_t i = 1; object.to_skip = i, dl_iterate_phdr(copy_object, &object); i++) {
         struct link_map *map;
@@ -159,10 +152,21 @@ static void bind_local_references(struct binding *binding)
         enter_scope(binding, scope);
         if (dlinfo(scope, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == object.info.dlpi_addr)
             references_visit(&object.info, bind_reference, binding);
-        any = any ?: choose_target(binding, binding->called);
+        void *target = choose_target(binding, binding->called);
+        binding->is_ambiguous |= any && target && target != any;
+        any = any ?: target;
+        if (object_segment_at(&object.info, PT_LOAD, binding->return_addr))
+            callers = target;
         dlclose(scope);
     }
-    binding->result = binding->result ?: any;
+    binding->result = callers ?: binding->result ?: any;
+}
+
+static int count_loads(struct dl_phdr_info *object, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = object->dlpi_adds;
+    return 1;
 }
 
 /* For a caller that took our export for a sign that the library is there. */
@@ -173,6 +177,11 @@ static long refuse(void)
 
 void *late_bind(struct late_symbol *called, const void *return_addr)
 {
+    /* A pointer that was copied before the references were bound comes here at every call. */
+    uint64_t loads = 0;
+    dl_iterate_phdr(count_loads, &loads);
+    if (called->sole_at == loads)
+        return called->sole_target;
     int saved_errno = errno;
     struct binding binding = {.called = called, .return_addr = return_addr, .scope = RTLD_NEXT};
     /* All at once: a constructor holds the loader's lock while the threads it started call us. */
@@ -183,8 +192,10 @@ void *late_bind(struct late_symbol *called, const void *return_addr)
         binding.result = called->target;
     else
         bind_local_references(&binding);
-    if (binding.result == called->wrapper && ++called->family->slow_calls > MAX_SLOW_CALLS)
-        called->target = binding.result;
+    if (binding.result && !binding.is_ambiguous) {
+        called->sole_target = binding.result;
+        called->sole_at = loads;
+    }
     dlerror();
     errno = saved_errno;
     return binding.result ?: (void *)refuse;

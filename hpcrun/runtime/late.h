@@ -9,6 +9,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #if defined(__x86_64__)
 #include "hpcrun/arch/trampoline_x86_64.h"
@@ -22,13 +23,14 @@ struct late_symbol {
     void *wrapper;
     const char *name;
     struct late_family *family;
+    void *_Atomic sole_target; /* the only one there was ... */
+    _Atomic uint64_t sole_at;  /* ... after this many objects had been loaded */
 };
 
 struct late_family {
     /* Whether the wrappers suit the library that dlsym(scope, ...) finds. It is asked for each
      * scope, and must not accept two different libraries. List it as `outside` in reviewed.txt. */
     bool (*adopt)(void *scope);
-    _Atomic unsigned slow_calls;
 };
 
 /* Exports `name`. A wrapper passes the call on through LATE_NEXT(name). */
@@ -48,9 +50,13 @@ struct late_family {
     extern struct late_symbol late_##name __attribute__((visibility("hidden")))
 #define LATE_NEXT(name) (late_##name.next)
 
-#define LATE_SYMBOL(family, name, wrapper)                                                         \
-    __attribute__((used, section("late_symbols"), aligned(8))) struct late_symbol late_##name = {  \
-        (void *)late_entry, 0, (void *)(wrapper), #name, &(family)}
+#define LATE_SYMBOL(its_family, its_name, its_wrapper)                                             \
+    __attribute__((used, section("late_symbols"),                                                  \
+                   aligned(8))) struct late_symbol late_##its_name = {                             \
+        .target = (void *)late_entry,                                                              \
+        .wrapper = (void *)(its_wrapper),                                                          \
+        .name = #its_name,                                                                         \
+        .family = &(its_family)}
 
 /* At start-up: a weak reference that only we define becomes null again, as it is unmeasured. */
 void late_clear_weak_references(void);

@@ -47,8 +47,8 @@ static const struct wording {
     {"communication", "late-by-communication", "spent longer moving data in", false,
      LEAST_WAIT_SHARE},
     {"asleep", "late-by-sleep", "slept or did I/O before", false, LEAST_WAIT_SHARE},
-    {"unknown", "late", "left too few samples to show why (try -e CPUTIME@f2000) on the way to",
-     false, LEAST_UNEXPLAINED_SHARE},
+    {"unknown", "late", "lost time, too briefly for samples to show where, before", false,
+     LEAST_UNEXPLAINED_SHARE},
 };
 
 struct weighted {
@@ -141,10 +141,11 @@ static struct label name_code(const struct profile *profile, uint32_t cause, uin
 static struct label name_late_ranks(struct story *story)
 {
     size_t count = 0;
-    for (double sum = 0; count < story->ranks.count; sum += story->ranks.at[count++].seconds)
-        if (sum >= MOST * story->seconds &&
-            story->ranks.at[count].seconds < story->ranks.at[0].seconds / 2)
-            break;
+    double sum = 0;
+    while (count < story->ranks.count &&
+           (sum < MOST * story->seconds ||
+            story->ranks.at[count].seconds >= story->ranks.at[0].seconds / 2))
+        sum += story->ranks.at[count++].seconds;
     story->ranks.count = count;
     vec_sort(&story->ranks, compare_keys);
     int32_t *numbers = alloc_zeroed(count, sizeof *numbers);

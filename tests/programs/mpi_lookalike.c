@@ -24,7 +24,9 @@ int MPI_Barrier(double seconds);
 
 int run(void)
 {
-    return MPI_Barrier(0.1);
+    int (*volatile copy)(double) = MPI_Barrier; /* made before anything is bound */
+    int first = copy(0);
+    return copy(0) == first && MPI_Barrier(0.1) == first ? first : -2;
 }
 
 int main(void)

@@ -93,7 +93,7 @@ static void the_map_agrees_with_an_array(void **state)
     static bool present[3000];
     struct map map = {0};
     for (int i = 0; i < 200000; i++) {
-        size_t index = (size_t)draw(COUNT_OF(present));
+        size_t index = (size_t)nrand48(seed) % COUNT_OF(present);
         uint64_t key = index << (index % 40) ^ index << 48;
         void *expected = present[index] ? &present[index] : NULL;
         assert_ptr_equal(map_find(&map, key), expected);
