@@ -11,6 +11,7 @@
 /* A sample itself makes its rank late by some tens of microseconds. Where the ranks differ by less,
  * the late one would seem to have run more of everything. */
 #define LEAST_TELLING_NS 50000
+#define MAX_STEP_WEIGHT 2
 #define TURN_SHARE 0.7
 #define ENOUGH_SHARE 0.4 /* of the lost time, for evidence to count as its explanation */
 #define SHARED_CPU 0.05  /* the share of a rank's life in the run queue that shows a shared CPU */
@@ -51,7 +52,7 @@ static bool *find_mpi_contexts(const struct profile *profile)
 
 /* Those outside MPI, from `first` to `last` in time. Returns how many there are. */
 static double add_samples(struct explainer *explainer, const struct rank *rank, uint32_t thread,
-                          int64_t first, int64_t last, double sign)
+                          int64_t first, int64_t last, double weight)
 {
     double count = 0;
     for (const struct stretch_sample *sample = rank_first_sample(rank, thread, first);
@@ -61,22 +62,42 @@ static double add_samples(struct explainer *explainer, const struct rank *rank, 
         uint32_t context = explainer->world->outcome->line_of_frame[sample->frame];
         if (explainer->is_mpi[context])
             continue;
-        excess_add(&explainer->excess, context, sign * sample->ns, sample->samples);
+        excess_add(&explainer->excess, context, weight * sample->ns, sample->samples);
         count += sample->samples;
     }
     return count;
 }
 
 static double add_stretch(struct explainer *explainer, const struct rank *rank,
-                          const struct stretch *stretch, double sign)
+                          const struct stretch *stretch, double weight)
 {
     int64_t start = stretch->length < stretch->entry ? stretch->entry - stretch->length : 0;
-    return add_samples(explainer, rank, stretch->thread, start, stretch->entry, sign);
+    return add_samples(explainer, rank, stretch->thread, start, stretch->entry, weight);
 }
 
 #define EACH_WITNESS(witness, delay)                                                               \
     for (const struct witness *witness = (delay)->witnesses;                                       \
          witness < (delay)->witnesses + WITNESSES && witness->rank; witness++)
+
+static double mean_extra_work_ns(const struct witness *witness)
+{
+    const struct event *events = witness->rank->events;
+    double sum = 0, count = 0;
+    for (uint32_t i = witness->first_wait; i != NO_WAIT; i = events[i].next_wait) {
+        sum += wait_extra_work_ns(&events[i]);
+        count++;
+    }
+    return sum / count;
+}
+
+/* A short wait is recorded in proportion to its length, and a sample changes that length: the late
+ * rank's make it longer and the other's shorter. This weight undoes the bias. */
+static double weigh_step(const struct event *wait, double mean_ns)
+{
+    double grain = (double)(1ULL << wait->grain_log);
+    double chance = fmin(grain, fmax(1, wait_extra_work_ns(wait)));
+    return fmin(MAX_STEP_WEIGHT, fmin(grain, fmax(1, mean_ns)) / chance);
+}
 
 /* Without `subtracts`, it gives all that the late rank ran. */
 static struct evidence compare_steps(struct explainer *explainer, const struct delay *delay,
@@ -86,10 +107,12 @@ static struct evidence compare_steps(struct explainer *explainer, const struct d
     excess_clear(&explainer->excess);
     EACH_WITNESS (witness, delay) {
         const struct event *events = witness->rank->events;
+        double mean_ns = mean_extra_work_ns(witness);
         for (uint32_t i = witness->first_wait; i != NO_WAIT; i = events[i].next_wait) {
-            evidence.samples += add_stretch(explainer, delay->late, &events[i].late, 1);
+            double weight = subtracts ? weigh_step(&events[i], mean_ns) : 1;
+            evidence.samples += add_stretch(explainer, delay->late, &events[i].late, weight);
             if (subtracts)
-                add_stretch(explainer, witness->rank, &events[i].own, -1);
+                add_stretch(explainer, witness->rank, &events[i].own, -weight);
             evidence.telling_votes += wait_extra_work_ns(&events[i]) >= LEAST_TELLING_NS ? 1 : -1;
             evidence.waited_ns += (double)events[i].duration;
             evidence.extra_work_ns += fmax(0, wait_extra_work_ns(&events[i]));
