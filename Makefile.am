@@ -23,6 +23,7 @@ include hpcrun/catalog/local.mk
 include hpcrun/memory/local.mk
 include hpcrun/mpi/local.mk
 include hpcrun/timeline/local.mk
+include hpcrun/openmp/local.mk
 
 if ANALYSIS
 include lib/isa/local.mk

@@ -6,6 +6,7 @@
 #include "hpcprof/data/data.h"
 #include "hpcprof/events.h"
 #include "hpcprof/mpi/analysis.h"
+#include "hpcprof/openmp.h"
 #include "hpcprof/timeline/timeline.h"
 
 extern const struct analysis placement_analysis;
@@ -13,6 +14,7 @@ extern const struct analysis placement_analysis;
 /* In the order that they run. */
 static const struct analysis *const analyses[] = {
     &mpi_analysis,
+    &openmp_analysis,
     /* These store times, so they follow any that corrects the clocks. */
     &samples_analysis,
     &slices_analysis,

@@ -10,6 +10,7 @@ hpcprof_hpcprof_SOURCES = \
 	hpcprof/main.c \
 	hpcprof/merge.c hpcprof/merge.h \
 	hpcprof/mix.c hpcprof/mix.h \
+	hpcprof/openmp.c hpcprof/openmp.h \
 	hpcprof/options.c hpcprof/options.h \
 	hpcprof/output.c hpcprof/output.h \
 	hpcprof/placement.c \

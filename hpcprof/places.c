@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "lib/base/files.h"
+#include "lib/measurement/openmp_format.h"
 
 /* What makes two scopes the same. The copies that a compiler makes of one inlined function, or of
  * one loop in the source, are one scope; so an address counts only where there is no line. */
@@ -92,6 +93,19 @@ static uint32_t take_function_name(struct describer *describer, uint32_t offset)
     return profile_text(describer->profile, name + is_alias);
 }
 
+/* Compilers number the bodies of OpenMP constructs; the source knows them by their lines. */
+static uint32_t name_by_line(struct describer *describer, uint32_t name, uint32_t line)
+{
+    const char *text = strtab_get(&describer->profile->strings, name);
+    const char *suffix = openmp_body_suffix(text);
+    if (!suffix || suffix == text || !line)
+        return name;
+    char *better = alloc_format("%.*s" OPENMP_BODY_MARK "%u)", (int)(suffix - text), text, line);
+    name = profile_text(describer->profile, better);
+    free(better);
+    return name;
+}
+
 static uint32_t take_file(struct describer *describer, uint32_t offset)
 {
     uint32_t file = take_text(describer, offset);
@@ -115,6 +129,7 @@ static uint32_t add_structure_step(struct describer *describer, const struct sco
         scope.entry_addr = from->entry_addr;
         scope.name =
             take_function_name(describer, from->name) ?: name_unknown(describer, from->entry_addr);
+        scope.name = name_by_line(describer, scope.name, from->line);
     } else if (from->kind == SCOPE_INLINE) {
         scope.kind = CONTEXT_INLINE;
         scope.name = take_text(describer, from->name)

@@ -14,6 +14,8 @@
 #define DIRECTORY_VARIABLE "PLUMBLINE_DIRECTORY" /* absolute */
 #define RUNTIME_FILE "libhpcrun.so"
 #define MEMORY_RUNTIME_FILE "memory/" RUNTIME_FILE /* the copy that has the memory part */
+#define MUTEXES_FILE "libhpcrun-mutexes.so" /* preloaded too for PTHREAD_WAIT */
+#define PTHREAD_WAIT_EVENT "PTHREAD_WAIT"
 #define MAX_EVENTS 16
 #define MAX_TERMS 16    /* of one event */
 #define MAX_COUNTERS 48 /* terms of all events */
@@ -90,6 +92,7 @@ struct settings {
      * are not the first. It must stay the first byte. */
     uint8_t is_first_program;
     bool retain_recursion;
+    bool pthread_wait;
     uint32_t size; /* of this structure, which tells a runtime from another build */
     uint32_t launch_pid;
     bool trace, begin_stopped;

@@ -7,10 +7,12 @@ hpcview_libview_a_SOURCES = \
 	hpcview/findings/mpi.c hpcview/findings/mpi.h \
 	hpcview/report/efficiency.c \
 	hpcview/findings/findings.c hpcview/findings/findings.h \
+	hpcview/findings/openmp.c \
 	hpcview/findings/placement.c \
 	hpcview/label.c hpcview/label.h \
 	hpcview/model/health.c hpcview/model/health.h \
 	hpcview/model/intervals.c hpcview/model/intervals.h \
+	hpcview/model/openmp.c hpcview/model/openmp.h \
 	hpcview/model/profile.c hpcview/model/profile.h \
 	hpcview/model/selection.c hpcview/model/selection.h \
 	hpcview/model/selection_request.c hpcview/model/selection_request.h \

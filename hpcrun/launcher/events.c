@@ -156,6 +156,14 @@ static int add_set(struct settings *settings, const char *name, struct request r
     return rc;
 }
 
+static int add_pthread_wait(struct settings *settings, struct request request, struct error *err)
+{
+    if (request.period)
+        return error_set(err, "event " PTHREAD_WAIT_EVENT " takes no period, as it times every wait");
+    settings->pthread_wait = true;
+    return 0;
+}
+
 static bool counts_in_kernel(const struct event *event)
 {
     return event->term_count && event->terms[event->term_count - 1].in_kernel;
@@ -173,6 +181,8 @@ int events_add(struct settings *settings, const char *list, const char *default_
         struct request request = {at ? at + 1 : NULL, default_period, false};
         if (memory_is_event(name))
             rc = memory_add_event(&settings->memory, name, request.period, err);
+        else if (strcasecmp(name, PTHREAD_WAIT_EVENT) == 0)
+            rc = add_pthread_wait(settings, request, err);
         else
             rc = (sets_find(name) ? add_set : add_event)(settings, name, request, err);
     }

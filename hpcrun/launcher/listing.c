@@ -65,6 +65,11 @@ void listing_print_available(FILE *out, const char *pattern)
             fprintf(out, "%-*s %s\n", NAME_WIDTH, event->name, event->description);
             listing.printed++;
         }
+    static const char mutexes[] = "waiting for pthread mutexes, and who held them";
+    if (matches(&listing, PTHREAD_WAIT_EVENT, mutexes)) {
+        fprintf(out, "%-*s %s\n", NAME_WIDTH, PTHREAD_WAIT_EVENT, mutexes);
+        listing.printed++;
+    }
     free(listing.pattern);
     fflush(out);
     if (!listing.printed)

@@ -40,29 +40,39 @@ static void put_in_front(const char *variable, const char *item)
     free(value);
 }
 
-static int preload_runtime(bool with_memory, struct error *err)
+/* `file` is relative to the runtime's folder, and `name` is its last part. */
+static int preload(const char *file, const char *name, struct error *err)
 {
-    const char *preloaded = getenv("LD_PRELOAD") ?: "";
-    if (with_memory && strstr(preloaded, "/" RUNTIME_FILE) &&
-        !strstr(preloaded, MEMORY_RUNTIME_FILE))
-        return error_set(err, "cannot measure memory inside another hpcrun; ask the outer one too");
-    char *wanted = path_beside_self(with_memory ? RUNTIME_DIR_FROM_BIN "/" MEMORY_RUNTIME_FILE
-                                                : RUNTIME_DIR_FROM_BIN "/" RUNTIME_FILE);
+    char *relative = alloc_format(RUNTIME_DIR_FROM_BIN "/%s", file);
+    char *wanted = path_beside_self(relative);
     char path[PATH_MAX];
     int rc = realpath(wanted, path) ? 0 : error_set(err, "%s: %m; run `make install`", wanted);
     free(wanted);
-    if (rc < 0 || strstr(preloaded, RUNTIME_FILE)) /* under another hpcrun */
+    free(relative);
+    if (rc < 0 || strstr(getenv("LD_PRELOAD") ?: "", name)) /* under another hpcrun */
         return rc;
     if (strpbrk(path, ":;"))
         return error_set(err, "the loader cannot take %s; install where no name has ':' or ';'",
                          path);
     /* The loader splits LD_PRELOAD at spaces, but not LD_LIBRARY_PATH. */
     bool spaced = strchr(path, ' ');
-    put_in_front("LD_PRELOAD", spaced ? RUNTIME_FILE : path);
+    put_in_front("LD_PRELOAD", spaced ? name : path);
     *strrchr(path, '/') = '\0';
     if (spaced)
         put_in_front("LD_LIBRARY_PATH", path);
     return 0;
+}
+
+static int preload_runtime(const struct settings *settings, struct error *err)
+{
+    const char *preloaded = getenv("LD_PRELOAD") ?: "";
+    bool with_memory = settings->memory.tracking != TRACK_NONE;
+    if (with_memory && strstr(preloaded, "/" RUNTIME_FILE) &&
+        !strstr(preloaded, MEMORY_RUNTIME_FILE))
+        return error_set(err, "cannot measure memory inside another hpcrun; ask the outer one too");
+    if (settings->pthread_wait && preload(MUTEXES_FILE, MUTEXES_FILE, err) < 0)
+        return -1;
+    return preload(with_memory ? MEMORY_RUNTIME_FILE : RUNTIME_FILE, RUNTIME_FILE, err);
 }
 
 static void pass_settings(struct settings *settings, const char *directory)
@@ -101,7 +111,7 @@ __attribute__((noreturn)) static void measure(const struct options *options,
     if (events_check(settings, &err) < 0)
         fail(EXIT_REFUSED, &err);
     memory_prepare(settings);
-    if (preload_runtime(settings->memory.tracking != TRACK_NONE, &err) < 0)
+    if (preload_runtime(settings, &err) < 0)
         fail(EXIT_REFUSED, &err);
     const char *directory = options->directory ?: job_default_directory(program.path);
     const char *absolute = job_prepare_directory(directory, &err);

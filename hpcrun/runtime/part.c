@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "hpcrun/mpi/part.h"
+#include "hpcrun/openmp/part.h"
 #include "hpcrun/sources/counter.h"
 #include "hpcrun/sources/kernel_names.h"
 #include "hpcrun/sources/placement.h"
@@ -18,7 +19,7 @@ extern const struct part perf_map_part;
 /* In the order that they are called. */
 static const struct part *const all_parts[] = {
     &timeline_part, &counter_part, &kernel_names_part, &intervals_part, &placement_part,
-    &perf_map_part, &mpi_part, NULL,
+    &perf_map_part, &mpi_part, &openmp_part, NULL,
 };
 
 const struct part *parts_in_use[sizeof all_parts / sizeof all_parts[0] + 1];

@@ -3,6 +3,7 @@
 
 #include <sched.h>
 
+#include "hpcrun/openmp/paths.h"
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/measuring.h"
 #include "hpcrun/runtime/part.h"
@@ -13,7 +14,7 @@
 #define BACK_TO_BACK_NS (20 * NS_PER_US)
 #define LONG_GAP 4 /* times the usual wait for a sample */
 
-size_t sample_unwind(struct thread *thread, struct unwind *job, const struct registers *registers)
+size_t sample_unwind_as_is(struct thread *thread, struct unwind *job, const struct registers *registers)
 {
     job->retain_recursion = process.settings.retain_recursion;
     job->frames = thread->frames;
@@ -22,6 +23,12 @@ size_t sample_unwind(struct thread *thread, struct unwind *job, const struct reg
     bool whole = job->end == UNWIND_COMPLETE;
     thread->frames[job->depth] = frame_make(0, whole ? thread->root : PLACEHOLDER_PARTIAL);
     return job->depth + 1;
+}
+
+size_t sample_unwind(struct thread *thread, struct unwind *job, const struct registers *registers)
+{
+    size_t depth = sample_unwind_as_is(thread, job, registers);
+    return openmp.is_active ? paths_rewrite(thread, job, depth) : depth;
 }
 
 static uint32_t find_node(struct thread *thread, struct unwind *job, const ucontext_t *context)

@@ -232,7 +232,7 @@ static void prepare_child(void *argument)
     if (creator && creator->busy) /* a hook is using its room for a path */
         creator = NULL;
     struct unwind job = {.stack = creator ? creator->stack : (struct span){0}};
-    size_t depth = creator ? sample_unwind(creator, &job, &creation->registers) : 0;
+    size_t depth = creator ? sample_unwind_as_is(creator, &job, &creation->registers) : 0;
     if (!lock_wait(&pool_lock, LOCK_PATIENCE_NS))
         return;
     uint32_t origin = creator ? creator->record.origin_node : 0;

@@ -5,6 +5,7 @@
  * `lock`. Holds:   states are never freed; one whose thread has ended is used again. */
 #pragma once
 
+#include "hpcrun/openmp/state.h"
 #include "hpcrun/runtime/cct.h"
 #include "hpcrun/runtime/lock.h"
 #include "hpcrun/runtime/path_cache.h"
@@ -53,6 +54,7 @@ struct thread {
     struct thread_placement placement;
     struct path_cache paths;
     struct memory_thread *memory;
+    struct openmp_thread openmp;
     struct cct tree;
     struct rows rows;
 };

@@ -8,6 +8,7 @@
 #include "hpcrun/runtime/memory.h"
 #include "hpcrun/runtime/message.h"
 #include "hpcrun/unwind/image.h"
+#include "hpcrun/settings.h"
 #include "hpcrun/unwind/maps.h"
 #include "hpcrun/unwind/peek.h"
 #include "lib/base/hash.h"
@@ -81,7 +82,7 @@ static int add_startup_module(struct dl_phdr_info *info, size_t size, void *unus
         line_add(&path, relative ? "/" : "");
         line_add(&path, info->dlpi_name + (strncmp(info->dlpi_name, "./", 2) == 0 ? 2 : 0));
     }
-    if (span_holds(draft.code, (uint64_t)modules_start))
+    if (span_holds(draft.code, (uint64_t)modules_start) || strstr(path.text, "/" MUTEXES_FILE))
         draft.kind = MODULE_RUNTIME;
     publish(&draft, *path.text ? path.text : "[unknown]");
     return 0;

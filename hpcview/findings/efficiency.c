@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "hpcview/model/openmp.h"
 #include "lib/database/tables.h"
 
 enum {
@@ -35,12 +36,34 @@ static void add_ranks(struct efficiency *out, struct table_rows ranks)
     out->load_balance = ratio(useful, most_useful);
     out->serial = ratio(most_useful, ideal);
     out->communication = ratio(ideal, out->seconds);
+    out->transfer = 1 - out->communication;
+}
+
+/* Each factor is multiplied by its like for the threads, within the time outside MPI. */
+static void add_threads(struct efficiency *out, const struct team_times *teams)
+{
+    double seconds = teams->seconds, unstarted = teams->unstarted;
+    if (out->ranks) {
+        /* The time before MPI_Init returns, and after MPI_Finalize is called, is not of the run. */
+        double run = out->seconds * teams->threads * (double)teams->teams;
+        unstarted = fmax(0, unstarted - fmax(0, seconds - run) * (1 - 1 / teams->threads));
+        double single = fmax(0, (double)out->ranks - (double)teams->teams);
+        seconds = (run + single * out->seconds) * efficiency_overall(out);
+    }
+    double in_regions = seconds - unstarted - teams->serial, busy = in_regions - teams->imbalance;
+    out->serial *= ratio(in_regions, seconds);
+    out->load_balance *= ratio(busy, in_regions);
+    out->communication *= ratio(busy - teams->lock_wait, busy);
+    out->queued = fmax(out->queued, teams->queued);
 }
 
 bool efficiency_find(struct efficiency *out, const struct database *db)
 {
     struct table_rows ranks = database_table(db, TABLE_MPI_RANK);
-    *out = (struct efficiency){.ranks = ranks.count, .is_complete = ranks.count >= db->world_size};
+    *out = (struct efficiency){.ranks = ranks.count, .is_complete = ranks.count >= db->world_size || db->world_size == 1};
     add_ranks(out, ranks);
-    return ranks.count > 1;
+    struct team_times teams = openmp_times(db);
+    if (teams.teams)
+        add_threads(out, &teams);
+    return ranks.count > 1 || teams.teams;
 }

@@ -8,8 +8,9 @@
 struct efficiency {
     size_t ranks;     /* that were measured in MPI */
     double seconds;   /* the longest time from MPI_Init to MPI_Finalize */
-    double queued;    /* the share of the ranks' time in which they waited for a CPU */
+    double queued;    /* the share of their time in which ranks or threads waited for a CPU */
     bool is_complete; /* false if a rank is missing: waiting for it looks like communication */
+    double transfer;  /* the share of the run that is lost to moving data between ranks */
     double load_balance, communication, serial;
 };
 

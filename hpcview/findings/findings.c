@@ -9,6 +9,7 @@
 #include "hpcview/findings/mpi.h"
 
 static void (*const finders[])(findings *list, const struct profile *profile) = {
+    find_openmp,
     find_placement,
     find_numa_faults,
     find_mpi_faults,

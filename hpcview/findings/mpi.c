@@ -242,7 +242,7 @@ static void tell_transfer(findings *list, const struct profile *profile,
             count += (double)table_cell(rows, i, CALL_COUNT).integer;
             bytes += (double)table_cell(rows, i, CALL_BYTES).integer;
         }
-    double seconds = (1 - run->communication) * whole;
+    double seconds = run->transfer * whole;
     struct label size = label_format(" of %s on average",
                                      label_count(count ? bytes / count : 0, "byte", "bytes").text);
     findings_add(

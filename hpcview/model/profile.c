@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "hpcview/model/openmp.h"
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "lib/base/index.h"
@@ -177,7 +178,14 @@ static hot_spots collect_spots(const struct profile *profile, const double *self
 
 hot_spots profile_functions(const struct profile *profile)
 {
-    return collect_spots(profile, profile->self, context_is_frame);
+    bool *waiting = openmp_waiting_contexts(profile);
+    double *work = alloc_zeroed(profile->db->contexts.count, sizeof *work);
+    for (size_t context = 0; context < profile->db->contexts.count; context++)
+        work[context] = waiting[context] ? 0 : profile->self[context];
+    hot_spots functions = collect_spots(profile, work, context_is_frame);
+    free(work);
+    free(waiting);
+    return functions;
 }
 
 hot_spots profile_loops(const struct profile *profile)

@@ -48,7 +48,8 @@ void profile_free(struct profile *profile);
 double profile_seconds_per_unit(const struct profile *profile);
 
 /* Both give those with a cost, the largest self cost first. Here a loop's self cost is that of its
- * body with the code inlined there, without inner loops and calls. */
+ * body with the code inlined there, without inner loops and calls. Waiting in OpenMP is no
+ * function's self cost. */
 hot_spots profile_functions(const struct profile *profile);
 hot_spots profile_loops(const struct profile *profile);
 

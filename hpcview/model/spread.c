@@ -1,22 +1,25 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/model/spread.h"
 
+#include "hpcview/model/openmp.h"
 #include "hpcview/model/selection.h"
 
 double *spread_thread_costs(const struct profile *profile, uint32_t source)
 {
     const struct database *db = profile->db;
     double *costs = alloc_zeroed(db->threads.count, sizeof *costs);
+    bool *waiting = openmp_waiting_contexts(profile);
     for (size_t t = 0; t < db->threads.count; t++) {
         const struct db_thread *thread = &db->threads.at[t];
         for (size_t i = 0; i < thread->value_count; i++) {
             const struct db_value *value = &db->values.at[thread->first_value + i];
-            if (value->metric == profile->metric &&
+            if (value->metric == profile->metric && !waiting[value->context] &&
                 (source == DATABASE_NONE ||
                  source == profile_source(profile, profile->frame[value->context])))
                 costs[t] += value->value;
         }
     }
+    free(waiting);
     return costs;
 }
 

@@ -13,8 +13,8 @@ struct spread {
     uint32_t least_at, most_at; /* indices of processes or of threads */
 };
 
-/* By thread, the self cost of the function `source`, or all cost if that is DATABASE_NONE. The
- * caller frees it. */
+/* By thread, the self cost of the function `source`, or all cost if that is DATABASE_NONE. Waiting
+ * in OpenMP is left out. The caller frees it. */
 double *spread_thread_costs(const struct profile *profile, uint32_t source);
 
 /* Both leave out processes that are no rank. Threads are judged idle by `all_costs`. */

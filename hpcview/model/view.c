@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/model/view.h"
 
+#include "hpcview/model/openmp.h"
+
 #include <string.h>
 
 #include "lib/base/hash.h"
@@ -193,13 +195,17 @@ context_path view_hot_path(const struct profile *profile)
     struct view view;
     view_init(&view, profile, VIEW_TOP_DOWN, ORDER_INCLUSIVE);
     context_path path = {0};
-    for (const struct view_row *row = view_expand(&view, VIEW_ROOT); row->child_count;
-         row = view_expand(&view, row->first_child)) {
-        const struct view_row *child = &view.rows.at[row->first_child];
+    for (const struct view_row *row = view_expand(&view, VIEW_ROOT); row->child_count;) {
+        uint32_t next = row->first_child, last = next + row->child_count - 1;
+        while (next < last && context_is_waiting(profile, view.rows.at[next].context))
+            next++;
+        const struct view_row *child = &view.rows.at[next];
         if (child->weight < least_share_of_parent * row->weight ||
-            child->weight < least_share_of_total * profile->total)
+            child->weight < least_share_of_total * profile->total ||
+            context_is_waiting(profile, child->context))
             break;
         vec_push(&path, child->context);
+        row = view_expand(&view, next);
     }
     view_free(&view);
     return path;

@@ -5,6 +5,7 @@
 
 #include "hpcview/label.h"
 #include "hpcview/model/selection.h"
+#include "hpcview/model/openmp.h"
 #include "hpcview/model/spread.h"
 
 enum {
@@ -81,14 +82,18 @@ static void print_outsiders(const struct balance *balance, struct spread ranks,
     size_t others = 0;
     for (size_t i = 0; i < report->db->processes.count; i++)
         others += report->db->processes.at[i].rank < 0 && selection_has_process(report->db, i);
-    double total = report->profile->total;
+    double total = report->profile->total, waiting = openmp_waiting_cost(report->profile);
+    double outside = total - waiting - ranks.sum;
+    if (waiting >= 0.0005 * total)
+        fprintf(report->out, "  Left out: waiting in OpenMP, with %s of the total.\n",
+                label_percent(waiting, total).text);
     if (ranks.sum - threads.sum >= 0.0005 * total)
         fprintf(report->out, "  Left out: nearly idle threads, with %s of the total.\n",
                 label_percent(ranks.sum - threads.sum, total).text);
     if (others)
         fprintf(report->out, "  Left out: %s (scripts, helpers, children), with %s of the total.\n",
                 label_count((double)others, "other process", "other processes").text,
-                label_percent(total > ranks.sum ? total - ranks.sum : 0, total).text);
+                label_percent(outside > 0 ? outside : 0, total).text);
 }
 
 void report_spread(const struct report *report)

@@ -19,7 +19,7 @@ void report_efficiency(const struct report *report)
               report->out);
     if (efficiency_lacks_cpus(&run))
         fprintf(report->out,
-                "  Ranks queued for a CPU for %s of the run, which distorts this. Give each a core "
+                "  %s queued for a CPU for %s of the run, which distorts this. Give each a core "
                 "of its own.\n",
-                label_percent(run.queued, 1).text);
+                run.ranks > 1 ? "Ranks" : "Threads", label_percent(run.queued, 1).text);
 }

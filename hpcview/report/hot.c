@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "hpcview/label.h"
+#include "hpcview/model/openmp.h"
 #include "hpcview/model/view.h"
 #include "lib/database/tables.h"
 
@@ -110,11 +111,15 @@ void report_functions(const struct report *report)
     if (!report->functions.count)
         return;
     fputs("\nHot functions (self: in its own code; total: with all that it calls)\n", report->out);
+    double waiting = openmp_waiting_cost(profile);
     double rest =
-        profile->total - print_spots(report, &report->functions, MAX_FUNCTIONS, "function");
+        profile->total - waiting - print_spots(report, &report->functions, MAX_FUNCTIONS, "function");
     if (rest >= 0.0005 * profile->total)
         fprintf(report->out, "  %6s %8s %6s  all others\n",
                 label_percent(rest, profile->total).text, label_amount(profile, rest).text, "");
+    if (waiting >= 0.0005 * profile->total)
+        fprintf(report->out, "  %s is not work, but OpenMP's threads spinning or waiting.\n",
+                label_percent(waiting, profile->total).text);
     print_mpi_share(report);
 }
 

@@ -104,6 +104,12 @@ enum placeholder {
     PLACEHOLDER_UNSAMPLED,      /* a thread's clock or counter beyond what its samples explain */
     PLACEHOLDER_NO_MEMORY,      /* samples whose path found no room */
     PLACEHOLDER_STOPPED,        /* cost while measuring was stopped, which the reader drops */
+    PLACEHOLDER_OMP_IDLE,       /* an OpenMP worker between regions */
+    PLACEHOLDER_OMP_BARRIER,
+    PLACEHOLDER_OMP_TASK_WAIT,
+    PLACEHOLDER_OMP_MUTEX_WAIT,
+    PLACEHOLDER_OMP_OVERHEAD, /* in the OpenMP runtime, and not waiting */
+    PLACEHOLDER_MUTEX_WAIT,
     PLACEHOLDER_KINDS
 };
 

@@ -12,6 +12,12 @@ const char *measurement_placeholder_name(enum placeholder placeholder)
         [PLACEHOLDER_OVERHEAD] = "<measurement overhead>",
         [PLACEHOLDER_SIGNAL_BLOCKED] = "<signal blocked>",
         [PLACEHOLDER_UNSAMPLED] = "<unsampled>",
+        [PLACEHOLDER_OMP_IDLE] = "<omp idle>",
+        [PLACEHOLDER_OMP_BARRIER] = "<omp barrier>",
+        [PLACEHOLDER_OMP_TASK_WAIT] = "<omp task wait>",
+        [PLACEHOLDER_OMP_MUTEX_WAIT] = "<omp mutex wait>",
+        [PLACEHOLDER_OMP_OVERHEAD] = "<omp overhead>",
+        [PLACEHOLDER_MUTEX_WAIT] = "<mutex wait>",
         [PLACEHOLDER_STOPPED] = "<stopped>",
         [PLACEHOLDER_NO_MEMORY] = "<out of memory>",
     };

@@ -3,7 +3,7 @@
  * library's start-up frames or our own, and with each thread under the call that created it. */
 #include <string.h>
 
-#include "lib/base/files.h"
+#include "lib/measurement/openmp_format.h"
 #include "lib/measurement/reader.h"
 
 /* _start, __libc_start_main and __libc_start_call_main, or the loader's three before a
@@ -20,27 +20,16 @@ struct placement {
     bool is_root, dropped;
 };
 
-static bool module_is_one_of(const struct measurement *out, uint32_t module,
-                             const char *const *prefixes)
-{
-    for (; module != MEASUREMENT_NONE && *prefixes; prefixes++)
-        if (strncmp(path_base(out->modules.at[module].path), *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    return false;
-}
-
 static bool is_c_library(const struct measurement *out, uint32_t module)
 {
-    static const char *const prefixes[] = {"libc.so",  "libc-2.", "libpthread",
-                                           "ld-linux", "ld-2.",   NULL};
-    return module_is_one_of(out, module, prefixes);
+    return module != MEASUREMENT_NONE && path_is_c_library(out->modules.at[module].path);
 }
 
-/* Its threads serve every later region, which the first region must not be charged for. */
+/* Its threads serve every later region, which the first must not be charged for. This matters for
+ * regions that hpcrun could not follow, as under another OpenMP tool. */
 static bool is_openmp_runtime(const struct measurement *out, uint32_t module)
 {
-    static const char *const prefixes[] = {"libgomp", "libomp", "libiomp", "libnvomp", NULL};
-    return module_is_one_of(out, module, prefixes);
+    return module != MEASUREMENT_NONE && path_is_openmp_runtime(out->modules.at[module].path);
 }
 
 static bool is_our_runtime(const struct measurement *out, uint32_t module)

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/model/openmp.h"
+
+#include <string.h>
+
+#include "hpcview/model/selection.h"
+#include "lib/database/tables.h"
+#include "lib/measurement/openmp_format.h"
+
+enum {
+    PLACEMENT_CPU_SECONDS = 4,
+    PLACEMENT_QUEUED_SECONDS,
+};
+
+const double *openmp_costs(const struct database *db, const char *metric)
+{
+    for (size_t i = 0; i < db->metrics.count; i++)
+        if (strcmp(database_text(db, db->metrics.at[i].name), metric) == 0)
+            return db->inclusive.at + i * db->contexts.count;
+    return NULL;
+}
+
+double *openmp_serial_blame(const struct database *db)
+{
+    const double *all = openmp_costs(db, METRIC_OMP_SERIAL);
+    double *blame = alloc_zeroed(db->contexts.count, sizeof *blame);
+    for (uint32_t context = 0; all && context < db->contexts.count; context++)
+        if (all[context] == 0 || scope_is_mpi(db, context_scope(db, context)))
+            context = db->contexts.at[context].end - 1;
+        else if (context_scope(db, context)->kind == CONTEXT_LINE)
+            blame[context] = all[context];
+    for (size_t context = db->contexts.count; context--;)
+        if (db->contexts.at[context].parent != DATABASE_NONE)
+            blame[db->contexts.at[context].parent] += blame[context];
+    return blame;
+}
+
+static double sum_roots(const struct database *db, const double *costs)
+{
+    double sum = 0;
+    for (uint32_t root = 0; costs && root < db->contexts.count; root = db->contexts.at[root].end)
+        sum += costs[root];
+    return sum;
+}
+
+static double queued_share(const struct database *db)
+{
+    struct table_rows rows = database_table(db, TABLE_PLACEMENT);
+    double running = 0, queued = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        running += table_cell(rows, i, PLACEMENT_CPU_SECONDS).real;
+        queued += table_cell(rows, i, PLACEMENT_QUEUED_SECONDS).real;
+    }
+    return queued > 0 ? queued / (running + queued) : 0;
+}
+
+struct team_times openmp_times(const struct database *db)
+{
+    struct team_times times = {.lock_wait = sum_roots(db, openmp_costs(db, METRIC_LOCK_WAIT)), .queued = queued_share(db)};
+    double threads = 0;
+    for (size_t i = 0; i < db->quality.count; i++) {
+        const struct db_quality *row = &db->quality.at[i];
+        const char *name = database_text(db, row->name);
+        if (row->process == DATABASE_NONE || !selection_has_process(db, row->process))
+            continue;
+        if (strcmp(name, QUALITY_OMP_THREADS) == 0) {
+            threads = row->value;
+            times.teams++;
+            times.threads += threads;
+            times.seconds += threads * (double)db->processes.at[row->process].elapsed_ns / 1e9;
+        } else if (strcmp(name, QUALITY_OMP_START_NS) == 0) { /* it follows the other */
+            times.unstarted += (threads - 1) * row->value / 1e9;
+        }
+    }
+    if (!times.teams)
+        return times;
+    times.threads /= (double)times.teams;
+    double *serial = openmp_serial_blame(db);
+    times.serial = sum_roots(db, serial);
+    free(serial);
+    times.imbalance = sum_roots(db, openmp_costs(db, METRIC_OMP_IDLE)) -
+                      sum_roots(db, openmp_costs(db, METRIC_OMP_SERIAL));
+    return times;
+}
+
+bool context_is_waiting(const struct profile *profile, uint32_t context)
+{
+    const struct database *db = profile->db;
+    const struct db_scope *scope = context_scope(db, context);
+    const char *name = database_text(db, scope->name);
+    if (scope->module || strncmp(name, "<omp ", strlen("<omp ")) != 0 ||
+        strcmp(name, "<omp overhead>") == 0)
+        return false;
+    const char *metric = database_text(db, db->metrics.at[profile->metric].name);
+    return strcmp(metric, METRIC_OMP_IDLE) != 0 && strcmp(metric, METRIC_LOCK_WAIT) != 0;
+}
+
+bool *openmp_waiting_contexts(const struct profile *profile)
+{
+    const struct database *db = profile->db;
+    bool *waits = alloc_zeroed(db->contexts.count, sizeof *waits);
+    for (uint32_t context = 0; context < db->contexts.count; context++) {
+        uint32_t parent = db->contexts.at[context].parent;
+        waits[context] =
+            (parent != DATABASE_NONE && waits[parent]) || context_is_waiting(profile, context);
+    }
+    return waits;
+}
+
+double openmp_waiting_cost(const struct profile *profile)
+{
+    double sum = 0;
+    for (uint32_t context = 0; context < profile->db->contexts.count; context++)
+        if (context_is_waiting(profile, context)) {
+            sum += profile->inclusive[context];
+            context = profile->db->contexts.at[context].end - 1;
+        }
+    return sum;
+}

@@ -1,0 +1,186 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: BSD-3-Clause
+# OpenMP's call paths, waits, blame and findings, on programs that know the truth themselves.
+# "gnu" is GCC with libgomp, "llvm" is clang with libomp, and "mixed" is GCC with libomp.
+
+load helpers
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    compile omp_waits.c -fopenmp -o gnu
+    CC=clang compile omp_waits.c -fopenmp -o llvm
+    gcc -O2 -g -fopenmp -c "$TESTS/programs/omp_waits.c" -o waits.o
+    clang -fopenmp waits.o -o mixed
+}
+
+setup() {
+    cd "$BATS_FILE_TMPDIR" || return
+    export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
+    M=$BATS_TEST_TMPDIR/m
+}
+
+# measure ARGUMENT...: sets IDLE and LOCKED_OUT to the truth, and REPORT to the report on one line.
+measure() {
+    rm -rf "$M" "$M-database"
+    /usr/bin/time -o "$M.cpu" -f '%U + %S' hpcrun -o "$M" "$@" >"$M.out"
+    read -r IDLE LOCKED_OUT <"$M.out"
+    hpcprof -o "$M-database" "$M"
+    REPORT=$(hpcview report "$M-database" | tr -s ' \n' ' ')
+}
+
+total() {
+    query "$M-database" "SELECT total(exclusive) FROM cost WHERE metric = '$1'"
+}
+
+# assert_mostly METRIC PATTERN
+assert_mostly() {
+    assert_between "$(share "$M-database" "$2" --metric "$1")" 85 100 "the share of $1 in $2"
+}
+
+# line_of FILE TEXT
+line_of() {
+    grep -n -F "$2" "$TESTS/programs/$1" | cut -d : -f 1
+}
+
+# assert_idleness WHERE: it is as long as the truth, and the function `cause` is to blame.
+assert_idleness() {
+    assert_near "$(total omp_idle)" "$IDLE" 10% omp_idle
+    assert_near "$(total omp_blame)" "$(total omp_idle)" 0.1% omp_blame
+    assert_mostly omp_idle "$1"
+    assert_mostly omp_blame '^main;.*;cause(;|$)'
+}
+
+# assert_contention HOLDER PLACEHOLDER
+assert_contention() {
+    assert_near "$(total lock_wait)" "$LOCKED_OUT" 10% lock_wait
+    assert_near "$(total lock_blame)" "$(total lock_wait)" 0.1% lock_blame
+    assert_mostly lock_wait "^main;contend;[^;]*;$1;$2\$"
+    assert_mostly lock_blame "^main;contend;[^;]*;$1(;|\$)"
+    assert_contains "$REPORT" 'is waiting for locks'
+}
+
+@test "a serial stretch takes the blame for idle workers" {
+    for runtime in gnu llvm mixed; do
+        measure "./$runtime" serial
+        assert_idleness '^<omp idle>$'
+        assert_mostly omp_serial '^main;serial;cause'
+        [[ $REPORT =~ lost\ to\ serial\ code,\ [0-9.]+%\ of\ it\ in\ cause[^.]*\ at\ work\.h:[0-9]+ ]] ||
+            fail "$REPORT"
+    done
+}
+
+@test "an uneven loop is waited for at its own line" {
+    line=$(line_of omp_waits.c "uneven's loop")
+    for runtime in gnu llvm; do
+        measure "./$runtime" uneven
+        assert_idleness '^main;uneven;<omp barrier>$'
+        assert_contains "$REPORT" "in the barrier at omp_waits.c:$line, for threads that are still"
+    done
+}
+
+@test "a region's wait counts though its worker never runs again" {
+    for runtime in gnu llvm; do
+        measure "./$runtime" uneven 1 0.4
+        assert_idleness '^main;uneven;<omp barrier>$'
+    done
+}
+
+@test "a straggler that changes thread, and one that is a task" {
+    for runtime in gnu llvm; do
+        measure "./$runtime" barrier
+        assert_idleness '^main;barrier;barrier \(OpenMP line [0-9]+\);<omp barrier>$'
+        measure "./$runtime" task
+        assert_idleness '^main;task;.*<omp barrier>$'
+    done
+}
+
+@test "spinning is idleness and not work, and CPU time still has it" {
+    for runtime in gnu llvm; do
+        OMP_WAIT_POLICY=active KMP_USE_YIELD=0 measure "./$runtime" uneven 2 0.2
+        assert_idleness '^main;uneven;<omp barrier>$'
+        assert_near "$(total cputime)" "$(<"$M.cpu")" 10% cputime
+        assert_between "$(share "$M-database" '^main;uneven;<omp barrier>')" 10 90 spinning
+        assert_contains "$REPORT" "is not work, but OpenMP's threads spinning"
+        [[ ${REPORT#*Hot functions} != *'<omp barrier>'* ]] || fail "$REPORT"
+    done
+}
+
+@test "serial code that sleeps is not blamed on the code that ran" {
+    measure ./gnu asleep
+    assert_near "$(total omp_idle)" "$IDLE" 10% omp_idle
+    assert_mostly omp_blame '^<unsampled>$'
+}
+
+@test "a critical section and a lock are blamed on their holder" {
+    for runtime in gnu llvm; do
+        for kind in critical lock; do
+            OMP_NUM_THREADS=3 measure "./$runtime" "$kind" 3 0.01
+            assert_contention "hold_$kind" '<omp mutex wait>'
+        done
+    done
+}
+
+@test "PTHREAD_WAIT blames a mutex's holder though it sleeps, and is off by default" {
+    OMP_NUM_THREADS=3 measure -e PTHREAD_WAIT ./gnu mutex 3 0.02
+    assert_contention hold_mutex '<mutex wait>'
+    measure ./gnu mutex 1 0.01
+    assert_equal "$(calc "$(total lock_wait)")" 0 lock_wait
+    run hpcrun -o "$M-refused" -e PTHREAD_WAIT@5 ./gnu
+    assert_contains "$output" 'takes no period'
+}
+
+@test "a balanced program has no finding, and a team of one has no waits" {
+    for runtime in gnu llvm; do
+        measure "./$runtime" balanced 5 0.06
+        [[ $REPORT != *"of the threads' time"* ]] || fail "$REPORT"
+        OMP_NUM_THREADS=1 measure "./$runtime" barrier 2
+        assert_equal "$(calc "$(total omp_idle)")" 0 omp_idle
+    done
+}
+
+@test "workers appear under the code that opened their region, nested regions and tasks too" {
+    region="shared_region;shared_region \(OpenMP line $(line_of omp_paths.cc 'the shared region')\)"
+    for compiler in g++ clang++; do
+        CXX=$compiler compile omp_paths.cc -fopenmp
+        measure ./omp_paths
+        assert_equal "$IDLE" "$(./omp_paths)" 'the result'
+        folded "$M-database" >stacks
+        while read -r seconds pattern; do
+            assert_near "$(folded_sum "^main;$pattern;leaf" <stacks)" "${seconds}e6" 25% "$pattern"
+        done <<END
+0.1 light;$region
+0.3 heavy;$region
+0.2 nested;nested \(OpenMP line [0-9]+\);$region
+0.2 tasks;.*
+0.2 from_thread;.*;$region
+END
+        assert_equal "$(folded_sum '(GOMP_|gomp_|__kmp|libgomp|libomp).*;leaf' <stacks)" 0
+    done
+}
+
+@test "Fortran's locks and regions" {
+    compile omp_lock.f90 -fopenmp -fno-inline
+    measure ./omp_lock
+    assert_near "$(total lock_wait)" "$IDLE" 10% lock_wait
+    assert_mostly lock_blame 'omp_lock;[^;]*\(OpenMP line [0-9]+\)'
+    assert_mostly cputime 'omp_lock;[^;]*\(OpenMP line [0-9]+\);spin'
+}
+
+@test "a runtime that is loaded late and locally is measured" {
+    for compiler in gcc clang; do
+        CC=$compiler compile omp_waits.c -fopenmp -shared -fPIC -o late.so
+        measure python3 -S -c 'import ctypes
+ctypes.CDLL("./late.so").main(2, (ctypes.c_char_p * 2)(b"late", b"uneven"))'
+        assert_mostly omp_blame ';uneven;.*;cause'
+    done
+}
+
+@test "the user's own OMPT tool keeps working" {
+    compile omp_tool.c -shared -fPIC -o tool.so
+    for variable in OMP_TOOL_LIBRARIES LD_PRELOAD; do
+        run env "$variable=$PWD/tool.so" hpcrun -o "$M-$variable" ./llvm balanced 2
+        assert_contains "$output" 'the tool started'
+        assert_contains "$output" 'another OpenMP tool is in use'
+        assert_between "$(share "$M-$variable" '(^|;)cause')" 85 100
+    done
+}
