@@ -153,7 +153,8 @@ static void settle_idleness(struct measurement *file, struct team *team)
 static void prepare(void *teams, size_t input, struct measurement *file)
 {
     settle_idleness(file, (struct team *)teams + input);
-    uint32_t wait = find_metric(file, METRIC_LOCK_WAIT), blame = find_metric(file, METRIC_LOCK_BLAME);
+    uint32_t wait = find_metric(file, METRIC_LOCK_WAIT),
+             blame = find_metric(file, METRIC_LOCK_BLAME);
     if (wait != MEASUREMENT_NONE && blame != MEASUREMENT_NONE)
         fit_blame(file, blame, total_of(file, wait).value, 1);
 }

@@ -14,7 +14,7 @@
 #define DIRECTORY_VARIABLE "PLUMBLINE_DIRECTORY" /* absolute */
 #define RUNTIME_FILE "libhpcrun.so"
 #define MEMORY_RUNTIME_FILE "memory/" RUNTIME_FILE /* the copy that has the memory part */
-#define MUTEXES_FILE "libhpcrun-mutexes.so" /* preloaded too for PTHREAD_WAIT */
+#define MUTEXES_FILE "libhpcrun-mutexes.so"        /* preloaded too for PTHREAD_WAIT */
 #define PTHREAD_WAIT_EVENT "PTHREAD_WAIT"
 #define MAX_EVENTS 16
 #define MAX_TERMS 16    /* of one event */

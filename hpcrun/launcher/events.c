@@ -159,7 +159,8 @@ static int add_set(struct settings *settings, const char *name, struct request r
 static int add_pthread_wait(struct settings *settings, struct request request, struct error *err)
 {
     if (request.period)
-        return error_set(err, "event " PTHREAD_WAIT_EVENT " takes no period, as it times every wait");
+        return error_set(err,
+                         "event " PTHREAD_WAIT_EVENT " takes no period, as it times every wait");
     settings->pthread_wait = true;
     return 0;
 }

@@ -15,6 +15,7 @@ const char options_help[] =
     "  -e, --event EVENT[@PERIOD|@fRATE]\n"
     "                          what to sample; may be repeated (default CPUTIME@f200)\n"
     "                          ready-made sets of counters: ipc, cache, branch, flops\n"
+    "                          PTHREAD_WAIT adds waiting for pthread mutexes\n"
     "  -c, --count PERIOD|fRATE\n"
     "                          for perf events that have no @ (default f300)\n"
     "  -o, --output DIR        where to write (default hpctoolkit-PROGRAM-measurements)\n"

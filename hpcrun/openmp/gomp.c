@@ -35,7 +35,8 @@ static void run_body(void *argument)
         wait_begin(thread, WAIT_BARRIER);
 }
 
-/* Puts run_body in the place of the body. It must be inlined in a frame that outlasts the region. */
+/* Puts run_body in the place of the body. It must be inlined in a frame that outlasts the region.
+ */
 __attribute__((always_inline)) static inline void
 enter_region(struct thread *thread, void (**body)(void *), void **data, bool has_reductions)
 {

@@ -25,11 +25,14 @@ __attribute__((noinline)) static void run_task(void *data, unsigned slot)
 /* Each appends an octal digit. */
 #define EACH_8(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
 #define EACH_64(X, n)                                                                              \
-    EACH_8(X, n##0) EACH_8(X, n##1) EACH_8(X, n##2) EACH_8(X, n##3) EACH_8(X, n##4)                \
-    EACH_8(X, n##5) EACH_8(X, n##6) EACH_8(X, n##7)
+    EACH_8(X, n##0)                                                                                \
+    EACH_8(X, n##1)                                                                                \
+    EACH_8(X, n##2) EACH_8(X, n##3) EACH_8(X, n##4) EACH_8(X, n##5) EACH_8(X, n##6)                \
+        EACH_8(X, n##7)
 #define EACH_SLOT(X)                                                                               \
-    EACH_64(X, 00) EACH_64(X, 01) EACH_64(X, 02) EACH_64(X, 03) EACH_64(X, 04) EACH_64(X, 05)      \
-    EACH_64(X, 06) EACH_64(X, 07)
+    EACH_64(X, 00)                                                                                 \
+    EACH_64(X, 01)                                                                                 \
+    EACH_64(X, 02) EACH_64(X, 03) EACH_64(X, 04) EACH_64(X, 05) EACH_64(X, 06) EACH_64(X, 07)
 
 #define DEFINE_STAND_IN(slot)                                                                      \
     static void run_task_##slot(void *data)                                                        \
@@ -49,7 +52,8 @@ static task_function *stand_in_for(task_function *body)
     for (unsigned probe = 0; probe < MAX_PROBES; probe++) {
         unsigned slot = (unsigned)((start + probe) % STAND_INS);
         task_function *known = bodies[slot];
-        if ((!known && atomic_compare_exchange_strong(&bodies[slot], &known, body)) || known == body)
+        if ((!known && atomic_compare_exchange_strong(&bodies[slot], &known, body)) ||
+            known == body)
             return stand_ins[slot];
     }
     return body;
@@ -61,8 +65,8 @@ static void wrap_GOMP_task(task_function *body, void *data, void *copy, long siz
                            bool is_deferred, unsigned flags, void *depend, int priority,
                            void *detach)
 {
-    GOMP_NEXT(GOMP_task)(stand_in_for(body), data, copy, size, alignment, is_deferred, flags, depend,
-                         priority, detach);
+    GOMP_NEXT(GOMP_task)
+    (stand_in_for(body), data, copy, size, alignment, is_deferred, flags, depend, priority, detach);
 }
 GOMP_HOOK(GOMP_task);
 
@@ -76,8 +80,9 @@ GOMP_HOOK(GOMP_task);
         struct thread *thread = thread_self;                                                       \
         if (thread)                                                                                \
             wait_begin(thread, WAIT_TASKS);                                                        \
-        GOMP_NEXT(name)(stand_in_for(body), data, copy, size, alignment, flags, count, priority,   \
-                        start, end, step);                                                         \
+        GOMP_NEXT(name)                                                                            \
+        (stand_in_for(body), data, copy, size, alignment, flags, count, priority, start, end,      \
+         step);                                                                                    \
         if (thread)                                                                                \
             wait_end(thread);                                                                      \
     }                                                                                              \

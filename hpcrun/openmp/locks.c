@@ -49,7 +49,8 @@ static void look_up_call(struct call *call)
     uint32_t number = *site_bucket(addr);
     while (number && site_table->sites[number].addr != addr)
         number = site_table->sites[number].next;
-    const struct site *site = number ? &site_table->sites[number] : site_learn(&scratch, addr, true);
+    const struct site *site =
+        number ? &site_table->sites[number] : site_learn(&scratch, addr, true);
     if (site)
         call->frame = site->frame, call->function = site->function;
 }
@@ -70,7 +71,8 @@ static uint32_t find_taker(struct thread *thread, const void *taken_at, const vo
     if (!calls[0].frame)
         return node;
     const struct cct_node *leaf = cct_node(&thread->tree, node);
-    if (frame_module(leaf->frame) && module_by_id(frame_module(leaf->frame))->kind == MODULE_RUNTIME)
+    if (frame_module(leaf->frame) &&
+        module_by_id(frame_module(leaf->frame))->kind == MODULE_RUNTIME)
         leaf = cct_node(&thread->tree, node = leaf->parent);
     bool is_on_stack = calls[0].function == calls[1].function && leaf->frame == calls[1].frame;
     return cct_child(&thread->tree, is_on_stack ? leaf->parent : node, calls[0].frame);

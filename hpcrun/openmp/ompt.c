@@ -104,7 +104,8 @@ static void on_wait(int kind, int scope, union tool_data *parallel)
     /* A region's last barrier ends without its data. That wait lasts until it closes, or for a
      * worker until the next begins. */
     if (scope == SCOPE_BEGIN)
-        wait_begin(thread, kind == SYNC_TASKWAIT || kind == SYNC_TASKGROUP ? WAIT_TASKS : WAIT_BARRIER);
+        wait_begin(thread,
+                   kind == SYNC_TASKWAIT || kind == SYNC_TASKGROUP ? WAIT_TASKS : WAIT_BARRIER);
     else if (parallel || (!own->team && !own->depth))
         wait_end(thread);
 }

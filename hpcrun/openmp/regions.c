@@ -158,7 +158,8 @@ void region_join(struct thread *thread, struct region *region)
     own->wait = WAIT_NONE;
     if (own->pool != region->pool) {
         change_pool(thread, region->pool);
-        /* It idles without running. Not so the workers of nested regions, which may be countless. */
+        /* It idles without running. Not so the workers of nested regions, which may be countless.
+         */
         thread->must_be_written |= region == region->pool->openmp.regions;
     }
     own->team = region;

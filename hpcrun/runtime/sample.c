@@ -14,7 +14,8 @@
 #define BACK_TO_BACK_NS (20 * NS_PER_US)
 #define LONG_GAP 4 /* times the usual wait for a sample */
 
-size_t sample_unwind_as_is(struct thread *thread, struct unwind *job, const struct registers *registers)
+size_t sample_unwind_as_is(struct thread *thread, struct unwind *job,
+                           const struct registers *registers)
 {
     job->retain_recursion = process.settings.retain_recursion;
     job->frames = thread->frames;

@@ -40,7 +40,8 @@ void sample_book_deferred(struct thread *thread);
 size_t sample_unwind(struct thread *thread, struct unwind *job, const struct registers *registers);
 
 /* The same, but OpenMP's frames stay, and a worker's path does not lead to its region. */
-size_t sample_unwind_as_is(struct thread *thread, struct unwind *job, const struct registers *registers);
+size_t sample_unwind_as_is(struct thread *thread, struct unwind *job,
+                           const struct registers *registers);
 
 /* Records where a thread stands, at no cost. Its stack pointer may be invalid. */
 void sample_note_position(struct thread *thread, const ucontext_t *context);

@@ -54,13 +54,14 @@ static void add_threads(struct efficiency *out, const struct team_times *teams)
     out->serial *= ratio(in_regions, seconds);
     out->load_balance *= ratio(busy, in_regions);
     out->communication *= ratio(busy - teams->lock_wait, busy);
-    out->queued = fmax(out->queued, teams->queued);
+    out->queued = out->ranks ? fmax(out->queued, teams->queued) : teams->queued;
 }
 
 bool efficiency_find(struct efficiency *out, const struct database *db)
 {
     struct table_rows ranks = database_table(db, TABLE_MPI_RANK);
-    *out = (struct efficiency){.ranks = ranks.count, .is_complete = ranks.count >= db->world_size || db->world_size == 1};
+    *out = (struct efficiency){.ranks = ranks.count,
+                               .is_complete = ranks.count >= db->world_size || db->world_size == 1};
     add_ranks(out, ranks);
     struct team_times teams = openmp_times(db);
     if (teams.teams)

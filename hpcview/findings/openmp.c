@@ -14,7 +14,7 @@
 #define LEAST_SECONDS 0.05
 #define CROWDED_SHARE 0.1
 #define LEAST_UNEVEN_WORK 0.2
-#define NAMED_FRAMES 3
+#define INNER_FRAMES 2
 #define NAME_WIDTH 40
 #define PLACE_WIDTH 40
 
@@ -98,18 +98,22 @@ static uint32_t find_cause(const struct database *db, const double *costs, uint3
     }
 }
 
-/* "solve > sweep at heat.c:41": the innermost frames of a cause, none of them outside `top`. */
+/* "solve > sweep at heat.c:41": the frames from `top` to a cause, or of many, those at the ends. */
 static struct label name_cause(const struct profile *profile, uint32_t top, uint32_t cause)
 {
     const struct database *db = profile->db;
-    uint32_t frame = profile->frame[cause];
+    uint32_t frame = profile->frame[cause], outermost = DATABASE_NONE, count = 1;
     struct label text = label_name(name_of(db, frame), NAME_WIDTH);
-    for (int count = 1; count < NAMED_FRAMES; count++) {
-        frame = profile_caller(profile, frame);
-        if (frame == DATABASE_NONE || frame < top || !context_scope(db, frame)->module)
-            break;
-        text = label_format("%s > %s", label_name(name_of(db, frame), NAME_WIDTH).text, text.text);
-    }
+    while ((frame = profile_caller(profile, frame)) != DATABASE_NONE && frame >= top &&
+           context_scope(db, frame)->module)
+        if (++count <= INNER_FRAMES)
+            text =
+                label_format("%s > %s", label_name(name_of(db, frame), NAME_WIDTH).text, text.text);
+        else
+            outermost = frame;
+    if (outermost != DATABASE_NONE)
+        text = label_format("%s > %s%s", label_name(name_of(db, outermost), NAME_WIDTH).text,
+                            count > INNER_FRAMES + 1 ? "... > " : "", text.text);
     struct label place = label_place(db, cause, PLACE_WIDTH);
     return *place.text ? label_format("%s at %s", text.text, place.text) : text;
 }
@@ -128,9 +132,10 @@ static struct label name_loss(const struct inquiry *inquiry, double seconds)
 {
     if (!inquiry->times.teams)
         return label_format("%s of threads' time", label_seconds(seconds).text);
-    return label_format("%s of the threads' time (%s)",
-                        label_percent(fmin(seconds, inquiry->times.seconds), inquiry->times.seconds).text,
-                        label_seconds(seconds).text);
+    return label_format(
+        "%s of the threads' time (%s)",
+        label_percent(fmin(seconds, inquiry->times.seconds), inquiry->times.seconds).text,
+        label_seconds(seconds).text);
 }
 
 static void give_evidence(struct finding *finding, const struct database *db, const char *metric,
@@ -233,7 +238,8 @@ static site_list find_waits(const struct inquiry *inquiry, const double *costs)
             at = context->end - 1;
         } else if (context->parent != DATABASE_NONE && context_is_frame(db, at) &&
                    !context_scope(db, at)->module) {
-            uint32_t source = profile_source(inquiry->profile, profile_caller(inquiry->profile, at));
+            uint32_t source =
+                profile_source(inquiry->profile, profile_caller(inquiry->profile, at));
             add_site(&sites, (struct site){source, context->call_line, at, costs[at]}, costs);
         }
     }
@@ -247,7 +253,8 @@ static uint32_t find_awaited(const struct inquiry *inquiry, uint32_t wait, const
     const struct db_context *contexts = inquiry->db->contexts.at;
     uint32_t parent = contexts[wait].parent, best = DATABASE_NONE;
     for (uint32_t at = parent + 1; at < contexts[parent].end; at = contexts[at].end)
-        if (contexts[at].call_line == contexts[wait].call_line && context_is_frame(inquiry->db, at) &&
+        if (contexts[at].call_line == contexts[wait].call_line &&
+            context_is_frame(inquiry->db, at) &&
             blame[at] > (best == DATABASE_NONE ? 0 : blame[best]))
             best = at;
     uint32_t frame = inquiry->profile->frame[parent];
@@ -303,11 +310,11 @@ static void add_stragglers(const struct inquiry *inquiry, struct site site, cons
     give_evidence(findings_add(inquiry->list, "uneven-threads", site.seconds,
                                "%s is waiting %s %s, for threads that are still in %s. %s",
                                name_loss(inquiry, site.seconds).text,
-                               for_tasks ? "for tasks" : "in the barrier",
-                               where.text,
+                               for_tasks ? "for tasks" : "in the barrier", where.text,
                                name_cause(inquiry->profile, awaited, cause).text,
-                               for_tasks ? "Make more tasks, or smaller ones."
-                                         : "Share the work more evenly, as with schedule(dynamic)."),
+                               for_tasks
+                                   ? "Make more tasks, or smaller ones."
+                                   : "Share the work more evenly, as with schedule(dynamic)."),
                   db, METRIC_OMP_IDLE, site.context, cause);
 }
 
@@ -326,19 +333,30 @@ static void find_stragglers(const struct inquiry *inquiry, const double *idle)
     free(blame);
 }
 
+/* The function that waits is, as a rule, the one that holds. Failing that, the whole tree. */
+static uint32_t find_holder(const struct inquiry *inquiry, uint32_t wait, const double *blame)
+{
+    const struct database *db = inquiry->db;
+    uint32_t root = heaviest(db, blame, 0, (uint32_t)db->contexts.count);
+    uint32_t frame = profile_caller(inquiry->profile, wait);
+    while (root != DATABASE_NONE && frame != DATABASE_NONE && blame[frame] < blame[root] / 2)
+        frame = profile_caller(inquiry->profile, frame);
+    return root == DATABASE_NONE || frame == DATABASE_NONE ? root : frame;
+}
+
 static void find_contention(const struct inquiry *inquiry, const double *wait, const double *blame)
 {
     const struct database *db = inquiry->db;
     double seconds = inquiry->times.lock_wait;
     double running = inquiry->profile->total * profile_seconds_per_unit(inquiry->profile);
-    uint32_t top = heaviest(db, blame, 0, (uint32_t)db->contexts.count);
-    if (!matters(inquiry, seconds) || seconds < LEAST_SHARE * running || top == DATABASE_NONE)
+    if (!matters(inquiry, seconds) || seconds < LEAST_SHARE * running)
         return;
     site_list sites = find_waits(inquiry, wait);
-    uint32_t cause = find_cause(db, blame, top);
-    struct label holder = label_format(", while the holder is mostly in %s",
-                                       name_cause(inquiry->profile, top, cause).text);
-    if (sites.count)
+    uint32_t top = sites.count ? find_holder(inquiry, sites.at[0].context, blame) : DATABASE_NONE;
+    if (top != DATABASE_NONE) {
+        uint32_t cause = find_cause(db, blame, top);
+        struct label holder = label_format(", while the holder is mostly in %s",
+                                           name_cause(inquiry->profile, top, cause).text);
         give_evidence(findings_add(inquiry->list, "contended-lock", seconds,
                                    "%s is waiting for locks, %s of it %s%s. Hold the lock for less "
                                    "time, or split it.",
@@ -347,6 +365,7 @@ static void find_contention(const struct inquiry *inquiry, const double *wait, c
                                    name_wait(inquiry->profile, sites.at[0].context).text,
                                    context_scope(db, cause)->module ? holder.text : ""),
                       db, METRIC_LOCK_WAIT, sites.at[0].context, cause);
+    }
     vec_free(&sites);
 }
 

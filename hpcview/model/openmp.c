@@ -56,7 +56,8 @@ static double queued_share(const struct database *db)
 
 struct team_times openmp_times(const struct database *db)
 {
-    struct team_times times = {.lock_wait = sum_roots(db, openmp_costs(db, METRIC_LOCK_WAIT)), .queued = queued_share(db)};
+    struct team_times times = {.lock_wait = sum_roots(db, openmp_costs(db, METRIC_LOCK_WAIT)),
+                               .queued = queued_share(db)};
     double threads = 0;
     for (size_t i = 0; i < db->quality.count; i++) {
         const struct db_quality *row = &db->quality.at[i];

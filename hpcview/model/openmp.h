@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* openmp.h - what a database says of OpenMP's threads: which cost is waiting, and how much time they
- * had and lost. */
+/* openmp.h - what a database says of OpenMP's threads: which cost is waiting, and how much time
+ * they had and lost. */
 #pragma once
 
 #include "hpcview/model/profile.h"
 
 /* Summed over the threads of all teams. */
 struct team_times {
-    size_t teams;       /* processes with more than one OpenMP thread */
-    double threads;     /* in a team, on average */
-    double seconds;     /* that the threads had, from their process's start */
-    double unstarted;   /* that workers lost before the first region */
-    double serial;      /* idle during serial code, but for MPI calls */
-    double imbalance;   /* idle inside regions */
-    double lock_wait;   /* of any thread */
-    double queued;      /* a share: of the time that any thread could run, that without a CPU */
+    size_t teams;     /* processes with more than one OpenMP thread */
+    double threads;   /* in a team, on average */
+    double seconds;   /* that the threads had, from their process's start */
+    double unstarted; /* that workers lost before the first region */
+    double serial;    /* idle during serial code, but for MPI calls */
+    double imbalance; /* idle inside regions */
+    double lock_wait; /* of any thread */
+    double queued;    /* a share: of the time that any thread could run, that without a CPU */
 };
 
 struct team_times openmp_times(const struct database *db);

@@ -4,8 +4,8 @@
 #include "hpcview/report/report.h"
 
 #include "hpcview/label.h"
-#include "hpcview/model/selection.h"
 #include "hpcview/model/openmp.h"
+#include "hpcview/model/selection.h"
 #include "hpcview/model/spread.h"
 
 enum {

@@ -112,8 +112,8 @@ void report_functions(const struct report *report)
         return;
     fputs("\nHot functions (self: in its own code; total: with all that it calls)\n", report->out);
     double waiting = openmp_waiting_cost(profile);
-    double rest =
-        profile->total - waiting - print_spots(report, &report->functions, MAX_FUNCTIONS, "function");
+    double rest = profile->total - waiting -
+                  print_spots(report, &report->functions, MAX_FUNCTIONS, "function");
     if (rest >= 0.0005 * profile->total)
         fprintf(report->out, "  %6s %8s %6s  all others\n",
                 label_percent(rest, profile->total).text, label_amount(profile, rest).text, "");

@@ -156,10 +156,10 @@ static const struct {
     const char *name;
     void (*step)(void), (*holder)(void);
 } cases[] = {
-    {"balanced", balanced, NULL}, {"serial", serial, NULL},
-    {"asleep", asleep, NULL},     {"uneven", uneven, NULL},
-    {"barrier", barrier, NULL},   {"task", task, NULL},
-    {"lock", contend, hold_lock}, {"critical", contend, hold_critical},
+    {"balanced", balanced, NULL},   {"serial", serial, NULL},
+    {"asleep", asleep, NULL},       {"uneven", uneven, NULL},
+    {"barrier", barrier, NULL},     {"task", task, NULL},
+    {"lock", contend, hold_lock},   {"critical", contend, hold_critical},
     {"mutex", contend, hold_mutex},
 };
 
