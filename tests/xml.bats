@@ -54,7 +54,9 @@ overwrite() {
 
 @test "hpcprof's database passes, with and without statistics and per-thread files" {
     hpcprof -o plain "$BATS_FILE_TMPDIR/m"
-    assert_contains "$(xmlcheck plain)" ' 2 metrics, 0 metric-db files'
+    local metrics # CPU time, and whichever kinds of waiting this run had
+    metrics=$(query plain 'SELECT count(DISTINCT metric) FROM cost')
+    assert_contains "$(xmlcheck plain)" " $((2 * metrics)) metrics, 0 metric-db files"
     grep -q '<Pr ' plain/experiment.xml
     grep -q '<L ' plain/experiment.xml
     hpcprof -o stats -M stats "$BATS_FILE_TMPDIR/m"
@@ -94,8 +96,8 @@ overwrite() {
     breaks value edit '<M n="' '&99'
     breaks inclusive edit '(<M n="[0-9]+" v=")' '\19'
     local exclusive maximum
-    exclusive=$(sed -n -E 's/.*<Metric i="([0-9]+)" n="[^"]*:Sum \(E\)".*/\1/p' "$BATS_FILE_TMPDIR"/full/*.xml)
-    maximum=$(sed -n -E 's/.*<Metric i="([0-9]+)" n="[^"]*:Max \(I\)".*/\1/p' "$BATS_FILE_TMPDIR"/full/*.xml)
+    exclusive=$(sed -n -E 's/.*<Metric i="([0-9]+)" n="CPUTIME[^"]*:Sum \(E\)".*/\1/p' "$BATS_FILE_TMPDIR"/full/*.xml)
+    maximum=$(sed -n -E 's/.*<Metric i="([0-9]+)" n="CPUTIME[^"]*:Max \(I\)".*/\1/p' "$BATS_FILE_TMPDIR"/full/*.xml)
     breaks exclusive edit "<M n=\"$exclusive\" v=\"" '&9'
     breaks statistic edit "<M n=\"$maximum\" v=\"" '&9'
 }
