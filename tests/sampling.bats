@@ -67,6 +67,13 @@ assert_whole_stacks() {
     assert_near "$(share m '^main;through_late_library;relay;[^;]*librelay.so.;called_back')" 25 3
 }
 
+@test "stacks are whole without unwind tables or symbols, under a main that never returns" {
+    compile three_to_one.c -O0 -s -g0 -fno-asynchronous-unwind-tables -DENDS_IN_EXIT
+    hpcrun -o m -e CPUTIME@f2000 ./three_to_one 100
+    assert_whole_stacks m
+    assert_between "$(share m '^main;[^;]*;')" 80 100 "the share two calls below main"
+}
+
 @test "without perf, the tick still gives the right profile, and the report says so" {
     compile no_perf.c
     compile awkward_frames.c

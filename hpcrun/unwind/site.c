@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 
 #include "hpcrun/runtime/cct.h"
+#include "hpcrun/runtime/process.h"
 #include "hpcrun/unwind/cfi.h"
 #include "hpcrun/unwind/decode.h"
 #include "hpcrun/unwind/image.h"
@@ -49,6 +50,9 @@ static bool decode_rule(struct rule *out, const struct module *module, uint64_t 
     if (found && !out->indirect.kind)
         return true;
     uint64_t start = image_function_start(module, pc - after_call);
+    /* With no symbols and no way out, this may be a `main` that ends in exit. */
+    if (!start && !found && span_holds(module->code, process.main_addr))
+        start = process.main_addr;
     if (start && decode_prologue(out, start, pc))
         return true;
     if (!found && module->kind == MODULE_ANONYMOUS)

@@ -27,5 +27,8 @@ int main(int argc, char **argv)
     long unit = (argc > 1 ? strtol(argv[1], NULL, 10) : 1) * 1000000;
     three(unit);
     one(unit);
+#ifdef ENDS_IN_EXIT
+    exit(0);
+#endif
     return 0;
 }
