@@ -52,11 +52,10 @@ bool output_exists(void)
     return file.exists;
 }
 
-static bool is_still_open(void)
+static bool is_still_open(struct stat *now)
 {
-    struct stat now = {0};
-    return file.fd >= 0 && sys(SYS_fstat, file.fd, &now) == 0 && now.st_dev == file.status.st_dev &&
-           now.st_ino == file.status.st_ino;
+    return file.fd >= 0 && sys(SYS_fstat, file.fd, now) == 0 && now->st_dev == file.status.st_dev &&
+           now->st_ino == file.status.st_ino;
 }
 
 /* HPCToolkit's <program>-<rank>-<thread>-<host>-<pid>-<generation>, with thread 0. */
@@ -92,8 +91,12 @@ bool output_open(void)
 {
     if (process.stopped)
         return false;
-    if (is_still_open())
-        return true;
+    struct stat now = {0};
+    if (is_still_open(&now)) {
+        if (now.st_nlink)
+            return true;
+        sys(SYS_close, file.fd); /* it was deleted, and writing on would hide the loss */
+    }
     file.fd = file.exists ? sys_open(file.path.text, O_WRONLY | O_APPEND) : create();
     if (file.fd < 0) {
         if (file.fd != -EMFILE && file.fd != -ENFILE) /* the program may free one later */
@@ -117,7 +120,7 @@ void output_append(const void *bytes, size_t size)
 
 void output_after_fork(void)
 {
-    if (is_still_open())
+    if (is_still_open(&(struct stat){0}))
         sys(SYS_close, file.fd);
     file.fd = -1;
     file.exists = false;

@@ -168,6 +168,15 @@ said_once() {
     assert_equal "$(main_quality ended)" unfinished
 }
 
+@test "a measurement that is deleted while the job runs" {
+    MESSAGES=2 unharmed 'exit 0' HPCRUN bash -c '
+        until [[ ! -d m ]] || compgen -G "m/bash-*" >/dev/null; do :; done
+        rm -f m/bash-*
+        for ((i = 0; i < 50000; i++)); do :; done
+        echo finished'
+    said_once 'is gone'
+}
+
 @test "spent memory" {
     MESSAGES=2 unharmed 'exit 0' ./ending spend_all_memory
     said_once 'memory'
