@@ -111,7 +111,7 @@ static void print_placeholders(const struct report *report)
     static const struct {
         const char *name, *meaning;
     } placeholders[] = {
-        {"<thread start and exit>", "spent making and ending threads, which no sample sees"},
+        {"<thread start and exit>", "loading the program, and making and ending threads"},
         {"<measurement overhead>", "spent in the profiler itself"},
         {"<signal blocked>", "the program had blocked the sampling signal"},
         {"<unsampled>", "counted by the kernel, but seen by no sample"},

@@ -76,6 +76,16 @@ static void print_run(const struct report *report)
     label_print_selection(report->out, db);
 }
 
+static bool any_is_unfinished(const struct database *db)
+{
+    struct process_health *health = health_of_processes(db);
+    bool found = false;
+    for (size_t i = 0; i < db->processes.count; i++)
+        found |= health[i].ending == ENDING_UNFINISHED;
+    free(health);
+    return found;
+}
+
 static void print_sample_warning(const struct report *report)
 {
     uint64_t samples = report->db->metrics.at[report->profile->metric].samples;
@@ -85,6 +95,10 @@ static void print_sample_warning(const struct report *report)
         fputs("\nWarning: no samples were taken, as measuring was stopped: by plumbline_stop, or "
               "by hpcrun's\n-ds, --start-after or --duration.\n",
               report->out);
+    else if (!samples && any_is_unfinished(report->db))
+        fputs(
+            "\nWarning: no samples had been written yet. A run writes them about once a second.\n",
+            report->out);
     else if (!samples)
         fputs("\nWarning: no samples were taken. The program was too short, or slept throughout.\n",
               report->out);
