@@ -12,12 +12,15 @@
 #include <cmocka.h>
 
 #include "hpcrun/runtime/cct.h"
+#include "hpcrun/runtime/process.h"
 #include "hpcrun/unwind/unwind.h"
 #include "lib/base/hash.h"
 #include "tests/unit/stepper.h"
 #include "tests/unit/unwind_work.h"
 
 #define MAX_DEPTH STEPPER_MAX_DEPTH
+
+struct process process; /* the unwinder asks it where main is */
 
 static struct {
     unsigned steps, partial, wrong, decoded;
