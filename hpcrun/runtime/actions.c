@@ -29,6 +29,16 @@ static bool is_function(const struct sigaction *action)
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
+uint64_t signals_never_blocked(void)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    uint64_t mask = signal_bit(SAMPLE_SIGNAL);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        if (asked[faults[i]].sa_handler == SIG_DFL)
+            mask |= signal_bit(faults[i]);
+    return mask;
+}
+
 static void call_program(int number, siginfo_t *info, void *context)
 {
     struct sigaction action = asked[number];
@@ -40,7 +50,7 @@ static void call_program(int number, siginfo_t *info, void *context)
 
 static void pass_to_program(siginfo_t *info, ucontext_t *context)
 {
-    if (signals_program_blocks_ours())
+    if (signals_hidden_mask() & signal_bit(SAMPLE_SIGNAL))
         return signals_hold_for_program();
     uint64_t interrupted_mask, handler_mask;
     memcpy(&interrupted_mask, &context->uc_sigmask, sizeof interrupted_mask);
@@ -77,6 +87,15 @@ static void on_sample_signal(int number, siginfo_t *info, void *context)
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
     uint32_t tid = (uint32_t)sys(SYS_gettid), nobody = 0;
+    if (info->si_code <= 0 && signals_hidden_mask() & signal_bit(number)) {
+        /* No fault, but sent to a thread that has blocked it. It waits, as it would have. */
+        sigaddset(&((ucontext_t *)context)->uc_sigmask, number);
+        if (info->si_code == SI_TKILL)
+            sys(SYS_tgkill, sys(SYS_getpid), tid, number);
+        else
+            sys(SYS_kill, sys(SYS_getpid), number);
+        return;
+    }
     if (process_is_measured() && !atomic_compare_exchange_strong(&dying_tid, &nobody, tid))
         signals_await_death();
     process_end(STATE_SIGNALLED, number, context);
@@ -180,21 +199,19 @@ void signals_after_fork(void)
 
 void signals_before_exec(void)
 {
-    uint64_t ours = signal_bit(SAMPLE_SIGNAL);
+    uint64_t hidden = signals_hidden_mask();
     struct sigaction action;
     if (read_action(SAMPLE_SIGNAL, &action) == 0 && action.sa_handler == SIG_IGN)
         REAL(sigaction)(SAMPLE_SIGNAL, &action, NULL);
-    if (signals_program_blocks_ours())
-        sys(SYS_rt_sigprocmask, SIG_BLOCK, &ours, NULL, sizeof ours);
+    sys(SYS_rt_sigprocmask, SIG_BLOCK, &hidden, NULL, sizeof hidden);
 }
 
 void signals_after_failed_exec(void)
 {
-    uint64_t ours = signal_bit(SAMPLE_SIGNAL);
+    uint64_t hidden = signals_hidden_mask();
     if (process_is_measured() && asked[SAMPLE_SIGNAL].sa_handler == SIG_IGN)
         install(SAMPLE_SIGNAL, &asked[SAMPLE_SIGNAL]);
-    if (signals_program_blocks_ours())
-        sys(SYS_rt_sigprocmask, SIG_UNBLOCK, &ours, NULL, sizeof ours);
+    sys(SYS_rt_sigprocmask, SIG_UNBLOCK, &hidden, NULL, sizeof hidden);
 }
 
 HOOK int sigaction(int number, const struct sigaction *action, struct sigaction *old)
@@ -232,6 +249,28 @@ HOOK sighandler_t signal(int number, sighandler_t handler)
 HOOK sighandler_t sysv_signal(int number, sighandler_t handler)
 {
     return set_handler(REAL(sysv_signal), number, handler);
+}
+
+HOOK sighandler_t bsd_signal(int number, sighandler_t handler);
+HOOK sighandler_t bsd_signal(int number, sighandler_t handler)
+{
+    return signal(number, handler);
+}
+
+HOOK int sigignore(int number)
+{
+    return sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+HOOK sighandler_t sigset(int number, sighandler_t handler)
+{
+    bool holds = handler == SIG_HOLD;
+    struct sigaction before, action = {.sa_handler = handler};
+    sigset_t only = {0}, blocked;
+    if (sigaddset(&only, number) < 0 || sigaction(number, holds ? NULL : &action, &before) < 0 ||
+        sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &only, &blocked) < 0)
+        return SIG_ERR;
+    return sigismember(&blocked, number) ? SIG_HOLD : before.sa_handler;
 }
 
 /* What `signal` means to a program built for strict ISO C. */

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Each thread's signal mask, as the kernel has it and as the program sees it. */
+#include <string.h>
+
 #include "hpcrun/runtime/real.h"
 #include "hpcrun/runtime/signals.h"
 #include "hpcrun/runtime/thread.h"
 
-static __thread bool program_blocks_ours, held_for_program;
+static __thread uint64_t hidden;      /* blocked for the program, but not for the kernel */
+static __thread uint64_t kernel_mask; /* as our last call left it */
+static __thread bool held_for_program;
 
-bool signals_program_blocks_ours(void)
+uint64_t signals_hidden_mask(void)
 {
-    return program_blocks_ours;
+    return hidden;
 }
 
 void signals_hold_for_program(void)
@@ -16,30 +20,42 @@ void signals_hold_for_program(void)
     held_for_program = true;
 }
 
-void signals_restore_for_sampling(uint64_t mask, bool creator_blocks_ours)
+void signals_restore_for_sampling(uint64_t mask, uint64_t creator_hidden)
 {
-    program_blocks_ours = creator_blocks_ours || (mask & signal_bit(SAMPLE_SIGNAL));
-    signals_restore(mask & ~signal_bit(SAMPLE_SIGNAL));
+    hidden = creator_hidden | (mask & signal_bit(SAMPLE_SIGNAL));
+    kernel_mask = mask & ~signal_bit(SAMPLE_SIGNAL);
+    signals_restore(kernel_mask);
+}
+
+static uint64_t apply(int how, uint64_t mask, uint64_t set)
+{
+    return how == SIG_BLOCK ? mask | set : how == SIG_UNBLOCK ? mask & ~set : set;
 }
 
 HOOK int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
     if (!thread_self)
         return REAL(pthread_sigmask)(how, set, old);
-    bool blocked_before = program_blocks_ours, named = set && sigismember(set, SAMPLE_SIGNAL);
-    sigset_t allowed;
-    if (named && how != SIG_UNBLOCK) {
-        allowed = *set;
-        sigdelset(&allowed, SAMPLE_SIGNAL);
-    }
-    int error = REAL(pthread_sigmask)(how, named && how != SIG_UNBLOCK ? &allowed : set, old);
+    sigset_t passed = {0}, before = {0};
+    uint64_t asked = 0, ours = signals_never_blocked();
+    if (set)
+        memcpy(&asked, set, sizeof asked);
+    passed.__val[0] = how == SIG_UNBLOCK ? asked : asked & ~ours;
+    int error = REAL(pthread_sigmask)(how, set ? &passed : NULL, &before);
     if (error)
         return error;
-    if (old && blocked_before)
-        sigaddset(old, SAMPLE_SIGNAL);
-    if (named || (set && how == SIG_SETMASK))
-        program_blocks_ours = named && how != SIG_UNBLOCK;
-    if (held_for_program && !program_blocks_ours) {
+
+    /* siglongjmp and the return from a handler restore a mask without our seeing it. */
+    uint64_t ordinary = INT32_MAX & ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
+    if (kernel_mask & ~before.__val[0] & ordinary)
+        hidden = 0;
+    kernel_mask = set ? apply(how, before.__val[0], passed.__val[0]) : before.__val[0];
+    before.__val[0] |= hidden;
+    if (old)
+        memcpy(old, &before, sizeof hidden);
+    if (set)
+        hidden = apply(how, hidden, how == SIG_UNBLOCK ? asked : asked & ours);
+    if (held_for_program && !(hidden & signal_bit(SAMPLE_SIGNAL))) {
         held_for_program = false;
         sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), SAMPLE_SIGNAL);
     }

@@ -47,6 +47,10 @@ void signals_after_fork(void);
  * not exit first, with a status that the program would not have had. */
 void signals_await_death(void);
 
+/* Ours, and the faults that only we handle: the kernel ends a process at once for a blocked fault.
+ */
+uint64_t signals_never_blocked(void);
+
 /* A new program inherits an ignored or blocked signal, so the kernel must have the program's view.
  */
 void signals_before_exec(void);
@@ -55,9 +59,10 @@ void signals_after_failed_exec(void);
 /* In masks.c */
 
 /* Restores a new thread's mask, which may have been inherited with the sampling signal in it. */
-void signals_restore_for_sampling(uint64_t mask, bool creator_blocks_ours);
+void signals_restore_for_sampling(uint64_t mask, uint64_t creator_hidden);
 
-bool signals_program_blocks_ours(void);
+/* The signals that the program has blocked in this thread, and the kernel has not. */
+uint64_t signals_hidden_mask(void);
 
 /* Keeps a SIGURG meant for the program until it unblocks that signal. */
 void signals_hold_for_program(void);

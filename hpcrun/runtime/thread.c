@@ -188,7 +188,7 @@ void threads_start(void)
     uint64_t mask = signals_block_all();
     start_sampling(thread);
     altstack_enter_thread(thread);
-    signals_restore_for_sampling(mask, false);
+    signals_restore_for_sampling(mask, 0);
 }
 
 /* Other threads' states may have been copied in mid-change, so they are left behind. */
@@ -276,7 +276,7 @@ before_create(const pthread_attr_t *attributes, void *(*function)(void *), void 
     child->function = function;
     child->argument = argument;
     child->stack_size = stack_size_of(attributes);
-    child->inherits_blocked_signal = signals_program_blocks_ours();
+    child->inherited_hidden_mask = signals_hidden_mask();
     return child;
 }
 
@@ -291,7 +291,7 @@ static void *run_thread(void *state)
     uint64_t mask = signals_block_all();
     start_sampling(thread);
     altstack_enter_thread(thread);
-    signals_restore_for_sampling(mask, thread->inherits_blocked_signal);
+    signals_restore_for_sampling(mask, thread->inherited_hidden_mask);
     return thread->function(thread->argument);
 }
 

@@ -40,7 +40,7 @@ struct thread {
     void *(*function)(void *);
     void *argument;
     size_t stack_size;
-    bool inherits_blocked_signal;
+    uint64_t inherited_hidden_mask;
 
     struct mpi_thread *mpi; /* NULL until some thread with this state calls MPI */
 

@@ -50,6 +50,16 @@ static struct label describe_date(uint64_t ns)
     return date;
 }
 
+static bool any_is_unfinished(const struct database *db)
+{
+    struct process_health *health = health_of_processes(db);
+    bool found = false;
+    for (size_t i = 0; i < db->processes.count; i++)
+        found |= health[i].ending == ENDING_UNFINISHED;
+    free(health);
+    return found;
+}
+
 static void print_run(const struct report *report)
 {
     const struct database *db = report->db;
@@ -64,26 +74,17 @@ static void print_run(const struct report *report)
             elapsed_ns = process->elapsed_ns;
     }
     double processes = (double)db->processes.count;
-    fprintf(report->out, "%s on %s, %s: %s elapsed, %s%s%s %s\n",
+    fprintf(report->out, "%s on %s, %s: %s %s, %s%s%s %s\n",
             (db->world_size > 1 ? label_count(ranks, "rank", "ranks")
                                 : label_count(processes, "process", "processes"))
                 .text,
             describe_hosts(db).text, describe_date(start_ns).text,
             label_seconds((double)elapsed_ns / 1e9).text,
+            any_is_unfinished(db) ? "recorded" : "elapsed",
             label_amount(report->profile, report->profile->total).text,
             profile_seconds_per_unit(report->profile) ? " of " : " ",
             label_metric(report->profile).text, db->selection ? "selected" : "in all");
     label_print_selection(report->out, db);
-}
-
-static bool any_is_unfinished(const struct database *db)
-{
-    struct process_health *health = health_of_processes(db);
-    bool found = false;
-    for (size_t i = 0; i < db->processes.count; i++)
-        found |= health[i].ending == ENDING_UNFINISHED;
-    free(health);
-    return found;
 }
 
 static void print_sample_warning(const struct report *report)

@@ -47,6 +47,16 @@ void crash_in_thread(void)
     join_thread(start_thread(crashing_thread));
 }
 
+/* A fault's signal that is merely sent must wait, as the program has blocked it. */
+void crash_with_signals_blocked(void)
+{
+    sigset_t all, pending;
+    sigfillset(&all);
+    CHECK(sigprocmask(SIG_BLOCK, &all, NULL) == 0 && raise(SIGBUS) == 0);
+    CHECK(sigpending(&pending) == 0 && sigismember(&pending, SIGBUS));
+    crash_in_thread();
+}
+
 void call_into_nowhere(void)
 {
     void (*volatile nowhere)(void) = (void (*)(void))16;

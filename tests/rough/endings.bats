@@ -67,6 +67,10 @@ said_once() {
     dies_of SEGV call_into_nowhere
 }
 
+@test "a crash in a thread that blocks every signal" {
+    dies_of SEGV crash_with_signals_blocked
+}
+
 @test "a stack overflow" {
     dies_of SEGV overflow_stack
 }
