@@ -74,13 +74,12 @@ static void print_run(const struct report *report)
             elapsed_ns = process->elapsed_ns;
     }
     double processes = (double)db->processes.count;
-    fprintf(report->out, "%s on %s, %s: %s %s, %s%s%s %s\n",
+    fprintf(report->out, "%s on %s, %s: %s%s elapsed, %s%s%s %s\n",
             (db->world_size > 1 ? label_count(ranks, "rank", "ranks")
                                 : label_count(processes, "process", "processes"))
                 .text,
             describe_hosts(db).text, describe_date(start_ns).text,
-            label_seconds((double)elapsed_ns / 1e9).text,
-            any_is_unfinished(db) ? "recorded" : "elapsed",
+            any_is_unfinished(db) ? "at least " : "", label_seconds((double)elapsed_ns / 1e9).text,
             label_amount(report->profile, report->profile->total).text,
             profile_seconds_per_unit(report->profile) ? " of " : " ",
             label_metric(report->profile).text, db->selection ? "selected" : "in all");
