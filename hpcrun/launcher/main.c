@@ -91,12 +91,14 @@ static void pass_settings(struct settings *settings, const char *directory)
     setenv(DIRECTORY_VARIABLE, directory, 1);
 }
 
-static void announce(const char *directory)
+static void announce(const char *directory, const char *why_no_first_touch)
 {
     if (environment_rank() > 0)
         return;
     char *word = text_shell_word(directory);
-    say("measuring; afterwards, run: hpcview report %s", word);
+    say("measuring%s%s; afterwards, run: hpcview report %s",
+        why_no_first_touch ? " allocations, but first touch needs perf's page-fault events: " : "",
+        why_no_first_touch ?: "", word);
     free(word);
 }
 
@@ -110,7 +112,7 @@ __attribute__((noreturn)) static void measure(const struct options *options,
         fail(status, &err);
     if (events_check(settings, &err) < 0)
         fail(EXIT_REFUSED, &err);
-    memory_prepare(settings);
+    const char *why_no_first_touch = memory_prepare(settings);
     if (preload_runtime(settings, &err) < 0)
         fail(EXIT_REFUSED, &err);
     const char *directory = options->directory ?: job_default_directory(program.path);
@@ -119,7 +121,7 @@ __attribute__((noreturn)) static void measure(const struct options *options,
         fail(EXIT_NO_DIRECTORY, &err);
     if (program.uses_asan) /* which otherwise refuses to come after a preloaded library */
         put_in_front("ASAN_OPTIONS", "verify_asan_link_order=0");
-    announce(directory);
+    announce(directory, why_no_first_touch);
     job_identify(settings);
     topology_record(absolute, settings->job_key);
     pass_settings(settings, absolute);

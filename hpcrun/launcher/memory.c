@@ -88,20 +88,19 @@ static void ask_for_addresses(struct event *event)
         *event = wider;
 }
 
-void memory_prepare(struct settings *settings)
+const char *memory_prepare(struct settings *settings)
 {
     struct memory_settings *memory = &settings->memory;
     if (!memory->objects)
-        return;
+        return NULL;
     memory->tracking = memory->tracking ?: TRACK_BY_BYTES;
     for (uint32_t i = 0; i < settings->event_count; i++)
         ask_for_addresses(&settings->events[i]);
     struct perf_event_attr attr = first_touch_attr();
     int fd = event_open(&attr);
     memory->first_touch = fd >= 0;
-    if (fd >= 0)
-        close(fd);
-    else if (environment_rank() <= 0)
-        say("allocations are measured, but first touch needs perf's page-fault events: %s",
-            machine_why_forbidden(-fd, false) ?: "this kernel has none");
+    if (fd < 0)
+        return machine_why_forbidden(-fd, false) ?: "this kernel has none";
+    close(fd);
+    return NULL;
 }

@@ -18,5 +18,6 @@ bool memory_is_event(const char *name);
 int memory_add_event(struct memory_settings *memory, const char *name, const char *period,
                      struct error *err);
 
-/* Once the events are known to work: finds what perf allows, and says what it does not. */
-void memory_prepare(struct settings *settings);
+/* Once the events are known to work: finds what perf allows. Returns why first touch cannot be
+ * measured, or NULL. */
+const char *memory_prepare(struct settings *settings);

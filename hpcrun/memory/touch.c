@@ -17,6 +17,7 @@ enum {
 };
 /* A block this large may be one huge page, whose one fault needs a call path. */
 #define HUGE_SIZE (2 << 20)
+#define CLOSELY_WATCHED_BLOCKS 4
 /* Asking the kernel which pages are resident is worth it between these sizes. */
 #define MIN_SURVEYED_SIZE (256ull << 10)
 #define MAX_SURVEYED_SIZE (1ull << 40)
@@ -42,26 +43,36 @@ static bool open_log(struct perf_event *out, uint64_t more_fields)
     return perf_open(out, &attr, pages, 0);
 }
 
+/* A new event, since changing the old one would mean holding a descriptor in every thread. */
+static void set_period(struct touch_state *state, uint64_t period)
+{
+    struct perf_event_attr attr = first_touch_attr();
+    attr.sample_period = period;
+    struct perf_event fresh;
+    if (period == state->period || !state->faults.ring ||
+        !perf_open(&fresh, &attr, 1, PERF_SIGNALS))
+        return;
+    perf_close(&state->prompter);
+    state->prompter = fresh;
+    state->period = period;
+}
+
 void touch_thread_start(struct thread *thread)
 {
     struct touch_state *state = &thread->memory->touch;
     cct_clear(&state->tally);
     memset(state->callers, 0, sizeof state->callers);
     state->allocating = 0;
-    state->period = EVERY_FAULT;
+    state->period = 0;
     state->faults = state->prompter = PERF_EVENT_NONE;
     if (!is_on)
         return;
     /* Linux has given the page's size since 5.11. */
     if (!open_log(&state->faults, page_size_field) && open_log(&state->faults, 0))
         page_size_field = 0;
-    struct perf_event_attr attr = first_touch_attr();
-    if (!state->faults.ring ||
-        !perf_open(&state->prompter, &attr, 0, PERF_SIGNALS | PERF_KEEP_FD)) {
-        attr.sample_period = state->period = USUAL_PERIOD; /* for good, with no descriptor */
-        if (!state->faults.ring || !perf_open(&state->prompter, &attr, 1, PERF_SIGNALS))
-            thread_count(thread, COUNT_THREADS_UNMEASURED, 1);
-    }
+    set_period(state, EVERY_FAULT);
+    if (!state->period)
+        thread_count(thread, COUNT_THREADS_UNMEASURED, 1);
 }
 
 void touch_thread_end(struct thread *thread)
@@ -94,20 +105,15 @@ void touch_after_fork(void)
     }
 }
 
-static void set_period(struct touch_state *state, uint64_t period)
-{
-    if (period != state->period && process_is_measured() &&
-        perf_set_period(&state->prompter, period))
-        state->period = period;
-}
-
-static uint64_t next_period(const struct touch_state *state)
+static uint64_t next_period(struct touch_state *state)
 {
     if (state->saw_huge_page)
         return EVERY_FAULT;
     if (state->period == EVERY_FAULT)
         return SHORT_PERIOD;
-    return state->period == SHORT_PERIOD || state->saw_new_code ? USUAL_PERIOD : LONG_PERIOD;
+    /* Each change costs as much as a few signals. */
+    state->calm_signals = state->saw_new_code ? 0 : state->calm_signals + 1;
+    return state->period == SHORT_PERIOD || state->calm_signals < 3 ? USUAL_PERIOD : LONG_PERIOD;
 }
 
 void touch_poll(struct sample *sample)
@@ -152,7 +158,16 @@ void touch_before_allocation(struct thread *thread, struct origin *origin, size_
 {
     catch_up(thread);
     thread->memory->touch.allocating = origin->id;
-    thread->memory->touch.allocating_size = size;
+    /* The callers that were found for an origin's first blocks serve its later ones. */
+    uint64_t period = size >= HUGE_SIZE ? EVERY_FAULT : USUAL_PERIOD;
+    if (origin->calls < CLOSELY_WATCHED_BLOCKS && period < thread->memory->touch.period)
+        thread->memory->touch.wanted_period = period;
+}
+
+static void shorten_period(void *argument)
+{
+    struct touch_state *state = argument;
+    set_period(state, state->wanted_period);
 }
 
 void touch_after_allocation(struct thread *thread)
@@ -160,10 +175,9 @@ void touch_after_allocation(struct thread *thread)
     struct touch_state *state = &thread->memory->touch;
     catch_up(thread);
     state->allocating = 0;
-    if (state->allocating_size >= HUGE_SIZE)
-        set_period(state, EVERY_FAULT);
-    else if (state->period == LONG_PERIOD)
-        set_period(state, USUAL_PERIOD);
+    if (state->wanted_period && has_rings())
+        thread_run_aside(shorten_period, state);
+    state->wanted_period = 0;
 }
 
 static void note_resident(void *argument)

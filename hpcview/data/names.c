@@ -67,6 +67,12 @@ struct label data_variable(const struct data *data, const struct data_object *ob
     return name;
 }
 
+/* The address and module of unnamed code are in its place. */
+static const char *short_name(const char *name)
+{
+    return strncmp(name, UNKNOWN_PROCEDURE, strlen(UNKNOWN_PROCEDURE)) ? name : UNKNOWN_PROCEDURE;
+}
+
 struct label data_object_label(const struct data *data, const struct data_object *object, int width)
 {
     if (!object)
@@ -74,11 +80,12 @@ struct label data_object_label(const struct data *data, const struct data_object
     struct label variable = data_variable(data, object);
     struct label before = *variable.text ? label_format("%s in ", variable.text) : variable;
     bool shows_kind = !strcmp(object->kind, "static") || !strcmp(object->kind, "mapping");
-    struct label after = shows_kind && *object->name != '<' ? label_format(" (%s)", object->kind)
-                                                            : (struct label){""};
+    struct label after = shows_kind && strcmp(object->name, "<other static data>")
+                             ? label_format(" (%s)", object->kind)
+                             : (struct label){""};
     int rest = width - label_width(before.text) - label_width(after.text);
-    return label_format("%s%s%s", before.text, label_name(object->name, rest > 8 ? rest : 8).text,
-                        after.text);
+    return label_format("%s%s%s", before.text,
+                        label_name(short_name(object->name), rest > 8 ? rest : 8).text, after.text);
 }
 
 struct label data_code_label(const struct data *data, uint32_t context, int width)
@@ -87,7 +94,8 @@ struct label data_code_label(const struct data *data, uint32_t context, int widt
     const struct db_scope *function = context_scope(data->db, data->profile->frame[context]);
     return label_format(
         "%s%s", before,
-        label_name(database_text(data->db, function->name), width - label_width(before)).text);
+        label_name(short_name(database_text(data->db, function->name)), width - label_width(before))
+            .text);
 }
 
 static bool is_library_code(const struct database *db, const struct db_scope *scope)

@@ -3,6 +3,7 @@
  * "parallel", two threads then use a half each; with a second argument, each is bound to a CPU. */
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <linux/mempolicy.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,6 +19,9 @@
 #define CASE __attribute__((noinline)) static
 #define MB ((size_t)1 << 20)
 #define WORDS (32 * MB / sizeof(uint64_t))
+#ifndef TEAM_SECONDS
+#define TEAM_SECONDS 0.3
+#endif
 #define INDICES (1 << 16)
 
 static volatile uint64_t sink;
@@ -81,7 +86,7 @@ static void *work(void *argument)
     bind_to(half);
     if ((size_t)argument >= 2)
         init(grid + half * WORDS / 2, WORDS / 2);
-    gather(grid + half * WORDS / 2, WORDS / 2, 0.3);
+    gather(grid + half * WORDS / 2, WORDS / 2, TEAM_SECONDS);
     return NULL;
 }
 
@@ -164,7 +169,9 @@ int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
     binds = argc > 2;
-    if (!strcmp(name, "serial") || !strcmp(name, "parallel"))
+    if (!strcmp(name, "interleaved"))
+        syscall(SYS_set_mempolicy, MPOL_INTERLEAVE, &(unsigned long){3}, 8);
+    if (!strcmp(name, "serial") || !strcmp(name, "parallel") || !strcmp(name, "interleaved"))
         team(*name == 'p');
     if (!strcmp(name, "gather")) {
         make_grid();
