@@ -179,6 +179,17 @@ leaks_are_exact() {
         WHERE metric = 'page-faults' AND o.name = 'first_tenant' AND NOT estimated")" 1 1e4
 }
 
+@test "a PMU's event for loads is added only if it opens" {
+    local pmu=root/sys/bus/event_source/devices/ibs_op
+    mkdir -p $pmu
+    echo 1 >$pmu/type # perf's own clock stands in for it
+    PLUMBLINE_MACHINE_ROOT=root measure --memory ./memory_touch gather
+    assert_between "$(query db "SELECT total(samples) FROM data_cost WHERE metric = 'ibs-op'")" 50 1e4
+    echo 9999 >$pmu/type
+    PLUMBLINE_MACHINE_ROOT=root measure --memory ./memory_heap peak
+    assert_equal "$(query db "SELECT count(*) FROM metric WHERE name = 'ibs-op'")" 0
+}
+
 @test "the database is the same for any number of workers" {
     hpcrun -o m --memory sh -c './memory_heap leaks & ./memory_touch awkward; wait'
     hpcprof -j 1 -o one m

@@ -65,6 +65,32 @@ const struct core_kinds *machine_core_kinds(void)
     return &kinds;
 }
 
+#define PMUS "/sys/bus/event_source/devices/"
+
+bool machine_load_event(struct event *out)
+{
+    enum {
+        LOAD_LATENCY_EVENT = 0x1cd, /* since Sandy Bridge */
+        LEAST_CYCLES = 3,
+        FILTER_BY_MODE = 1, /* IBS cannot leave out the kernel, so Linux does it if asked */
+    };
+    *out = (struct event){.source = SOURCE_COUNTER, .unit = UNIT_EVENTS, .is_implied = true};
+    struct term term = {.weight = 1};
+    long ibs = read_setting(PMUS "ibs_op/type", -1);
+    if (ibs >= 0) {
+        strcpy(out->name, "ibs-op");
+        term.type = (uint32_t)ibs;
+        term.config2 = FILTER_BY_MODE;
+    } else if (read_setting(PMUS "cpu/events/mem-loads", -1) >= 0) {
+        strcpy(out->name, "mem-loads");
+        out->precise_ip = 2;
+        term.type = PERF_TYPE_RAW;
+        term.config = LOAD_LATENCY_EVENT;
+        term.config1 = LEAST_CYCLES;
+    }
+    return *out->name && event_add_term(out, term);
+}
+
 const char *machine_why_forbidden(int error, bool in_kernel)
 {
     static char text[256];

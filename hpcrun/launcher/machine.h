@@ -17,6 +17,9 @@ struct core_kinds {
 
 const struct core_kinds *machine_core_kinds(void);
 
+/* An event that samples loads with their addresses, by PEBS or IBS. False if no PMU lists one. */
+bool machine_load_event(struct event *out);
+
 /* Why perf_event_open failed with this errno, with the remedy; NULL if the event is to blame. */
 const char *machine_why_forbidden(int error, bool in_kernel);
 

@@ -9,6 +9,8 @@
 #include "hpcrun/launcher/translate.h"
 
 #define DEFAULT_CALLS 1000
+#define LOADS_PER_SECOND 300
+#define PRECISE_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC)
 #define MAX_INTERVAL 1e12
 
 enum {
@@ -82,10 +84,23 @@ static void ask_for_addresses(struct event *event)
     if (event->source != SOURCE_COUNTER || !(is_fault || event->precise_ip))
         return;
     struct event wider = *event;
-    wider.sample_type |=
-        PERF_SAMPLE_ADDR | (is_fault ? 0 : PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC);
+    wider.sample_type |= is_fault ? PERF_SAMPLE_ADDR : PRECISE_FIELDS;
     if (translate_try(&wider) == 0)
         *event = wider;
+}
+
+/* Only beside the default event, so that it takes no counter that the user wants. */
+static void add_load_event(struct settings *settings)
+{
+    struct event event;
+    if (settings->event_count != 1 || settings->events[0].source != SOURCE_CPUTIME ||
+        !machine_load_event(&event))
+        return;
+    event.rate_hz = LOADS_PER_SECOND;
+    event.sample_type = PRECISE_FIELDS;
+    event.first_counter = settings->events[0].term_count;
+    if (translate_try(&event) == 0)
+        settings->events[settings->event_count++] = event;
 }
 
 const char *memory_prepare(struct settings *settings)
@@ -96,6 +111,7 @@ const char *memory_prepare(struct settings *settings)
     memory->tracking = memory->tracking ?: TRACK_BY_BYTES;
     for (uint32_t i = 0; i < settings->event_count; i++)
         ask_for_addresses(&settings->events[i]);
+    add_load_event(settings);
     struct perf_event_attr attr = first_touch_attr();
     int fd = event_open(&attr);
     memory->first_touch = fd >= 0;

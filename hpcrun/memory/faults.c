@@ -118,7 +118,7 @@ static void book_gain(struct reader *reader)
 {
     if (reader->gain.sum) {
         tally_add(&reader->state->tally, &reader->gain);
-        reader->thread->must_be_written = true;
+        origins_want_written(reader->thread);
     }
     reader->gain.sum = 0;
 }

@@ -42,7 +42,7 @@ static struct origin *find_origin(struct thread *thread, enum origin_kind kind)
     struct origin **slot = chunks_at(&state->origins, index, sizeof(void *));
     if (!*slot) {
         *slot = origin_add(kind, thread, node, 0);
-        thread->must_be_written = true;
+        origins_want_written(thread);
     }
     return *slot;
 }

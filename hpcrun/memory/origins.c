@@ -3,15 +3,18 @@
 
 #include "hpcrun/memory/sparse.h"
 #include "hpcrun/runtime/flush.h"
+#include "hpcrun/runtime/output.h"
 #include "hpcrun/runtime/process.h"
 #include "lib/base/hash.h"
 
 #define MAX_ORIGINS (4u << 20)
 /* A thread keeps smaller changes to itself, so that threads seldom write to one cache line. */
 #define BATCH_BYTES 16384
+#define NOTABLE_BYTES (1 << 20)
 /* The curve of live bytes has this many points each time that the run grows e times longer. */
 #define POINTS_PER_FOLD 128
 
+static bool is_system_program;
 static struct sparse origins;
 static _Atomic uint32_t origin_count;
 static const struct table_spec *origin_table, *live_table;
@@ -29,6 +32,7 @@ static _Alignas(128) struct stretch {
 
 void origins_start(void)
 {
+    is_system_program = measurement_is_system_file(process.identity.executable);
     origin_table = rows_declare(DATA_ORIGIN_TABLE, DATA_ORIGIN_COLUMNS);
     live_table = rows_declare(DATA_LIVE_TABLE, DATA_LIVE_COLUMNS);
 }
@@ -73,7 +77,8 @@ static void extend_curve(struct thread *thread, int64_t bytes)
     if (!lock_try(&stretch.lock))
         return;
     uint64_t now_ns = monotonic_ns();
-    if (now_ns >= stretch.end_ns && thread) {
+    /* A row would make a process worth a file. */
+    if (now_ns >= stretch.end_ns && thread && (thread->must_be_written || output_exists())) {
         if (stretch.changed_ns)
             rows_add(thread, live_table,
                      (uint64_t[]){stretch.changed_ns, at_least_zero(stretch.bytes),
@@ -93,6 +98,8 @@ static void publish(struct thread *thread)
     int64_t bytes = live_bytes += unpublished_bytes;
     unpublished_bytes = 0;
     extend_curve(thread, bytes);
+    if (thread)
+        origins_want_written(thread);
 }
 
 static void raise_peak(void)
@@ -119,6 +126,12 @@ void origin_change(struct origin *origin, int64_t bytes, struct thread *thread)
         raise_peak();
     if (!thread || unpublished_bytes >= BATCH_BYTES || unpublished_bytes <= -BATCH_BYTES)
         publish(thread);
+}
+
+void origins_want_written(struct thread *thread)
+{
+    if (!is_system_program || thread->record.number || peak_bytes >= NOTABLE_BYTES)
+        thread->must_be_written = true;
 }
 
 void origins_thread_end(void)

@@ -34,5 +34,8 @@ struct origin *origin_by_id(uint32_t id);
 /* `thread` is the caller, inside the guard, or NULL if it is not measured. */
 void origin_change(struct origin *origin, int64_t bytes, struct thread *thread);
 
+/* Has the thread written, unless it is all there is of a slight helper, as in a wrapper script. */
+void origins_want_written(struct thread *thread);
+
 void origins_thread_end(void);
 void origins_flush(void);
