@@ -76,6 +76,7 @@ leaks_are_exact() {
     assert_equal "$(query db "SELECT bytes || ' ' || line FROM data_object
         JOIN context ON context.id = context_id WHERE data_object.name = 'with_vector'")" \
         "800000 $(grep -n "the vector's line" "$TESTS/programs/memory_objects.cc" | cut -d: -f1)"
+    assert_equal "$(object leaked throws) $(object leaked main)" '0 0'
     assert_contains "$(hpcview report db)" 'samples in with_vector'
 }
 

@@ -76,7 +76,7 @@ void access_sampled(struct sample *sample, uint32_t metric, uint64_t value)
     const struct perf_record *record = sample->record;
     union manner manner = {.word = 0};
     manner.metric = (uint8_t)metric;
-    manner.is_precise = record && record->addr;
+    manner.is_precise = record && process.settings.events[metric].sample_type & PERF_SAMPLE_ADDR;
     uint64_t addr = manner.is_precise ? record->addr : estimate_addr(sample);
     uint64_t object = addr ? find_object(tally, addr) : 0;
     if (manner.is_precise) {

@@ -4,6 +4,7 @@
 #include "hpcrun/memory/state.h"
 #include "hpcrun/memory/touch.h"
 #include "hpcrun/runtime/guard.h"
+#include "hpcrun/runtime/late.h"
 #include "hpcrun/runtime/process.h"
 
 /* Past this many pages that are in no known mapping, munmap's range is searched no further. */
@@ -54,7 +55,7 @@ static bool is_object(size_t size)
 
 struct origin *heap_begin(enum origin_kind kind, size_t size)
 {
-    struct thread *thread = is_inside ? NULL : guard_enter();
+    struct thread *thread = is_inside || late_is_binding ? NULL : guard_enter();
     if (!thread)
         return NULL;
     struct origin *origin = thread->memory ? find_origin(thread, kind) : NULL;

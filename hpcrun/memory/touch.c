@@ -142,10 +142,11 @@ static void read_own_log(void *thread)
     faults_read(thread, 0);
 }
 
-/* A child that skipped the fork handlers has our state, but not the rings that it points to. */
+/* A child that skipped the fork handlers has our state, but not the rings that it points to. A
+ * thread that is not measured has no stack of ours, and its own may be too small to read them. */
 static bool has_rings(void)
 {
-    return is_on && process_is_measured();
+    return is_on && thread_self && process_is_measured();
 }
 
 static void catch_up(struct thread *thread)
@@ -189,7 +190,7 @@ static void note_resident(void *argument)
 bool touch_begin_range(uint64_t start, uint64_t size, const struct origin *origin, bool is_fresh)
 {
     struct range *range = ranges_add(start, size, origin->id);
-    if (!range || !is_on)
+    if (!range || !is_on || !thread_self)
         return range;
     range->counts_unseen =
         size >= MIN_SURVEYED_SIZE && size <= MAX_SURVEYED_SIZE && origin->kind <= DATA_MAPPING;

@@ -175,6 +175,8 @@ static long refuse(void)
     return -1;
 }
 
+__thread bool late_is_binding;
+
 void *late_bind(struct late_symbol *called, const void *return_addr)
 {
     /* A pointer that was copied before the references were bound comes here at every call. */
@@ -183,6 +185,7 @@ void *late_bind(struct late_symbol *called, const void *return_addr)
     if (called->sole_at == loads)
         return called->sole_target;
     int saved_errno = errno;
+    late_is_binding = true;
     struct binding binding = {.called = called, .return_addr = return_addr, .scope = RTLD_NEXT};
     /* All at once: a constructor holds the loader's lock while the threads it started call us. */
     EACH_SYMBOL (symbol)
@@ -197,6 +200,7 @@ void *late_bind(struct late_symbol *called, const void *return_addr)
         called->sole_at = loads;
     }
     dlerror();
+    late_is_binding = false;
     errno = saved_errno;
     return binding.result ?: (void *)refuse;
 }

@@ -58,6 +58,9 @@ struct late_family {
         .name = #its_name,                                                                         \
         .family = &(its_family)}
 
+/* What the loader allocates meanwhile is not the program's. */
+extern __thread bool late_is_binding;
+
 /* At start-up: a weak reference that only we define becomes null again, as it is unmeasured. */
 void late_clear_weak_references(void);
 

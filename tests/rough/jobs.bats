@@ -35,8 +35,11 @@ report_opening() {
     UNSEEN_MS=60 both 'exit 6' ./wrapper ./processes child_program
     worked 'main;child_program' 60
     assert_equal "$(rank_names)" 0:processes
+    # A sample inside one of our hooks has a cost, but is not counted as a sample.
     assert_equal "$(query db "SELECT count(*) FROM quality JOIN process USING (upid)
-        WHERE process.name = 'basename' AND quality.name = 'samples' AND value = 0")" 0
+        WHERE process.name = 'basename' AND quality.name = 'samples' AND value = 0
+        AND upid NOT IN (SELECT upid FROM cost JOIN context ON context.id = context_id
+            JOIN thread USING (utid) WHERE context.name = '<measurement overhead>')")" 0
     local files=(m/*.hpcrun)
     assert_equal "${#files[@]}" "$(query db 'SELECT count(*) FROM process')" 'the number of files'
 }
