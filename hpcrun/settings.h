@@ -70,6 +70,7 @@ struct memory_settings {
     uint8_t tracking; /* of allocations: enum tracking */
     bool objects;     /* samples are charged to data */
     bool first_touch;
+    uint32_t spe_type; /* perf's number for Arm's SPE, or 0 */
     uint64_t interval; /* in bytes or calls; 0 for one that grows with the run */
 };
 

@@ -187,8 +187,10 @@ leaks_are_exact() {
     PLUMBLINE_MACHINE_ROOT=root measure --memory ./memory_touch gather
     assert_between "$(query db "SELECT total(samples) FROM data_cost WHERE metric = 'ibs-op'")" 50 1e4
     echo 9999 >$pmu/type
+    mkdir ${pmu/ibs_op/arm_spe_0}
+    echo 1 >${pmu/ibs_op/arm_spe_0}/type
     PLUMBLINE_MACHINE_ROOT=root measure --memory ./memory_heap peak
-    assert_equal "$(query db "SELECT count(*) FROM metric WHERE name = 'ibs-op'")" 0
+    assert_equal "$(query db "SELECT count(*) FROM metric WHERE name IN ('ibs-op', 'mem-loads')")" 0
 }
 
 @test "the database is the same for any number of workers" {

@@ -91,6 +91,11 @@ bool machine_load_event(struct event *out)
     return *out->name && event_add_term(out, term);
 }
 
+uint32_t machine_spe_type(void)
+{
+    return (uint32_t)read_setting(PMUS "arm_spe_0/type", 0);
+}
+
 const char *machine_why_forbidden(int error, bool in_kernel)
 {
     static char text[256];

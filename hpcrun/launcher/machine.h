@@ -20,6 +20,9 @@ const struct core_kinds *machine_core_kinds(void);
 /* An event that samples loads with their addresses, by PEBS or IBS. False if no PMU lists one. */
 bool machine_load_event(struct event *out);
 
+/* Perf's number for Arm's SPE, or 0. */
+uint32_t machine_spe_type(void);
+
 /* Why perf_event_open failed with this errno, with the remedy; NULL if the event is to blame. */
 const char *machine_why_forbidden(int error, bool in_kernel);
 

@@ -93,8 +93,10 @@ static void ask_for_addresses(struct event *event)
 static void add_load_event(struct settings *settings)
 {
     struct event event;
-    if (settings->event_count != 1 || settings->events[0].source != SOURCE_CPUTIME ||
-        !machine_load_event(&event))
+    if (settings->event_count != 1 || settings->events[0].source != SOURCE_CPUTIME)
+        return;
+    settings->memory.spe_type = machine_spe_type();
+    if (!machine_load_event(&event))
         return;
     event.rate_hz = LOADS_PER_SECOND;
     event.sample_type = PRECISE_FIELDS;

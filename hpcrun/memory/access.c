@@ -70,31 +70,35 @@ static uint64_t find_object(const struct cct *tally, uint64_t addr)
     return frame_make(module->id, tally->node_count < MAX_DETAILED_NODES ? addr - module->bias : 0);
 }
 
-void access_sampled(struct sample *sample, uint32_t metric, uint64_t value)
+void access_add(struct thread *thread, uint32_t node, uint32_t metric, uint64_t value,
+                const struct data_access *access)
 {
-    struct cct *tally = &sample->thread->memory->accesses;
-    const struct perf_record *record = sample->record;
+    struct cct *tally = &thread->memory->accesses;
+    uint64_t object = access->addr ? find_object(tally, access->addr) : 0;
     union manner manner = {.word = 0};
     manner.metric = (uint8_t)metric;
-    manner.is_precise = record && process.settings.events[metric].sample_type & PERF_SAMPLE_ADDR;
-    uint64_t addr = manner.is_precise ? record->addr : estimate_addr(sample);
-    uint64_t object = addr ? find_object(tally, addr) : 0;
-    if (manner.is_precise) {
-        struct precise_source said = precise_decode(record->data_src);
-        manner.source = (uint8_t)said.source;
-        manner.distance = (uint8_t)said.distance;
-    }
+    manner.is_precise = access->is_precise;
+    manner.source = (uint8_t)access->said.source;
+    manner.distance = (uint8_t)access->said.distance;
     if (object && !manner.distance)
-        manner.distance = (uint8_t)find_distance(addr);
+        manner.distance = (uint8_t)find_distance(access->addr);
+    tally_add(tally, &(struct tally_gain){{manner.word, object, node}, SUM_OF_VALUES, 1, value});
+    if (access->latency)
+        tally_add(tally, &(struct tally_gain){
+                             {manner.word, object, node}, SUM_OF_LATENCIES, 0, access->latency});
+}
 
-    struct tally_gain gain = {{manner.word, object, sample->node}, SUM_OF_VALUES, 1, value};
-    tally_add(tally, &gain);
-    if (manner.is_precise && record->weight) {
-        gain.column = SUM_OF_LATENCIES;
-        gain.count = 0;
-        gain.sum = (uint32_t)record->weight;
-        tally_add(tally, &gain);
+void access_sampled(struct sample *sample, uint32_t metric, uint64_t value)
+{
+    const struct perf_record *record = sample->record;
+    bool is_precise = record && process.settings.events[metric].sample_type & PERF_SAMPLE_ADDR;
+    struct data_access access = {.addr = is_precise ? record->addr : estimate_addr(sample),
+                                 .is_precise = is_precise};
+    if (is_precise) {
+        access.latency = (uint32_t)record->weight;
+        access.said = precise_decode(record->data_src);
     }
+    access_add(sample->thread, sample->node, metric, value, &access);
 }
 
 void access_flush_thread(struct thread *thread)

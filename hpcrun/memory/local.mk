@@ -22,6 +22,7 @@ hpcrun_memory_libhpcrun_so_SOURCES = \
 	hpcrun/memory/precise.c hpcrun/memory/precise.h \
 	hpcrun/memory/ranges.c hpcrun/memory/ranges.h \
 	hpcrun/memory/sparse.c hpcrun/memory/sparse.h \
+	hpcrun/memory/spe.c hpcrun/memory/spe.h \
 	hpcrun/memory/state.h \
 	hpcrun/memory/statics.c hpcrun/memory/statics.h \
 	hpcrun/memory/tally.h \

@@ -6,6 +6,7 @@
 #include "hpcrun/memory/allocator.h"
 #include "hpcrun/memory/heap.h"
 #include "hpcrun/memory/pages.h"
+#include "hpcrun/memory/spe.h"
 #include "hpcrun/memory/statics.h"
 #include "hpcrun/memory/touch.h"
 #include "hpcrun/runtime/flush.h"
@@ -32,6 +33,7 @@ static bool start_memory(void)
     pages_start();
     touch_start();
     access_start();
+    spe_start();
     heap_start();
     return true;
 }
@@ -55,6 +57,7 @@ static void start_thread(struct thread *thread)
     state->stack = process.settings.memory.objects ? add_stack(thread) : NULL;
     thread->memory = state;
     touch_thread_start(thread);
+    spe_thread_start(thread);
 }
 
 static void end_thread(struct thread *thread)
@@ -62,6 +65,7 @@ static void end_thread(struct thread *thread)
     origins_thread_end();
     if (!thread->memory)
         return;
+    spe_thread_end(thread);
     touch_thread_end(thread);
     if (thread->memory->stack) {
         pages_forget(thread->memory->stack);
@@ -83,8 +87,10 @@ static void after_fork(void)
 
 static void poll(struct sample *sample)
 {
-    if (sample->thread->memory)
-        touch_poll(sample);
+    if (!sample->thread->memory)
+        return;
+    touch_poll(sample);
+    spe_poll(sample);
 }
 
 static void sampled(struct sample *sample, uint32_t metric, uint64_t value)

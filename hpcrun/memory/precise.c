@@ -59,3 +59,86 @@ struct precise_source precise_decode(uint64_t data_src)
         result.distance = DISTANCE_LOCAL;
     return result;
 }
+
+/* SPE's packets, as in Arm's reference manual. A header gives the size of its payload. */
+enum {
+    SPE_END = 0x01,       /* and 0 is padding */
+    SPE_TIMESTAMP = 0x71, /* which also ends a record */
+    SPE_EXTENDED = 0x20,  /* the low two bits extend the index of the next header */
+    SPE_EVENTS = 0x42,    /* of any size */
+    SPE_TOTAL_LATENCY = 0x98,
+    SPE_PC = 0xb0,
+    SPE_DATA_ADDR = 0xb2,
+};
+
+enum {
+    SPE_RETIRED = 1 << 1,
+    SPE_L1_ACCESS = 1 << 2,
+    SPE_L1_REFILL = 1 << 3,
+    SPE_LAST_LEVEL_ACCESS = 1 << 8,
+    SPE_LAST_LEVEL_MISS = 1 << 9,
+    SPE_OTHER_SOCKET = 1 << 10,
+};
+
+#define SPE_ADDR_MASK ((1ull << 56) - 1)
+
+static uint64_t take_bytes(struct spe_trace *trace, unsigned count)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < count && trace->at < trace->end; i++)
+        value |= (uint64_t)trace->bytes[trace->at++ & (trace->size - 1)] << 8 * i;
+    return value;
+}
+
+static struct precise_source from_events(uint64_t events)
+{
+    struct precise_source result = {SERVED_UNKNOWN, DISTANCE_UNKNOWN};
+    if (events & SPE_LAST_LEVEL_MISS)
+        result.source = SERVED_MEMORY;
+    else if (events & SPE_LAST_LEVEL_ACCESS)
+        result.source = SERVED_L3;
+    else if (events & SPE_L1_REFILL)
+        result.source = SERVED_OTHER_CACHE;
+    else if (events & SPE_L1_ACCESS)
+        result.source = SERVED_L1;
+    if (events & SPE_OTHER_SOCKET)
+        result.distance = DISTANCE_REMOTE;
+    return result;
+}
+
+/* Returns the record's events, or 0 if it is cut short. */
+static uint64_t take_record(struct spe_load *out, struct spe_trace *trace)
+{
+    uint64_t events = 0;
+    while (trace->at < trace->end) {
+        unsigned header = (unsigned)take_bytes(trace, 1), high_index = 0;
+        if ((header & ~3u) == SPE_EXTENDED) {
+            high_index = header & 3;
+            header = (unsigned)take_bytes(trace, 1);
+        }
+        uint64_t payload = header > SPE_END ? take_bytes(trace, 1u << (header >> 4 & 3)) : 0;
+        if (header == SPE_END || header == SPE_TIMESTAMP)
+            return events;
+        if ((header & 0xcf) == SPE_EVENTS)
+            events = payload;
+        else if (header == SPE_PC && !high_index)
+            out->pc = payload & SPE_ADDR_MASK;
+        else if (header == SPE_DATA_ADDR && !high_index)
+            out->access.addr = payload & SPE_ADDR_MASK;
+        else if (header == SPE_TOTAL_LATENCY && !high_index)
+            out->access.latency = (uint32_t)payload;
+    }
+    return 0;
+}
+
+bool spe_next_load(struct spe_load *out, struct spe_trace *trace)
+{
+    while (trace->at < trace->end) {
+        *out = (struct spe_load){.access.is_precise = true};
+        uint64_t events = take_record(out, trace);
+        out->access.said = from_events(events);
+        if (events & SPE_RETIRED && out->pc && out->access.addr)
+            return true;
+    }
+    return false;
+}

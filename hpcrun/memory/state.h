@@ -25,12 +25,18 @@ struct touch_state {
     struct cct tally;
 };
 
+struct spe_state {
+    struct perf_event_mmap_page *ring;
+    unsigned char *trace;
+};
+
 struct memory_thread {
     /* By node and kind. Only the first `origins_used` may be set. */
     struct chunks origins;
     uint32_t origins_used;
     struct range *stack;
     struct touch_state touch;
+    struct spe_state spe;
     struct cct accesses;
 };
 

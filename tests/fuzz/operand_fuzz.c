@@ -3,6 +3,7 @@
 #include "hpcrun/arch/operand_aarch64.c" /* NOLINT(bugprone-suspicious-include): in no library */
 #define decode decode_x86_64
 #include "hpcrun/arch/operand_x86_64.c" /* NOLINT(bugprone-suspicious-include) */
+#include "hpcrun/memory/precise.c"      /* NOLINT(bugprone-suspicious-include) */
 #include "hpcview/data/names.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -16,6 +17,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(line, data, size < sizeof line ? size : sizeof line - 1);
     operand_addr_x86_64(input.code, 0, input.registers);
     operand_addr_aarch64(input.code, 0, input.registers);
+    struct spe_trace trace = {(const unsigned char *)line, sizeof line, 0, size};
+    for (struct spe_load load; spe_next_load(&load, &trace);)
+        precise_decode(load.access.addr);
     data_variable_on_line(line);
     return 0;
 }

@@ -181,6 +181,37 @@ static void precise_records(void **state)
     assert_source(PERF_MEM_S(LVL, NA) | NUMBER(NA), SERVED_UNKNOWN, DISTANCE_UNKNOWN);
 }
 
+static void spe_packets(void **state)
+{
+    (void)state;
+    static const char packets[] =
+        "\xb0\x00\x10\x40\0\0\0\0\x80" /* the instruction, in non-secure state */
+        "\x49\x00\x52\x0e\x07"         /* a load; retired, and missed as far as another socket */
+        "\x99\x05\x00\x98\x2c\x01"     /* issue latency, and total latency */
+        "\x21\x98\x09\x00"             /* a counter with an extended index */
+        "\xb2\x78\x56\x34\x12\0\x7f\0\x0b" /* the data, with a tag */
+        "\x43\x0e\0\0\x01"                 /* the source, padding, and the end */
+        "\xb0\x04\x10\x40\0\0\0\0\x80\x42\x04\xb2\x01\0\0\0\0\0\0\0\x01" /* not retired */
+        "\xb0\x08\x10\x40\0\0\0\0\x80\x42\x06\xb2\x02\0\0\0\0\0\0\0"
+        "\x71\1\2\3\4\5\6\7\7" /* a timestamp ends it */
+        "\xb0\x0c\x10";        /* cut short */
+    unsigned char ring[128];
+    struct spe_trace trace = {ring, sizeof ring, 100, 100 + sizeof packets - 1};
+    for (uint64_t at = trace.at; at < trace.end; at++)
+        ring[at % sizeof ring] = (unsigned char)packets[at - trace.at];
+    struct spe_load load;
+    assert_true(spe_next_load(&load, &trace));
+    assert_int_equal(load.pc, 0x401000);
+    assert_int_equal(load.access.addr, 0x7f0012345678);
+    assert_int_equal(load.access.latency, 300);
+    assert_int_equal(load.access.said.source, SERVED_MEMORY);
+    assert_int_equal(load.access.said.distance, DISTANCE_REMOTE);
+    assert_true(spe_next_load(&load, &trace));
+    assert_int_equal(load.pc, 0x401008);
+    assert_int_equal(load.access.said.source, SERVED_L1);
+    assert_false(spe_next_load(&load, &trace));
+}
+
 static void variables_on_lines(void **state)
 {
     (void)state;
@@ -208,7 +239,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_match_a_model), cmocka_unit_test(ranges_are_found_to_the_byte),
         cmocka_unit_test(x86_operands),         cmocka_unit_test(aarch64_operands),
-        cmocka_unit_test(precise_records),      cmocka_unit_test(variables_on_lines),
+        cmocka_unit_test(precise_records),      cmocka_unit_test(spe_packets),
+        cmocka_unit_test(variables_on_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
