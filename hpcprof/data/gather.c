@@ -45,7 +45,7 @@ static uint32_t find_origin(struct gatherer *gatherer, uint64_t id)
 {
     struct index_probe probe = index_probe(&gatherer->ids.index, hash_bytes(0, &id, sizeof id));
     for (uint32_t at; index_next(&gatherer->ids.index, &probe, &at);)
-        if (gatherer->ids.at[at] == id)
+        if (at < gatherer->ids.count && gatherer->ids.at[at] == id)
             return at;
     return DATABASE_NONE;
 }

@@ -43,7 +43,7 @@ static struct cost *add_cost(struct store *store, struct cost_key key, double va
 
 static uint32_t object_of(const struct gathered *process, uint32_t origin)
 {
-    return origin == DATABASE_NONE ? origin : process->origins.at[origin].object;
+    return origin < process->origins.count ? process->origins.at[origin].object : DATABASE_NONE;
 }
 
 static void add_use(struct store *store, struct cost *cost, struct cost_key key)

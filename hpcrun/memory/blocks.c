@@ -73,7 +73,7 @@ static bool grow(struct shard *shard)
         return false;
     shard->slots = slots;
     shard->capacity = capacity;
-    for (uint64_t i = 0; i < old_capacity; i++)
+    for (uint64_t i = 0; old && i < old_capacity; i++)
         if (old[i].addr)
             *find_slot(shard, old[i].addr) = old[i];
     if (old)

@@ -184,6 +184,7 @@ static void take_batch(struct batch *batch, const struct thread *thread)
         if (record.header.type != PERF_RECORD_SAMPLE)
             continue;
         batch->addrs[batch->count] = record.addr;
+        batch->numa_nodes[batch->count] = NUMA_UNKNOWN;
         batch->faults[batch->count++] =
             (struct fault){record.ip, record.page_size, (uint32_t)record.cpu};
     }

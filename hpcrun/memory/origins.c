@@ -95,7 +95,7 @@ static void extend_curve(struct thread *thread, int64_t bytes)
 
 static void publish(struct thread *thread)
 {
-    int64_t bytes = live_bytes += unpublished_bytes;
+    int64_t bytes = atomic_fetch_add(&live_bytes, unpublished_bytes) + unpublished_bytes;
     unpublished_bytes = 0;
     extend_curve(thread, bytes);
     if (thread)

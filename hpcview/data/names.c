@@ -80,7 +80,7 @@ struct label data_object_label(const struct data *data, const struct data_object
     struct label variable = data_variable(data, object);
     struct label before = *variable.text ? label_format("%s in ", variable.text) : variable;
     bool shows_kind = !strcmp(object->kind, "static") || !strcmp(object->kind, "mapping");
-    struct label after = shows_kind && strcmp(object->name, "<other static data>")
+    struct label after = shows_kind && strcmp(object->name, "<other static data>") != 0
                              ? label_format(" (%s)", object->kind)
                              : (struct label){""};
     int rest = width - label_width(before.text) - label_width(after.text);

@@ -135,7 +135,7 @@ CASE void shared(size_t size)
 #define CALLER(name, size)                                                                         \
     CASE void name(size_t room)                                                                    \
     {                                                                                              \
-        sink = __builtin_alloca(room);                                                             \
+        sink = __builtin_alloca(room + 1);                                                         \
         shared(size);                                                                              \
         sink = NULL;                                                                               \
     }

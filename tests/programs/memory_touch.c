@@ -131,13 +131,13 @@ CASE void *huge(void)
 CASE void clear_one(void *block, size_t size)
 {
     memset(block, 1, size);
-    sink = *(volatile char *)block;
+    sink = *(volatile uint8_t *)block;
 }
 
 CASE void clear_other(void *block, size_t size)
 {
     memset(block, 2, size);
-    sink = *(volatile char *)block;
+    sink = *(volatile uint8_t *)block;
 }
 
 static int awkward(void)
