@@ -158,6 +158,31 @@ END
     done
 }
 
+@test "parallel efficiency tells serial code from imbalance and locks" {
+    for case in 'serial serial' 'uneven load.balance' 'critical communication'; do
+        measure ./gnu "${case% *}" 4 0.05
+        [[ $REPORT =~ ${case#* }\ ([0-9]+)% ]]
+        elapsed=$(query "$M-database" 'SELECT (end_ts - start_ts) / 1e9 FROM process')
+        [[ $case == critical* ]] || LOCKED_OUT=$IDLE
+        assert_near "${BASH_REMATCH[1]}" "$(calc "100 - 50 * $LOCKED_OUT / $elapsed")" 12 "$case"
+    done
+}
+
+@test "a hybrid run's serial code lowers its efficiency, and waiting in MPI is no serial code" {
+    CC=mpicc compile omp_hybrid.c -fopenmp
+    mpirun -n 2 --bind-to none hpcrun -o "$M" ./omp_hybrid
+    report=$(hpcview report "$M" | tr -s ' \n' ' ')
+    [[ $report =~ x\ serial\ ([0-9]+)% ]]
+    assert_between "${BASH_REMATCH[1]}" 35 65 'serial efficiency'
+    [[ $report =~ serial\ code,\ (100|9[0-9])[.0-9]*%\ of\ it\ in\ on_one_thread ]] || fail "$report"
+}
+
+@test "serial code before the first region is found" {
+    measure ./gnu balanced 1 0.01 0.4
+    assert_contains "$REPORT" 'before the first parallel region'
+    assert_contains "$REPORT" 'of it in set_up'
+}
+
 @test "Fortran's locks and regions" {
     compile omp_lock.f90 -fopenmp -fno-inline
     measure ./omp_lock

@@ -27,8 +27,7 @@ __attribute__((noinline)) static void run_task(void *data, unsigned slot)
 #define EACH_64(X, n)                                                                              \
     EACH_8(X, n##0)                                                                                \
     EACH_8(X, n##1)                                                                                \
-    EACH_8(X, n##2) EACH_8(X, n##3) EACH_8(X, n##4) EACH_8(X, n##5) EACH_8(X, n##6)                \
-        EACH_8(X, n##7)
+    EACH_8(X, n##2) EACH_8(X, n##3) EACH_8(X, n##4) EACH_8(X, n##5) EACH_8(X, n##6) EACH_8(X, n##7)
 #define EACH_SLOT(X)                                                                               \
     EACH_64(X, 00)                                                                                 \
     EACH_64(X, 01)                                                                                 \

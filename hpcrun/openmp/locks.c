@@ -131,6 +131,16 @@ static bool holds(const struct openmp_activity *own, const void *lock)
     return false;
 }
 
+bool lock_is_contended(const struct thread *thread)
+{
+    const void *lock = thread->openmp.now.wanted_lock;
+    for (const struct thread *other = thread_list; lock && other; other = other->next)
+        if (other != thread &&
+            (other->openmp.now.wanted_lock == lock || holds(&other->openmp.now, lock)))
+            return true;
+    return false;
+}
+
 void locks_sampled(struct sample *sample, uint64_t value)
 {
     struct thread *thread = sample->thread;

@@ -19,5 +19,8 @@ void lock_acquired(struct thread *thread, const void *lock, const void *return_a
 
 void lock_released(struct thread *thread, const void *lock, const void *return_addr);
 
+/* Whether the thread wants a lock that another holds or wants too. */
+bool lock_is_contended(const struct thread *thread);
+
 /* Blames a sample for the threads that wait for the locks which its thread holds. */
 void locks_sampled(struct sample *sample, uint64_t value);

@@ -3,6 +3,7 @@
  * unwinds them itself, and opening a region costs the same at any depth. */
 #include "hpcrun/openmp/paths.h"
 
+#include "hpcrun/openmp/locks.h"
 #include "lib/measurement/openmp_format.h"
 
 /* Of a path's room, for the placeholders that are added to it. */
@@ -133,9 +134,10 @@ static size_t find_runtime_leaf(const uint64_t *frames, size_t end)
     return i < end && role_of(frames[i]) == ROLE_OPENMP ? i : end;
 }
 
-static enum placeholder name_state(const struct openmp_activity *state)
+static enum placeholder name_state(const struct thread *thread)
 {
-    if (state->wanted_lock && !state->wants_mutex)
+    const struct openmp_activity *state = &thread->openmp.now;
+    if (!state->wants_mutex && lock_is_contended(thread))
         return PLACEHOLDER_OMP_MUTEX_WAIT;
     return state->wait ? wait_placeholder(state->wait) : PLACEHOLDER_OMP_OVERHEAD;
 }
@@ -159,7 +161,7 @@ size_t paths_rewrite(struct thread *thread, struct unwind *job, size_t depth)
     size_t leaf = find_runtime_leaf(path.frames, end);
     bool is_idle = is_thread && leaf < end && is_outside_program(path.frames, leaf, end);
     if (leaf < end) {
-        append(&path, frame_make(0, name_state(state)));
+        append(&path, frame_make(0, name_state(thread)));
         first = leaf + 1;
     } else if (end && role_of(path.frames[0]) == ROLE_OURS) {
         first = path.depth = 1; /* it tells the overhead of a hook from the cost of its caller */

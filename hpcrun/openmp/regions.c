@@ -171,6 +171,7 @@ void regions_thread_end(struct thread *thread)
     end_idleness(thread);
     change_pool(thread, NULL);
     thread->openmp.now.wanted_lock = NULL;
+    thread->openmp.now.held_count = 0;
 }
 
 bool regions_describe(const struct thread *thread, uint64_t *row)

@@ -12,9 +12,8 @@
 /* Of the threads' time; and in all, so that the noise of a tiny run is no finding. */
 #define LEAST_SHARE 0.05
 #define LEAST_SECONDS 0.05
-#define CROWDED_SHARE 0.1
-#define LEAST_UNEVEN_WORK 0.2
-#define INNER_FRAMES 2
+#define NOISE_SHARE 0.1 /* that the machine alone may make threads wait */
+#define LEAST_UNEVEN_WORK 0.1
 #define NAME_WIDTH 40
 #define PLACE_WIDTH 40
 
@@ -35,9 +34,11 @@ struct site {
 
 typedef VEC(struct site) site_list;
 
-static bool is_crowded(const struct inquiry *inquiry)
+/* Whether threads that lost their CPU could explain a wait, with the machine's other noise. */
+static bool may_be_noise(const struct inquiry *inquiry, double seconds)
 {
-    return inquiry->times.queued > CROWDED_SHARE;
+    const struct team_times *times = &inquiry->times;
+    return seconds < times->queued_seconds * (times->threads - 1) + NOISE_SHARE * times->seconds;
 }
 
 static bool matters(const struct inquiry *inquiry, double seconds)
@@ -98,22 +99,30 @@ static uint32_t find_cause(const struct database *db, const double *costs, uint3
     }
 }
 
-/* "solve > sweep at heat.c:41": the frames from `top` to a cause, or of many, those at the ends. */
+static bool has_caller(const struct profile *profile, uint32_t frame, uint32_t top)
+{
+    uint32_t caller = profile_caller(profile, frame);
+    return caller != DATABASE_NONE && caller >= top && context_scope(profile->db, caller)->module;
+}
+
+/* "solve > ... > sweep at heat.c:41": of the frames from `top` to a cause, the outermost, the
+ * innermost, and the function that the innermost was inlined into. */
 static struct label name_cause(const struct profile *profile, uint32_t top, uint32_t cause)
 {
     const struct database *db = profile->db;
-    uint32_t frame = profile->frame[cause], outermost = DATABASE_NONE, count = 1;
+    uint32_t frame = profile->frame[cause];
     struct label text = label_name(name_of(db, frame), NAME_WIDTH);
-    while ((frame = profile_caller(profile, frame)) != DATABASE_NONE && frame >= top &&
-           context_scope(db, frame)->module)
-        if (++count <= INNER_FRAMES)
-            text =
-                label_format("%s > %s", label_name(name_of(db, frame), NAME_WIDTH).text, text.text);
-        else
-            outermost = frame;
-    if (outermost != DATABASE_NONE)
-        text = label_format("%s > %s%s", label_name(name_of(db, outermost), NAME_WIDTH).text,
-                            count > INNER_FRAMES + 1 ? "... > " : "", text.text);
+    bool has_function = context_scope(db, frame)->kind == CONTEXT_FUNCTION, skipped = false;
+    while (has_caller(profile, frame, top)) {
+        frame = profile_caller(profile, frame);
+        bool is_host = !has_function && context_scope(db, frame)->kind == CONTEXT_FUNCTION;
+        bool is_named = is_host || !has_caller(profile, frame, top);
+        if (is_named)
+            text = label_format("%s > %s%s", label_name(name_of(db, frame), NAME_WIDTH).text,
+                                skipped ? "... > " : "", text.text);
+        has_function |= is_host;
+        skipped = !is_named;
+    }
     struct label place = label_place(db, cause, PLACE_WIDTH);
     return *place.text ? label_format("%s at %s", text.text, place.text) : text;
 }
@@ -180,7 +189,7 @@ static void add_serial(const struct inquiry *inquiry, const double *costs, const
                                    label_percent(fmin(sites.at[0].seconds, seconds), seconds).text,
                                    name_cause(inquiry->profile, top, cause).text),
                       db, *when ? NULL : METRIC_OMP_BLAME, top, cause);
-    } else if (sites.count && !is_crowded(inquiry)) {
+    } else if (sites.count && !may_be_noise(inquiry, seconds)) {
         findings_add(inquiry->list, "serial-code", seconds,
                      "%s is lost while the one busy thread sleeps or does I/O. Measure with "
                      "-e REALTIME to see where.",
@@ -266,7 +275,7 @@ static uint32_t find_awaited(const struct inquiry *inquiry, uint32_t wait, const
     return frame;
 }
 
-/* On a crowded machine even work is awaited too, so there the threads' own costs must differ. */
+/* On a noisy machine even work is awaited too, so there the threads' own costs must differ. */
 static bool has_uneven_work(const struct inquiry *inquiry, uint32_t context)
 {
     const struct database *db = inquiry->db;
@@ -298,7 +307,7 @@ static void add_stragglers(const struct inquiry *inquiry, struct site site, cons
     uint32_t awaited = find_awaited(inquiry, site.context, blame);
     /* Waiting that no work explains is the cost of the barrier itself. */
     if (blame[awaited] < idle[site.context] / 2 ||
-        (is_crowded(inquiry) && !has_uneven_work(inquiry, awaited)))
+        (may_be_noise(inquiry, site.seconds) && !has_uneven_work(inquiry, awaited)))
         return;
     uint32_t cause = find_cause(db, blame, awaited);
     /* GCC may give the call that opens a region the line before the directive. */

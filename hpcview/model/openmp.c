@@ -43,7 +43,7 @@ static double sum_roots(const struct database *db, const double *costs)
     return sum;
 }
 
-static double queued_share(const struct database *db)
+static void add_queueing(struct team_times *times, const struct database *db)
 {
     struct table_rows rows = database_table(db, TABLE_PLACEMENT);
     double running = 0, queued = 0;
@@ -51,13 +51,14 @@ static double queued_share(const struct database *db)
         running += table_cell(rows, i, PLACEMENT_CPU_SECONDS).real;
         queued += table_cell(rows, i, PLACEMENT_QUEUED_SECONDS).real;
     }
-    return queued > 0 ? queued / (running + queued) : 0;
+    times->queued_seconds = queued;
+    times->queued = queued > 0 ? queued / (running + queued) : 0;
 }
 
 struct team_times openmp_times(const struct database *db)
 {
-    struct team_times times = {.lock_wait = sum_roots(db, openmp_costs(db, METRIC_LOCK_WAIT)),
-                               .queued = queued_share(db)};
+    struct team_times times = {.lock_wait = sum_roots(db, openmp_costs(db, METRIC_LOCK_WAIT))};
+    add_queueing(&times, db);
     double threads = 0;
     for (size_t i = 0; i < db->quality.count; i++) {
         const struct db_quality *row = &db->quality.at[i];

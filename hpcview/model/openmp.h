@@ -15,6 +15,7 @@ struct team_times {
     double imbalance; /* idle inside regions */
     double lock_wait; /* of any thread */
     double queued;    /* a share: of the time that any thread could run, that without a CPU */
+    double queued_seconds;
 };
 
 struct team_times openmp_times(const struct database *db);

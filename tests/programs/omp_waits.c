@@ -2,7 +2,7 @@
 /* OpenMP threads that wait for a planted cause. It prints the true seconds of idleness and of
  * waiting for locks, by its own clock.
  *
- *     omp_waits CASE [STEPS [SECONDS_A_STEP]] */
+ *     omp_waits CASE [STEPS [SECONDS_A_STEP [SECONDS_TO_SET_UP]]] */
 #include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -42,6 +42,11 @@ static APART void even_work(void)
 static APART void cause(void)
 {
     work(step);
+}
+
+static APART void set_up(double seconds)
+{
+    burn(seconds);
 }
 
 static APART void nap(void)
@@ -172,6 +177,8 @@ int main(int argc, char **argv)
     long steps = argc > 2 ? strtol(argv[2], NULL, 10) : 10;
     step = argc > 3 ? strtod(argv[3], NULL) : 0.04;
     holder = cases[chosen].holder;
+    if (argc > 4)
+        set_up(strtod(argv[4], NULL));
     omp_init_lock(&lock);
 #pragma omp parallel
     STAY();
