@@ -64,7 +64,7 @@ assert_contention() {
         measure "./$runtime" serial
         assert_idleness '^<omp idle>$'
         assert_mostly omp_serial '^main;serial;cause'
-        [[ $REPORT =~ lost\ to\ serial\ code,\ [0-9.]+%\ of\ it\ in\ cause[^.]*\ at\ work\.h:[0-9]+ ]] ||
+        [[ $REPORT =~ lost\ to\ serial\ code,\ [0-9.]+%\ of\ it\ in\ cause\ .*\ at\ work\.h:[0-9]+ ]] ||
             fail "$REPORT"
     done
 }
@@ -208,4 +208,20 @@ ctypes.CDLL("./late.so").main(2, (ctypes.c_char_p * 2)(b"late", b"uneven"))'
         assert_contains "$output" 'another OpenMP tool is in use'
         assert_between "$(share "$M-$variable" '(^|;)cause')" 85 100
     done
+}
+
+@test "awkward OpenMP is unharmed, and each allocation has its own region's path" {
+    for compiler in gcc clang; do
+        CC=$compiler compile omp_rough.c -fopenmp
+        measure -e CPUTIME@f10000 -e PTHREAD_WAIT -e MEMLEAK ./omp_rough
+        assert_equal "$IDLE" "$(./omp_rough)" 'the checksum'
+        folded "$M-database" --metric allocated >stacks
+        assert_equal "$(folded_sum '^main;small;.*;allocate(;|$)' <stacks)" 20000
+        assert_equal "$(folded_sum '^main;large;.*;allocate(;|$)' <stacks)" 60000
+    done
+}
+
+@test "no wait counts while measuring is stopped" {
+    measure --start-after 1h ./gnu uneven 2
+    assert_equal "$(calc "$(total omp_idle)")" 0 omp_idle
 }

@@ -92,15 +92,18 @@ static bool start(void)
     return true;
 }
 
+/* The count of workers stays, as those of an earlier thread may still belong to this state. */
 static void thread_start(struct thread *thread)
 {
     memset(&thread->openmp.now, 0, sizeof thread->openmp.now);
-    thread->openmp.worker_count = 0;
 }
 
 static void after_fork(void)
 {
-    for (int i = 0; thread_self && i < MAX_REGION_DEPTH; i++)
+    if (!thread_self)
+        return;
+    thread_self->openmp.worker_count = 0;
+    for (int i = 0; i < MAX_REGION_DEPTH; i++)
         thread_self->openmp.regions[i].readers = 0;
 }
 

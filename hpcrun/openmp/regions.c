@@ -156,12 +156,11 @@ void region_join(struct thread *thread, struct region *region)
     struct openmp_activity *own = &thread->openmp.now;
     end_idleness(thread);
     own->wait = WAIT_NONE;
-    if (own->pool != region->pool) {
+    if (own->pool != region->pool)
         change_pool(thread, region->pool);
-        /* It idles without running. Not so the workers of nested regions, which may be countless.
-         */
-        thread->must_be_written |= region == region->pool->openmp.regions;
-    }
+    /* It idles without running. Not so the workers of nested regions, which may be countless. */
+    if (region == region->pool->openmp.regions)
+        thread->must_be_written = true;
     own->team = region;
     own->notices_seen = region->notice_count;
 }

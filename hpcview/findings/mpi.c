@@ -5,8 +5,10 @@
 
 #include "hpcview/findings/efficiency.h"
 #include "hpcview/label.h"
+#include "hpcview/model/openmp.h"
 #include "lib/base/intern.h"
 #include "lib/database/tables.h"
+#include "lib/measurement/openmp_format.h"
 
 /* Of the run; and for each rank, so that the noise of a tiny run is no finding. */
 #define LEAST_WAIT_SHARE 0.05
@@ -156,6 +158,14 @@ static struct label name_late_ranks(struct story *story)
     return label;
 }
 
+/* The thread that calls MPI also sleeps at its own team's barriers. */
+static const char *link_of(const struct database *db, const struct wording *wording)
+{
+    bool may_await_team =
+        strcmp(wording->reason, "asleep") == 0 && openmp_costs(db, METRIC_OMP_IDLE);
+    return may_await_team ? "waited for OpenMP threads, slept or did I/O before" : wording->link;
+}
+
 static void tell(findings *list, const struct profile *profile, struct story *story, double whole)
 {
     sum_by_key(&story->calls);
@@ -163,14 +173,15 @@ static void tell(findings *list, const struct profile *profile, struct story *st
     sum_by_key(&story->causes);
     uint32_t call = (uint32_t)story->calls.at[0].key, cause = (uint32_t)story->causes.at[0].key;
     double in_call = story->calls.at[0].seconds / story->seconds;
-    struct finding *finding = findings_add(
-        list, story->wording->kind, story->seconds,
-        "%s of the run is waiting%s in %s, for %s, which %s %s.",
-        label_percent(story->seconds, whole).text, in_call >= NEARLY_ALL ? "" : ", the most",
-        name_call(profile, call).text, name_late_ranks(story).text, story->wording->link,
-        (story->wording->is_code ? name_code(profile, cause, call)
-                                 : name_call(profile, profile->frame[cause]))
-            .text);
+    struct finding *finding =
+        findings_add(list, story->wording->kind, story->seconds,
+                     "%s of the run is waiting%s in %s, for %s, which %s %s.",
+                     label_percent(story->seconds, whole).text,
+                     in_call >= NEARLY_ALL ? "" : ", the most", name_call(profile, call).text,
+                     name_late_ranks(story).text, link_of(profile->db, story->wording),
+                     (story->wording->is_code ? name_code(profile, cause, call)
+                                              : name_call(profile, profile->frame[cause]))
+                         .text);
     struct error ignored;
     profile_find_metric(profile->db, "mpi_wait", &finding->metric, &ignored);
     finding->context = call;
