@@ -30,7 +30,7 @@ static int (*next_unlock)(pthread_mutex_t *);
 
 /* False for a call from within dlsym, by way of an allocator. There is only one thread then, since
  * this has run before any other is made, so that call needs no lock. */
-static bool bind(void)
+static bool find_next(void)
 {
     static bool is_binding;
     if (next_unlock || is_binding)
@@ -47,7 +47,7 @@ static bool bind(void)
 
 __attribute__((constructor)) static void start(void)
 {
-    bind();
+    find_next();
 }
 
 static bool is_held(int result)
@@ -57,7 +57,7 @@ static bool is_held(int result)
 
 static int take(pthread_mutex_t *mutex, const struct timespec *deadline, const void *return_addr)
 {
-    if (!bind())
+    if (!find_next())
         return 0;
     int result = next_trylock(mutex);
     if (result == EBUSY) {
@@ -80,7 +80,7 @@ int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadl
 
 int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
-    if (!bind())
+    if (!find_next())
         return 0;
     int result = next_trylock(mutex);
     if (is_held(result))
@@ -90,7 +90,7 @@ int pthread_mutex_trylock(pthread_mutex_t *mutex)
 
 int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    if (!bind())
+    if (!find_next())
         return 0;
     events.releasing(mutex, __builtin_return_address(0));
     return next_unlock(mutex);

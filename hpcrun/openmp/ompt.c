@@ -56,7 +56,7 @@ static void locate_region(struct thread *thread, struct region *region,
 {
     const uint64_t *entry = frame ? frame->enter_frame.ptr : NULL;
     region->node = 0;
-    if (span_holds(thread->stack, (uint64_t)entry) &&
+    if (entry && span_holds(thread->stack, (uint64_t)entry) &&
         arch_caller_of_frame(&region->registers, entry, return_addr))
         return;
     region->registers.pc = 0;
