@@ -12,6 +12,7 @@
 
 /* Of the run; and for each rank, so that the noise of a tiny run is no finding. */
 #define LEAST_WAIT_SHARE 0.05
+#define LEAST_JITTER_SHARE 0.1 /* where most ranks are late at times, as on any real machine */
 #define LEAST_UNEXPLAINED_SHARE 0.15
 #define LEAST_TRANSFER_SHARE 0.25
 #define LEAST_SECONDS 0.02
@@ -140,8 +141,9 @@ static struct label name_code(const struct profile *profile, uint32_t cause, uin
                     : path;
 }
 
-static struct label name_late_ranks(struct story *story)
+static void keep_main_ranks(struct story *story)
 {
+    sum_by_key(&story->ranks);
     size_t count = 0;
     double sum = 0;
     while (count < story->ranks.count &&
@@ -150,6 +152,11 @@ static struct label name_late_ranks(struct story *story)
         sum += story->ranks.at[count++].seconds;
     story->ranks.count = count;
     vec_sort(&story->ranks, compare_keys);
+}
+
+static struct label name_late_ranks(const struct story *story)
+{
+    size_t count = story->ranks.count;
     int32_t *numbers = alloc_zeroed(count, sizeof *numbers);
     for (size_t i = 0; i < count; i++)
         numbers[i] = (int32_t)story->ranks.at[i].key;
@@ -169,7 +176,6 @@ static const char *link_of(const struct database *db, const struct wording *word
 static void tell(findings *list, const struct profile *profile, struct story *story, double whole)
 {
     sum_by_key(&story->calls);
-    sum_by_key(&story->ranks);
     sum_by_key(&story->causes);
     uint32_t call = (uint32_t)story->calls.at[0].key, cause = (uint32_t)story->causes.at[0].key;
     double in_call = story->calls.at[0].seconds / story->seconds;
@@ -227,7 +233,10 @@ static void find_waiting(findings *list, const struct profile *profile,
         vec_push(&story->causes, (struct weighted){cause, seconds});
     }
     for (struct story *story = stories; story < stories + keys.count; story++) {
-        if (is_much(run, story->seconds, story->wording->least_share))
+        keep_main_ranks(story);
+        bool is_spread = story->ranks.count > run->ranks / 2;
+        if (is_much(run, story->seconds, story->wording->least_share) &&
+            (!is_spread || is_much(run, story->seconds, LEAST_JITTER_SHARE)))
             tell(list, profile, story, run->seconds * (double)run->ranks);
         vec_free(&story->calls);
         vec_free(&story->ranks);
