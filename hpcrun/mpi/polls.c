@@ -3,7 +3,6 @@
 
 /* In multiples of `brisk`: a pause long enough to be worth a system call. */
 #define LONG_PAUSE 8
-#define LONG_PAUSE_NS (LONG_PAUSE * BRISK_NS)
 #define POLLS_PER_READING 256
 
 /* The CPU time since the last reading, or UINT64_MAX if there was none in this run. */
@@ -16,12 +15,14 @@ static uint64_t read_cpu(struct polls *polls)
 }
 
 /* Whether the thread slept, or lost its CPU, rather than worked. */
-static bool was_idle(struct mpi_thread *self)
+static bool was_idle(struct mpi_thread *self, int64_t pause)
 {
     struct polls *polls = &self->polls;
-    uint64_t polled_ns =
-        (uint64_t)((polls->ticks - polls->ticks_at_reading) * BRISK_NS / self->brisk);
-    return read_cpu(polls) < 2 * polled_ns + 2 * LONG_PAUSE_NS;
+    /* The tests themselves used some CPU time, and so did samples and the switch to another task.
+     */
+    int64_t allowed =
+        2 * (polls->ticks - polls->ticks_at_reading + LONG_PAUSE * self->brisk) + pause / 8;
+    return (double)read_cpu(polls) < (double)allowed * BRISK_NS / (double)self->brisk;
 }
 
 int64_t polls_extend(struct mpi_thread *self, int64_t entry, int64_t exit)
@@ -34,7 +35,7 @@ int64_t polls_extend(struct mpi_thread *self, int64_t entry, int64_t exit)
     if (!polls->count)
         *polls = (struct polls){.first = {entry, self->inside}};
     else if (pause >= 0)
-        is_joined = pause < tight || (pause > long_pause && was_idle(self));
+        is_joined = pause < tight || (pause > long_pause && was_idle(self, pause));
     int64_t start = is_joined ? polls->last_exit : entry;
     polls->ticks += exit > start ? exit - start : 0;
     polls->last_exit = exit;

@@ -11,7 +11,7 @@
 #include "work.h"
 
 #define WORLD MPI_COMM_WORLD
-#define LARGE (32 << 20)
+#define LARGE (8 << 20)
 #define EVERYONE (~0u)
 
 static int rank, size, step, tag;
