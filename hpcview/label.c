@@ -122,12 +122,16 @@ static struct label file_and_suffix(const char *path, struct label suffix, int w
     return label_format("%s%s", file.text, suffix.text);
 }
 
+struct label label_file_line(const char *path, uint32_t line, int width)
+{
+    return file_and_suffix(path, label_format(":%" PRIu32, line), width);
+}
+
 struct label label_place(const struct database *db, uint32_t context, int width)
 {
     const struct db_scope *scope = context_scope(db, context);
     if (scope->file && scope->line)
-        return file_and_suffix(database_text(db, scope->file),
-                               label_format(":%" PRIu32, scope->line), width);
+        return label_file_line(database_text(db, scope->file), scope->line, width);
     if (!scope->module || !scope->entry_addr)
         return label_fit(path_base(database_text(db, scope->module)), width);
     return file_and_suffix(database_text(db, scope->module),
@@ -139,8 +143,7 @@ struct label label_call_site(const struct database *db, uint32_t frame, int widt
     const struct db_context *call = &db->contexts.at[frame];
     if (!call->call_file || !call->call_line)
         return (struct label){""};
-    return file_and_suffix(database_text(db, call->call_file),
-                           label_format(":%" PRIu32, call->call_line), width);
+    return label_file_line(database_text(db, call->call_file), call->call_line, width);
 }
 
 static struct label three_digits(double value, const char *unit)

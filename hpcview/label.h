@@ -32,6 +32,8 @@ struct label label_name(const char *name, int width);
 /* "solver.c:41", or for code with no line "libm.so.6+0x1f20". Empty for a placeholder. */
 struct label label_place(const struct database *db, uint32_t context, int width);
 
+struct label label_file_line(const char *path, uint32_t line, int width);
+
 /* Where the frame was called from, or empty if that is unknown. */
 struct label label_call_site(const struct database *db, uint32_t frame, int width);
 

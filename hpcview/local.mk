@@ -53,6 +53,8 @@ hpcview_hpcview_SOURCES = \
 	hpcview/options.c hpcview/options.h
 hpcview_hpcview_LDADD = $(view_libraries) $(SQLITE_LIBS) $(JANSSON_LIBS) -lm
 
+include hpcview/diff/local.mk
+
 EXTRA_DIST += tests/hpcview.bats tests/hpcview_input.bats tests/xml.bats tests/tools \
 	tests/programs/view_hang.c tests/programs/view_split.c tests/programs/view_team.c
 

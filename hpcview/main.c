@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "hpcview/data/data.h"
+#include "hpcview/diff/command.h"
 #include "hpcview/export.h"
 #include "hpcview/input.h"
 #include "hpcview/model/ratios.h"
@@ -162,12 +163,12 @@ int main(int argc, char **argv)
     else if (rc == 0 && options.version)
         puts("hpcview (" PACKAGE_NAME ") " PACKAGE_VERSION);
     else if (rc == 0)
-        rc = run(&options, &err);
+        rc = options.verb == VERB_DIFF ? diff_run(&options, &err) : run(&options, &err);
     if (rc < 0 || finish_writing(stdout, "standard output", &err) < 0) {
         say("%s", err.text);
         return EXIT_ERROR;
     }
     if (options.path)
         name_next_command(&options);
-    return 0;
+    return rc;
 }

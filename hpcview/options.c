@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/options.h"
 
+#include <float.h>
 #include <getopt.h>
 #include <string.h>
 #include <strings.h>
@@ -25,6 +26,10 @@ enum option_id {
     OPTION_THRESHOLD,
     OPTION_SORT,
     OPTION_FULL_NAMES,
+    OPTION_OLD,
+    OPTION_NEW,
+    OPTION_SCALING,
+    OPTION_FAIL_ABOVE,
     OPTION_FORMAT,
     OPTION_OUTPUT,
     OPTION_HELP,
@@ -38,6 +43,7 @@ enum {
     QUERY = 1 << VERB_QUERY,
     EXPORT = 1 << VERB_EXPORT,
     DATA = 1 << VERB_DATA,
+    DIFF = 1 << VERB_DIFF,
 };
 
 static const struct {
@@ -46,33 +52,39 @@ static const struct {
     char letter;
     unsigned verbs;
 } known[OPTION_COUNT] = {
-    [OPTION_METRIC] = {"metric", true, 'm', REPORT | TREE | EXPORT | DATA},
-    [OPTION_FROM] = {"from", true, 0, REPORT | TREE | EXPORT},
-    [OPTION_TO] = {"to", true, 0, REPORT | TREE | EXPORT},
-    [OPTION_RANKS] = {"ranks", true, 0, REPORT | TREE | EXPORT},
-    [OPTION_THREADS] = {"threads", true, 0, REPORT | TREE | EXPORT},
-    [OPTION_INTERVAL] = {"interval", true, 0, REPORT | TREE | EXPORT},
+    [OPTION_METRIC] = {"metric", true, 'm', REPORT | TREE | EXPORT | DATA | DIFF},
+    [OPTION_FROM] = {"from", true, 0, REPORT | TREE | EXPORT | DIFF},
+    [OPTION_TO] = {"to", true, 0, REPORT | TREE | EXPORT | DIFF},
+    [OPTION_RANKS] = {"ranks", true, 0, REPORT | TREE | EXPORT | DIFF},
+    [OPTION_THREADS] = {"threads", true, 0, REPORT | TREE | EXPORT | DIFF},
+    [OPTION_INTERVAL] = {"interval", true, 0, REPORT | TREE | EXPORT | DIFF},
     [OPTION_FORMULA] = {"formula", true, 0, REPORT | TREE},
     [OPTION_VIEW] = {"view", true, 0, TREE},
     [OPTION_TOP_DOWN] = {"top-down", false, 0, TREE},
     [OPTION_BOTTOM_UP] = {"bottom-up", false, 0, TREE},
     [OPTION_FLAT] = {"flat", false, 0, TREE},
     [OPTION_DEPTH] = {"depth", true, 0, TREE},
-    [OPTION_THRESHOLD] = {"threshold", true, 0, TREE},
+    [OPTION_THRESHOLD] = {"threshold", true, 0, TREE | DIFF},
     [OPTION_SORT] = {"sort", true, 0, TREE},
     [OPTION_FULL_NAMES] = {"full-names", false, 0, TREE},
-    [OPTION_FORMAT] = {"format", true, 0, QUERY | EXPORT},
+    [OPTION_OLD] = {"old", true, 0, DIFF},
+    [OPTION_NEW] = {"new", true, 0, DIFF},
+    [OPTION_SCALING] = {"scaling", true, 0, DIFF},
+    [OPTION_FAIL_ABOVE] = {"fail-above", true, 0, DIFF},
+    [OPTION_FORMAT] = {"format", true, 0, QUERY | EXPORT | DIFF},
     [OPTION_OUTPUT] = {"output", true, 'o', EXPORT},
     [OPTION_HELP] = {"help", false, 'h', 0},
     [OPTION_VERSION] = {"version", false, 'V', 0},
 };
 
 /* Each is in the order of its enum. */
-static const char *const verbs[] = {"report", "tree", "query", "export", "data", NULL};
+static const char *const verbs[] = {"report", "tree", "query", "export", "data", "diff", NULL};
 static const char *const views[] = {"top-down", "bottom-up", "flat", NULL};
 static const char *const orders[] = {"total", "self", NULL};
 static const char *const result_formats[] = {"table", "csv", "json", NULL};
 static const char *const export_formats[] = {"folded", NULL};
+static const char *const diff_formats[] = {"text", "markdown", "json", NULL};
+static const char *const scalings[] = {"strong", "weak", NULL};
 
 void options_print_help(FILE *out)
 {
@@ -81,6 +93,7 @@ void options_print_help(FILE *out)
           "       hpcview data     DATABASE [OBJECT|FUNCTION|FILE:LINE] [--metric M]\n"
           "       hpcview query    DATABASE [SQL] [--format table|csv|json]\n"
           "       hpcview export   DATABASE --format folded [--metric M] [-o FILE]\n"
+          "       hpcview diff     OLD NEW [--metric M] [DIFF OPTIONS]\n"
           "\n"
           "Shows a profile. DATABASE is hpcprof's output, or hpcrun's measurements directory,\n"
           "which is then merged first.\n"
@@ -90,6 +103,7 @@ void options_print_help(FILE *out)
           "  data     after hpcrun --memory: from arrays to loops, and from loops to arrays\n"
           "  query    runs SQL, read from standard input if none is given\n"
           "  export   writes call stacks for flame graphs, to standard output without -o\n"
+          "  diff     what grew and shrank between runs, or where scaling was lost\n"
           "\n"
           "  -m, --metric M       cputime, or a counter as given to hpcrun (default: the first)\n"
           "      --formula NAME=FORMULA\n"
@@ -97,7 +111,7 @@ void options_print_help(FILE *out)
           "  -h, --help           prints this text\n"
           "  -V, --version        prints the version\n"
           "\n"
-          "To select part of the run, for report, tree and export:\n"
+          "To select part of the run, for report, tree, export and diff:\n"
           "  --from TIME, --to TIME   since the run began: 30 (seconds), 250ms, 5m, 1.5h\n"
           "  --ranks LIST         such as 2 or 0-3,8\n"
           "  --threads LIST       numbered within each process; 0 is the main thread\n"
@@ -111,6 +125,14 @@ void options_print_help(FILE *out)
           "  --sort total|self    the cost that orders and hides rows (default self, top-down "
           "total)\n"
           "  --full-names         never shortens a function's name\n"
+          "\n"
+          "Diff options:\n"
+          "  --old RUN, --new RUN   repeated, several runs a side, which shows how runs vary\n"
+          "  --scaling strong|weak  OLD is the smaller run, of the same or a smaller problem\n"
+          "  --fail-above PERCENT   exits with 1 if the total or a function grew by more than\n"
+          "                         the noise, and than this share of the old total\n"
+          "  --threshold PERCENT    calls no smaller change (default: --fail-above, else 2)\n"
+          "  --format text|markdown|json\n"
           "\n"
           "SQL tables and their columns:\n",
           out);
@@ -140,6 +162,21 @@ static int choose(const char *const *given, enum option_id id, const char *const
     return error_set(err, "--%s takes %s, not '%s'", known[id].name, list.text, given[id]);
 }
 
+/* Leaves `out` alone if the option was not given. */
+static int parse_percent(double *out, const char *const *given, enum option_id id, double most,
+                         struct error *err)
+{
+    const char *text = given[id];
+    if (!text)
+        return 0;
+    char *end;
+    *out = strtod(text, &end);
+    if (end == text || end[*end == '%'] || !(*out >= 0 && *out <= most))
+        return error_set(err, "--%s takes a percentage such as 0.5, not '%s'", known[id].name,
+                         text);
+    return 0;
+}
+
 static int parse_limits(struct tree_options *tree, const char *const *given, struct error *err)
 {
     char *end;
@@ -150,13 +187,7 @@ static int parse_limits(struct tree_options *tree, const char *const *given, str
             return error_set(err, "--depth takes a number of levels, or 0 for all, not '%s'", text);
         tree->depth = depth < UINT32_MAX ? depth : 0;
     }
-    text = given[OPTION_THRESHOLD];
-    if (text) {
-        tree->threshold = strtod(text, &end);
-        if (end == text || end[*end == '%'] || !(tree->threshold >= 0 && tree->threshold <= 100))
-            return error_set(err, "--threshold takes a percentage such as 0.5, not '%s'", text);
-    }
-    return 0;
+    return parse_percent(&tree->threshold, given, OPTION_THRESHOLD, 100, err);
 }
 
 static int parse_tree(struct tree_options *tree, const char *const *given, struct error *err)
@@ -171,6 +202,20 @@ static int parse_tree(struct tree_options *tree, const char *const *given, struc
     tree->order = order;
     tree->full_names = given[OPTION_FULL_NAMES];
     return parse_limits(tree, given, err);
+}
+
+static int parse_diff(struct diff_options *diff, const char *const *given, struct error *err)
+{
+    int scaling = choose(given, OPTION_SCALING, scalings, SCALING_NONE, err);
+    int format = choose(given, OPTION_FORMAT, diff_formats, DIFF_TEXT, err);
+    diff->fail_above = -1;
+    if (scaling < 0 || format < 0 ||
+        parse_percent(&diff->fail_above, given, OPTION_FAIL_ABOVE, DBL_MAX, err) < 0)
+        return -1;
+    diff->scaling = scaling;
+    diff->format = format;
+    diff->threshold = given[OPTION_FAIL_ABOVE] ? diff->fail_above : COMPARISON_DEFAULT_THRESHOLD;
+    return parse_percent(&diff->threshold, given, OPTION_THRESHOLD, DBL_MAX, err);
 }
 
 static int parse_values(struct options *out, const char *const *given, struct error *err)
@@ -188,6 +233,8 @@ static int parse_values(struct options *out, const char *const *given, struct er
     int choice = 0;
     if (out->verb == VERB_TREE)
         return parse_tree(&out->tree, given, err);
+    if (out->verb == VERB_DIFF)
+        return parse_diff(&out->diff, given, err);
     if (out->verb == VERB_QUERY)
         out->results = choice = choose(given, OPTION_FORMAT, result_formats, RESULTS_TABLE, err);
     if (out->verb == VERB_EXPORT)
@@ -195,14 +242,36 @@ static int parse_values(struct options *out, const char *const *given, struct er
     return choice < 0 ? -1 : 0;
 }
 
+static int add_run(struct diff_options *diff, enum side side, const char *path, struct error *err)
+{
+    if (diff->counts[side] == DIFF_MAX_RUNS)
+        return error_set(err, "more than %d runs on one side", DIFF_MAX_RUNS);
+    diff->paths[side][diff->counts[side]++] = path;
+    return 0;
+}
+
+/* The two ways do not mix, as `--old a* --new b*` would put runs on the wrong side. */
+static int parse_runs(struct diff_options *diff, char *const *words, struct error *err)
+{
+    size_t old_count = diff->counts[SIDE_OLD], new_count = diff->counts[SIDE_NEW];
+    if (old_count && new_count && !*words)
+        return 0;
+    if (old_count || new_count || !words[0] || !words[1] || words[2])
+        return error_set(err, "diff takes two runs, OLD NEW, or else --old before each old run and "
+                              "--new before each new one");
+    return add_run(diff, SIDE_OLD, words[0], err) ?: add_run(diff, SIDE_NEW, words[1], err);
+}
+
 static int parse_operands(struct options *out, char *const *words, struct error *err)
 {
     int verb = *words ? find_word(*words, verbs) : -1;
     if (verb < 0 && *words && words[1] && access(*words, F_OK) != 0)
-        return error_set(err, "no command '%s'; there are report, tree, data, query and export",
-                         *words);
+        return error_set(
+            err, "no command '%s'; there are report, tree, data, diff, query and export", *words);
     out->verb = verb < 0 ? VERB_REPORT : verb;
     words += verb >= 0;
+    if (out->verb == VERB_DIFF)
+        return parse_runs(&out->diff, words, err);
     if (!*words)
         return error_set(err, "name a database or a measurements directory; see hpcview --help");
     out->path = *words++;
@@ -251,6 +320,9 @@ static int collect(struct options *out, const char **given, int argc, char **arg
             return error_set(err, "more than %d formulas", DERIVED_MAX_COUNT);
         if (code == code_of(OPTION_FORMULA))
             out->formulas[out->formula_count++] = optarg;
+        if ((code == code_of(OPTION_OLD) || code == code_of(OPTION_NEW)) &&
+            add_run(&out->diff, code == code_of(OPTION_OLD) ? SIDE_OLD : SIDE_NEW, optarg, err) < 0)
+            return -1;
         if (code >= code_of(OPTION_TOP_DOWN) && code <= code_of(OPTION_FLAT))
             given[OPTION_VIEW] = views[code - code_of(OPTION_TOP_DOWN)];
     }

@@ -2,6 +2,7 @@
 /* options.h - hpcview's command line. Options may stand anywhere, and their words take any case. */
 #pragma once
 
+#include "hpcview/diff/diff.h"
 #include "hpcview/model/selection.h"
 #include "hpcview/sql/results.h"
 #include "hpcview/tree.h"
@@ -13,10 +14,21 @@ enum verb {
     VERB_QUERY,
     VERB_EXPORT,
     VERB_DATA,
+    VERB_DIFF,
 };
 
 enum export_format {
     EXPORT_FOLDED,
+};
+
+#define DIFF_MAX_RUNS 1000
+
+struct diff_options {
+    const char *paths[SIDE_COUNT][DIFF_MAX_RUNS];
+    size_t counts[SIDE_COUNT];
+    enum scaling scaling;
+    double threshold, fail_above; /* as in a comparison_request */
+    enum diff_format format;
 };
 
 struct options {
@@ -32,6 +44,7 @@ struct options {
     enum results_format results;
     enum export_format export;
     struct tree_options tree;
+    struct diff_options diff;
     struct selection_request selection;
 };
 

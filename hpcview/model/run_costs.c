@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/model/run_costs.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "hpcview/model/selection.h"
+#include "hpcview/model/workers.h"
+#include "lib/measurement/openmp_format.h"
+
+/* Waits and blocks above these sizes are all measured, however few there are. */
+#define LARGEST_SAMPLED_WAIT 0.005
+#define LARGEST_SAMPLED_BYTES 1048576.0
+
+static bool is_by_time(const struct database *db)
+{
+    return db->selection && db->selection->is_by_time;
+}
+
+static void find_precision(struct run_costs *run, uint32_t index)
+{
+    const struct database *db = run->db;
+    const struct db_metric *metric = &db->metrics.at[index];
+    const char *unit = database_text(db, metric->unit);
+    double total = 0;
+    for (uint32_t root = 0; root < db->contexts.count; root = db->contexts.at[root].end)
+        total += db->inclusive.at[index * db->contexts.count + root];
+    run->sample = total / fmax((double)metric->samples, 1);
+    bool is_bytes = !strcmp(unit, "bytes");
+    if (is_bytes)
+        run->sample = fmin(run->sample, LARGEST_SAMPLED_BYTES);
+    else if (metric_is_waiting(db, index))
+        run->sample = fmin(run->sample, LARGEST_SAMPLED_WAIT);
+    else if (metric->asked_hz && !strcmp(unit, "seconds"))
+        run->sample = fmax(run->sample, 1 / metric->asked_hz);
+    run->total_is_known = !is_bytes && !is_by_time(db);
+}
+
+/* The caller frees the workers. */
+static struct workers begin(struct run_costs *out, const struct database *db, uint32_t metric)
+{
+    struct workers workers = workers_find(db);
+    *out = (struct run_costs){.db = db,
+                              .own = alloc_zeroed(db->contexts.count, sizeof *out->own),
+                              .threads = workers.count,
+                              .queued = workers.queued_share};
+    for (size_t p = 0; p < db->processes.count; p++)
+        if (selection_has_process(db, p)) {
+            out->ranks += db->processes.at[p].rank >= 0;
+            out->seconds = fmax(out->seconds, (double)db->processes.at[p].elapsed_ns / 1e9);
+        }
+    find_precision(out, metric);
+    return workers;
+}
+
+static void add_metric(struct run_costs *run, uint32_t metric, double factor)
+{
+    const struct database *db = run->db;
+    for (uint32_t context = 0; context < db->contexts.count; context++)
+        if (context_scope(db, context)->kind == CONTEXT_LINE)
+            run->own[context] += factor * db->inclusive.at[metric * db->contexts.count + context];
+}
+
+void run_costs_plain(struct run_costs *out, const struct database *db, uint32_t metric)
+{
+    free(begin(out, db, metric).of_thread);
+    add_metric(out, metric, 1);
+}
+
+static bool starts_or_ends_mpi(const char *name)
+{
+    name += *name == 'P';
+    return !strcmp(name, "MPI_Init") || !strcmp(name, "MPI_Init_thread") ||
+           !strcmp(name, "MPI_Finalize");
+}
+
+/* By context, where its cost goes: to the MPI call around it, else to itself. Starting and ending
+ * MPI go nowhere. */
+static uint32_t *find_holders(const struct database *db)
+{
+    uint32_t *holders = alloc_zeroed(db->contexts.count, sizeof *holders);
+    for (uint32_t context = 0; context < db->contexts.count;) {
+        const struct db_scope *scope = context_scope(db, context);
+        bool is_mpi = scope->kind == CONTEXT_FUNCTION && scope_is_mpi(db, scope);
+        uint32_t end = is_mpi ? db->contexts.at[context].end : context + 1;
+        uint32_t holder =
+            is_mpi && starts_or_ends_mpi(database_text(db, scope->name)) ? DATABASE_NONE : context;
+        while (context < end)
+            holders[context++] = holder;
+    }
+    return holders;
+}
+
+/* What one thread has in one holder. */
+struct stay {
+    uint32_t holder;
+    double cost, waiting;
+};
+
+typedef VEC(struct stay) stay_list;
+
+struct gathering {
+    struct run_costs *run;
+    uint32_t metric;
+    const uint32_t *holders;
+    const bool *adds_waiting; /* by metric */
+    double stretch;
+    stay_list stays;
+};
+
+static void gather_stays(struct gathering *gathering, const struct db_thread *thread)
+{
+    stay_list *stays = &gathering->stays;
+    stays->count = 0;
+    for (size_t i = 0; i < thread->value_count; i++) {
+        const struct db_value *value = &gathering->run->db->values.at[thread->first_value + i];
+        uint32_t holder = gathering->holders[value->context];
+        double cost = value->metric == gathering->metric ? value->value : 0;
+        if (holder == DATABASE_NONE) {
+            gathering->run->left_out += cost;
+            continue;
+        }
+        if (!stays->count || stays->at[stays->count - 1].holder != holder)
+            vec_push(stays, (struct stay){.holder = holder});
+        stays->at[stays->count - 1].cost += cost;
+        if (gathering->adds_waiting[value->metric])
+            stays->at[stays->count - 1].waiting += value->value;
+    }
+}
+
+/* A wait that spun is in the CPU time already, so only the rest is added, and never more than the
+ * thread had to spare. Returns the seconds that neither explains. */
+static double charge_stays(struct gathering *gathering, const struct worker *worker)
+{
+    double spare = worker->seconds, slept = 0, slept_or_queued = 0;
+    for (size_t i = 0; i < gathering->stays.count; i++) {
+        struct stay *stay = &gathering->stays.at[i];
+        spare -= stay->cost;
+        slept_or_queued += fmax(stay->waiting - stay->cost, 0);
+        stay->waiting = fmax(stay->waiting / gathering->stretch - stay->cost, 0);
+        slept += stay->waiting;
+    }
+    double share = slept > 0 ? fmin(fmax(spare, 0) / slept, 1) : 0;
+    for (size_t i = 0; i < gathering->stays.count; i++) {
+        const struct stay *stay = &gathering->stays.at[i];
+        gathering->run->own[stay->holder] += stay->cost + share * stay->waiting;
+    }
+    return fmax(spare - slept_or_queued - worker->queued, 0);
+}
+
+void run_costs_of_workers(struct run_costs *out, const struct database *db, uint32_t metric)
+{
+    struct workers workers = begin(out, db, metric);
+    bool fills_gaps = metric_is_named(db, metric, "cputime") && !is_by_time(db);
+    bool *adds_waiting = alloc_zeroed(db->metrics.count, sizeof *adds_waiting);
+    for (uint32_t m = 0; m < db->metrics.count; m++)
+        adds_waiting[m] = fills_gaps && metric_is_waiting(db, m);
+    uint32_t *holders = find_holders(db);
+    struct gathering gathering = {out, metric, holders, adds_waiting, workers.stretch, {0}};
+    double asleep = 0, unstarted = 0, done_early = 0;
+    for (size_t t = 0; t < db->threads.count; t++) {
+        const struct worker *worker = &workers.of_thread[t];
+        if (!worker->works)
+            continue;
+        gather_stays(&gathering, &db->threads.at[t]);
+        double unexplained = charge_stays(&gathering, worker);
+        asleep += worker->spans_run ? unexplained : 0;
+        unstarted += worker->unstarted / workers.stretch;
+        done_early += worker->done_early / workers.stretch;
+    }
+    if (fills_gaps) {
+        vec_push(&out->unplaced, (struct named_cost){"<asleep or in I/O>", asleep});
+        vec_push(&out->unplaced, (struct named_cost){"<idle before the first region>", unstarted});
+        vec_push(&out->unplaced, (struct named_cost){"<finished before other ranks>", done_early});
+    }
+    vec_free(&gathering.stays);
+    free(holders);
+    free(adds_waiting);
+    free(workers.of_thread);
+}
+
+void run_costs_of_blame(struct run_costs *out, const struct database *db, uint32_t metric)
+{
+    struct workers workers = begin(out, db, metric);
+    out->total_is_known = false;
+    for (uint32_t m = 0; m < db->metrics.count; m++)
+        if (metric_is_named(db, m, "mpi_blame") || metric_is_named(db, m, METRIC_OMP_BLAME) ||
+            metric_is_named(db, m, METRIC_LOCK_BLAME))
+            add_metric(out, m, 1 / workers.stretch);
+    uint32_t *holders = find_holders(db);
+    for (uint32_t context = 0; context < db->contexts.count; context++)
+        if (holders[context] == DATABASE_NONE)
+            out->own[context] = 0;
+    free(holders);
+    free(workers.of_thread);
+}
+
+void run_costs_scale(struct run_costs *run, double factor)
+{
+    for (size_t context = 0; context < run->db->contexts.count; context++)
+        run->own[context] *= factor;
+    for (size_t i = 0; i < run->unplaced.count; i++)
+        run->unplaced.at[i].cost *= factor;
+    run->sample *= factor;
+}
+
+void run_costs_free(struct run_costs *run)
+{
+    free(run->own);
+    vec_free(&run->unplaced);
+}

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/model/workers.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "hpcview/model/selection.h"
+#include "hpcview/model/spread.h"
+#include "lib/database/tables.h"
+#include "lib/measurement/openmp_format.h"
+
+enum {
+    ROW_OWNER = 0,
+    RANK_SECONDS = 2,
+    RANK_QUEUED_SECONDS = 5,
+    THREAD_CPU_SECONDS = 4,
+    THREAD_QUEUED_SECONDS,
+};
+
+struct process_facts {
+    double seconds, outside_mpi, queued_in_mpi_run;
+    bool has_mpi;
+    double team, team_start;
+    double busiest;
+    uint32_t workers;
+};
+
+struct thread_facts {
+    double cpu, queued, active;
+};
+
+bool metric_is_named(const struct database *db, uint32_t metric, const char *name)
+{
+    return !strcmp(database_text(db, db->metrics.at[metric].name), name);
+}
+
+bool metric_is_waiting(const struct database *db, uint32_t metric)
+{
+    return metric_is_named(db, metric, "mpi_wait") ||
+           metric_is_named(db, metric, METRIC_OMP_IDLE) ||
+           metric_is_named(db, metric, METRIC_LOCK_WAIT);
+}
+
+static struct process_facts *learn_processes(const struct database *db)
+{
+    struct process_facts *all = alloc_zeroed(db->processes.count, sizeof *all);
+    for (size_t p = 0; p < db->processes.count; p++)
+        all[p].seconds = (double)db->processes.at[p].elapsed_ns / 1e9;
+    struct table_rows ranks = database_table(db, TABLE_MPI_RANK);
+    for (size_t row = 0; row < ranks.count; row++) {
+        int64_t process = table_cell(ranks, row, ROW_OWNER).integer;
+        if (process == CELL_NULL)
+            continue;
+        struct process_facts *facts = &all[process];
+        facts->has_mpi = true;
+        facts->outside_mpi = fmax(facts->seconds - table_cell(ranks, row, RANK_SECONDS).real, 0);
+        facts->seconds -= facts->outside_mpi;
+        facts->queued_in_mpi_run = table_cell(ranks, row, RANK_QUEUED_SECONDS).real;
+    }
+    for (size_t i = 0; i < db->quality.count; i++) {
+        const struct db_quality *row = &db->quality.at[i];
+        const char *name = database_text(db, row->name);
+        if (row->process == DATABASE_NONE)
+            continue;
+        struct process_facts *facts = &all[row->process];
+        if (!strcmp(name, QUALITY_OMP_THREADS))
+            facts->team = row->value;
+        else if (!strcmp(name, QUALITY_OMP_START_NS))
+            facts->team_start = row->value / 1e9;
+        else if (!strcmp(name, "stopped_ns"))
+            facts->seconds = fmax(facts->seconds - row->value / 1e9, 0);
+    }
+    return all;
+}
+
+static struct thread_facts *learn_threads(const struct database *db)
+{
+    struct thread_facts *all = alloc_zeroed(db->threads.count, sizeof *all);
+    struct table_rows rows = database_table(db, TABLE_PLACEMENT);
+    for (size_t row = 0; row < rows.count; row++) {
+        int64_t thread = table_cell(rows, row, ROW_OWNER).integer;
+        if (thread != CELL_NULL)
+            all[thread] =
+                (struct thread_facts){.cpu = table_cell(rows, row, THREAD_CPU_SECONDS).real,
+                                      .queued = table_cell(rows, row, THREAD_QUEUED_SECONDS).real};
+    }
+    bool *is_active = alloc_zeroed(db->metrics.count, sizeof *is_active);
+    for (uint32_t metric = 0; metric < db->metrics.count; metric++)
+        is_active[metric] = metric_is_named(db, metric, "cputime") || metric_is_waiting(db, metric);
+    for (size_t t = 0; t < db->threads.count; t++) {
+        const struct db_thread *thread = &db->threads.at[t];
+        for (size_t i = 0; i < thread->value_count; i++) {
+            const struct db_value *value = &db->values.at[thread->first_value + i];
+            all[t].active += is_active[value->metric] ? value->value : 0;
+        }
+        all[t].active = fmax(all[t].active, all[t].cpu);
+    }
+    free(is_active);
+    return all;
+}
+
+/* A process that is no rank is held against the whole run, so that a wrapper script is left out. */
+static void choose_workers(struct workers *workers, const struct database *db,
+                           struct process_facts *processes, const struct thread_facts *threads)
+{
+    double busiest = 0;
+    for (size_t t = 0; t < db->threads.count; t++) {
+        struct process_facts *process = &processes[db->threads.at[t].process];
+        process->busiest = fmax(process->busiest, threads[t].active);
+        busiest = fmax(busiest, threads[t].active);
+    }
+    for (size_t t = 0; t < db->threads.count; t++) {
+        uint32_t p = db->threads.at[t].process;
+        double least =
+            SPREAD_IDLE_SHARE * (db->processes.at[p].rank >= 0 ? processes[p].busiest : busiest);
+        bool works = threads[t].active >= least;
+        processes[p].workers += works;
+        workers->of_thread[t].works = works && selection_has_thread(db, t);
+        workers->count += workers->of_thread[t].works;
+    }
+}
+
+static void time_workers(struct workers *workers, const struct database *db,
+                         const struct process_facts *processes, const struct thread_facts *threads)
+{
+    double longest = 0, cpu = 0, queued = 0, stretch = INFINITY;
+    for (size_t p = 0; p < db->processes.count; p++)
+        longest = fmax(longest, processes[p].has_mpi ? processes[p].seconds : 0);
+    for (size_t t = 0; t < db->threads.count; t++) {
+        const struct db_thread *thread = &db->threads.at[t];
+        const struct process_facts *process = &processes[thread->process];
+        struct worker *worker = &workers->of_thread[t];
+        if (!worker->works)
+            continue;
+        worker->seconds = process->seconds;
+        worker->queued = process->has_mpi ? process->queued_in_mpi_run : threads[t].queued;
+        worker->spans_run = !thread->number && db->processes.at[thread->process].rank >= 0 &&
+                            (process->workers == 1 || process->team > 1);
+        if (process->has_mpi && !thread->number)
+            worker->done_early = longest - process->seconds;
+        if (!thread->number && process->team > 1)
+            worker->unstarted =
+                (process->team - 1) * fmax(process->team_start - process->outside_mpi, 0);
+        cpu += threads[t].cpu;
+        queued += threads[t].queued;
+        if (threads[t].cpu > 0)
+            stretch = fmin(stretch, 1 + fmax(threads[t].queued, 0) / threads[t].cpu);
+    }
+    workers->queued_share = queued > 0 ? queued / (cpu + queued) : 0;
+    workers->stretch = isfinite(stretch) ? stretch : 1;
+}
+
+struct workers workers_find(const struct database *db)
+{
+    struct workers workers = {.of_thread = alloc_zeroed(db->threads.count, sizeof(struct worker))};
+    struct process_facts *processes = learn_processes(db);
+    struct thread_facts *threads = learn_threads(db);
+    choose_workers(&workers, db, processes, threads);
+    time_workers(&workers, db, processes, threads);
+    free(threads);
+    free(processes);
+    return workers;
+}
