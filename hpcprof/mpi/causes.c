@@ -195,7 +195,7 @@ static struct cause explain_turn(struct explainer *explainer, const struct delay
     if (shares_cpu(delay->late) &&
         excess_whole(&explainer->excess)->ns < TURN_SHARE * evidence.waited_ns)
         return at_late_call(explainer, delay, REASON_NO_CPU);
-    if (evidence.samples < ENOUGH_SAMPLES / 4)
+    if (evidence.samples < ENOUGH_SAMPLES / 4.0)
         compare_runs(explainer, delay, false);
     return excess_whole(&explainer->excess)->ns > 0
                ? from_excess(explainer, REASON_TURN)
