@@ -43,7 +43,8 @@ static struct cost *add_cost(struct store *store, struct cost_key key, double va
 
 static uint32_t object_of(const struct gathered *process, uint32_t origin)
 {
-    return origin < process->origins.count ? process->origins.at[origin].object : DATABASE_NONE;
+    const struct gathered_origin *origins = process->origins.at;
+    return origins && origin != DATABASE_NONE ? origins[origin].object : DATABASE_NONE;
 }
 
 static void add_use(struct store *store, struct cost *cost, struct cost_key key)

@@ -129,6 +129,7 @@ static void count_page(struct reader *reader, uint32_t origin, uint64_t part, ui
     /* This leaves out libunwind, which works for us and is never interrupted. */
     if (!caller && !origin && !module_by_id(frame_module(reader->frame))->permanent)
         return;
+    reader->state->saw_page = true;
     reader->state->saw_new_code |= !caller;
     uint64_t key[TALLY_KEY_WORDS] = {place << 8 | part, reader->frame,
                                      (uint64_t)origin << 32 | caller};

@@ -14,9 +14,9 @@ struct touch_state {
     uint64_t period; /* the prompter's */
     _Atomic uint32_t
         allocating; /* the origin of a large block that the allocator is making, or 0 */
-    bool saw_huge_page, saw_new_code; /* since the last signal */
-    uint32_t calm_signals;            /* in a row, with no new code */
-    uint64_t wanted_period;           /* once the allocator returns, or 0 */
+    bool saw_page, saw_huge_page, saw_new_code; /* since the last signal */
+    uint32_t calm_signals;                      /* in a row, with no new code */
+    uint64_t wanted_period;                     /* once the allocator returns, or 0 */
     /* Who called a function when a signal last found the thread in it. */
     struct known_caller {
         uint64_t key;

@@ -107,6 +107,8 @@ void touch_after_fork(void)
 
 static uint64_t next_period(struct touch_state *state)
 {
+    if (!state->saw_page) /* the faults were our own */
+        return state->period;
     if (state->saw_huge_page)
         return EVERY_FAULT;
     if (state->period == EVERY_FAULT)
@@ -124,7 +126,7 @@ void touch_poll(struct sample *sample)
         perf_drain(&state->prompter);
     if (!perf_has_news(&state->faults))
         return;
-    state->saw_huge_page = state->saw_new_code = false;
+    state->saw_page = state->saw_huge_page = state->saw_new_code = false;
     if (!thread->busy)
         sample_locate(sample);
     faults_read(thread, sample->node);
