@@ -62,7 +62,9 @@ leaks_are_exact() {
 @test "jemalloc and tcmalloc give the same figures, with their own operator new" {
     local library
     for library in libjemalloc.so.2 libtcmalloc_minimal.so.4; do
-        LD_PRELOAD=$library measure -e memleak ./memory_heap leaks
+        rm -rf m db
+        LD_PRELOAD=$library hpcrun -o m -e memleak ./memory_heap leaks
+        hpcprof -o db m
         leaks_are_exact
         compile memory_objects.cc -std=c++17 -Wl,--no-as-needed "-l:$library" -o linked
         measure -e MEMLEAK ./linked
