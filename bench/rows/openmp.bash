@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # shellcheck shell=bash
-# Empty parallel regions at two stack depths, and regions of about 20 µs, on two threads.
+# Empty parallel regions at two stack depths, and regions of 10 to 20 µs, on two threads.
 
 export OMP_NUM_THREADS=2 OMP_PROC_BIND=true
 
