@@ -24,6 +24,9 @@ include hpcrun/memory/local.mk
 include hpcrun/mpi/local.mk
 include hpcrun/timeline/local.mk
 include hpcrun/openmp/local.mk
+include hpcrun/wall/local.mk
+include hpcrun/statistics/local.mk
+include hpcrun/io/local.mk
 
 if ANALYSIS
 include lib/isa/local.mk

@@ -10,6 +10,7 @@
 #include "hpcprof/timeline/timeline.h"
 
 extern const struct analysis placement_analysis;
+extern const struct analysis statistics_analysis, io_analysis;
 
 /* In the order that they run. */
 static const struct analysis *const analyses[] = {
@@ -18,6 +19,8 @@ static const struct analysis *const analyses[] = {
     /* These store times, so they follow any that corrects the clocks. */
     &samples_analysis,
     &slices_analysis,
+    &statistics_analysis,
+    &io_analysis,
     /* It adds contexts that no frame leads to, so it follows those that use frames. */
     &data_analysis,
     &placement_analysis,
@@ -67,6 +70,10 @@ void analyses_free(void)
 /* HPCToolkit's titles: "CPUTIME (sec)" for a timer, and a counter as it was typed. */
 static char *metric_title(const struct measurement_metric *metric)
 {
+    if (strcmp(metric->name, "io_read") == 0)
+        return alloc_text("IO Bytes Read");
+    if (strcmp(metric->name, "io_written") == 0)
+        return alloc_text("IO Bytes Written");
     if (metric->unit != UNIT_SECONDS)
         return alloc_text(metric->name);
     char *title = alloc_format("%s (sec)", metric->name);

@@ -7,6 +7,7 @@ hpcprof_hpcprof_SOURCES = \
 	hpcprof/events.c hpcprof/events.h \
 	hpcprof/inputs.c hpcprof/inputs.h \
 	hpcprof/interrupt.c hpcprof/interrupt.h \
+	hpcprof/io.c \
 	hpcprof/main.c \
 	hpcprof/merge.c hpcprof/merge.h \
 	hpcprof/mix.c hpcprof/mix.h \
@@ -19,6 +20,7 @@ hpcprof_hpcprof_SOURCES = \
 	hpcprof/profile.c hpcprof/profile.h \
 	hpcprof/search.c hpcprof/search.h \
 	hpcprof/sources.c hpcprof/sources.h \
+	hpcprof/statistics.c \
 	hpcprof/structure_files.c hpcprof/structure_files.h
 include hpcprof/data/local.mk
 include hpcprof/timeline/local.mk

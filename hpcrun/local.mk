@@ -45,6 +45,7 @@ UNWINDER_SOURCES = $(ARCH_SOURCES) \
 	hpcrun/runtime/sys.h \
 	hpcrun/unwind/cfi.c hpcrun/unwind/cfi.h \
 	hpcrun/unwind/decode.c hpcrun/unwind/decode.h \
+	hpcrun/unwind/frame_pointer.c hpcrun/unwind/frame_pointer.h \
 	hpcrun/unwind/image.c hpcrun/unwind/image.h \
 	hpcrun/unwind/maps.c hpcrun/unwind/maps.h \
 	hpcrun/unwind/mended_rules.h \

@@ -13,7 +13,6 @@
 #define SETTINGS_VARIABLE "PLUMBLINE_SETTINGS"
 #define DIRECTORY_VARIABLE "PLUMBLINE_DIRECTORY" /* absolute */
 #define RUNTIME_FILE "libhpcrun.so"
-#define MEMORY_RUNTIME_FILE "memory/" RUNTIME_FILE /* the copy that has the memory part */
 #define MUTEXES_FILE "libhpcrun-mutexes.so"        /* preloaded too for PTHREAD_WAIT */
 #define PTHREAD_WAIT_EVENT "PTHREAD_WAIT"
 #define MAX_EVENTS 16
@@ -23,6 +22,8 @@
 enum source_kind {
     SOURCE_CPUTIME,
     SOURCE_COUNTER,
+    SOURCE_REALTIME,
+    SOURCE_BLOCKTIME,
 };
 
 /* One of the perf counters that an event is the weighted sum of. */
@@ -88,6 +89,11 @@ static inline struct perf_event_attr first_touch_attr(void)
     };
 }
 
+struct statistics_settings {
+    bool is_off, smaps, neighbours;
+    uint64_t interval_ns; /* 0 for one that grows with the run */
+};
+
 struct settings {
     /* The first program clears this in its environment, so that its descendants know that they
      * are not the first. It must stay the first byte. */
@@ -104,6 +110,8 @@ struct settings {
     uint32_t tick_ns, page_size;
     bool timers_wait_for_return; /* a CPU timer's signal is raised on the way back to user mode */
     struct memory_settings memory;
+    struct statistics_settings statistics;
+    bool io;
     uint32_t event_count;
     struct event events[MAX_EVENTS];
 };

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "hpcview/model/selection.h"
+#include "hpcview/model/sleepers.h"
 #include "lib/base/files.h"
 #include "lib/base/text.h"
 
@@ -207,9 +208,21 @@ struct label label_count(double count, const char *singular, const char *plural)
     return label_format("%s %s", grouped.text, count == 1 ? singular : plural);
 }
 
+struct label label_process(const struct database *db, size_t index)
+{
+    const struct db_process *process = &db->processes.at[index];
+    if (process->rank < 0)
+        return label_format("%s (pid %u)", label_fit(database_text(db, process->name), 32).text,
+                            process->pid);
+    return db->world_size > 1 ? label_format("rank %d", process->rank)
+                              : label_format("the program");
+}
+
 struct label label_metric(const struct profile *profile)
 {
     const char *name = database_text(profile->db, profile->db->metrics.at[profile->metric].name);
+    if (metric_is_wall_time(profile->db, profile->metric))
+        return label_format(strcmp(name, "realtime") ? "blocked time" : "wall time");
     return label_fit(strcmp(name, "cputime") ? name : "CPU time", 32);
 }
 

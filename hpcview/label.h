@@ -45,6 +45,9 @@ struct label label_percent(double part, double whole);
 /* "1 rank", "4,096 ranks". */
 struct label label_count(double count, const char *singular, const char *plural);
 
+/* "rank 3", "the program", or a child's name and pid. */
+struct label label_process(const struct database *db, size_t index);
+
 /* "CPU time", or the metric's name. */
 struct label label_metric(const struct profile *profile);
 

@@ -8,8 +8,10 @@ hpcview_libview_a_SOURCES = \
 	hpcview/report/efficiency.c \
 	hpcview/findings/findings.c hpcview/findings/findings.h \
 	hpcview/findings/openmp.c \
+	hpcview/findings/growth.c \
 	hpcview/findings/placement.c \
 	hpcview/label.c hpcview/label.h \
+	hpcview/model/footprint.c hpcview/model/footprint.h \
 	hpcview/model/health.c hpcview/model/health.h \
 	hpcview/model/intervals.c hpcview/model/intervals.h \
 	hpcview/model/openmp.c hpcview/model/openmp.h \
@@ -17,6 +19,7 @@ hpcview_libview_a_SOURCES = \
 	hpcview/model/selection.c hpcview/model/selection.h \
 	hpcview/model/selection_request.c hpcview/model/selection_request.h \
 	hpcview/model/ratios.c hpcview/model/ratios.h \
+	hpcview/model/sleepers.c hpcview/model/sleepers.h \
 	hpcview/model/spread.c hpcview/model/spread.h \
 	hpcview/model/stacks.c hpcview/model/stacks.h \
 	hpcview/model/view.c hpcview/model/view.h \
@@ -26,9 +29,12 @@ hpcview_libview_a_SOURCES = \
 	hpcview/report/findings.c \
 	hpcview/report/hot.c \
 	hpcview/report/intervals.c \
+	hpcview/report/io.c \
 	hpcview/report/quality.c \
 	hpcview/report/ranks.c \
 	hpcview/report/report.c hpcview/report/report.h \
+	hpcview/report/statistics.c \
+	hpcview/report/wall.c \
 	hpcview/sql/cost.c \
 	hpcview/sql/interval_cost.c \
 	hpcview/sql/query.c hpcview/sql/query.h \

@@ -12,6 +12,7 @@
 #include "lib/base/alloc.h"
 
 #define DEFAULT_TIME_PERIOD "5000"
+#define DEFAULT_WALL_PERIOD "500"
 #define DEFAULT_COUNTER_PERIOD "f300"
 #define MAX_PERIOD 1e15
 #define SEE_LIST "`hpcrun -L` lists the events that work here"
@@ -109,6 +110,23 @@ static int keep_event(struct settings *settings, const struct event *event, stru
     return 0;
 }
 
+/* It is what tells running from blocked. */
+static int imply_blocked_time(struct settings *settings, struct event event, struct error *err)
+{
+    if (event.source != SOURCE_REALTIME)
+        return 0;
+    strcpy(event.name, "blocktime");
+    event.source = SOURCE_BLOCKTIME;
+    event.is_implied = true;
+    return keep_event(settings, &event, err);
+}
+
+static int add_io(struct settings *settings, const char *period, struct error *err)
+{
+    settings->io = true;
+    return period ? error_set(err, "event IO takes no period, as it counts every call") : 0;
+}
+
 struct request {
     const char *period; /* after its @, or NULL */
     const char *default_period;
@@ -130,9 +148,13 @@ static int add_event(struct settings *settings, const char *name, struct request
     event.is_implied = request.is_implied;
     const char *usual = event.unit == UNIT_SECONDS ? DEFAULT_TIME_PERIOD
                                                    : request.default_period ?: DEFAULT_COUNTER_PERIOD;
+    if (strcmp(event.name, "wall") == 0) {
+        usual = DEFAULT_WALL_PERIOD;
+        strcpy(event.name, "realtime");
+    }
     if (parse_period(&event, request.period ?: usual, err) < 0)
         return error_prefix(err, "event %s", name);
-    return keep_event(settings, &event, err);
+    return keep_event(settings, &event, err) ?: imply_blocked_time(settings, event, err);
 }
 
 static int imply_cpu_time(struct settings *settings, struct error *err)
@@ -180,7 +202,9 @@ int events_add(struct settings *settings, const char *list, const char *default_
         if (at)
             *at = '\0';
         struct request request = {at ? at + 1 : NULL, default_period, false};
-        if (memory_is_event(name))
+        if (strcasecmp(name, IO_EVENT) == 0)
+            rc = add_io(settings, request.period, err);
+        else if (memory_is_event(name))
             rc = memory_add_event(&settings->memory, name, request.period, err);
         else if (strcasecmp(name, PTHREAD_WAIT_EVENT) == 0)
             rc = add_pthread_wait(settings, request, err);

@@ -17,6 +17,7 @@ struct known_event {
 };
 
 #define CLOCK(config, unit) SOURCE_CPUTIME, unit, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config, 0
+#define WALL_CLOCK(source) source, UNIT_SECONDS, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, 0
 #define COUNTER(type, config, modes) SOURCE_COUNTER, UNIT_EVENTS, type, config, modes
 #define SOFTWARE(config) COUNTER(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config, 0)
 #define SCHEDULER(config) COUNTER(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config, MODE_KERNEL)
@@ -25,6 +26,10 @@ struct known_event {
 static const struct known_event known_events[] = {
     {"CPUTIME ", CLOCK(TASK_CLOCK, UNIT_SECONDS),
      "CPU time, user and system; the period is in microseconds"},
+    {"REALTIME ", WALL_CLOCK(SOURCE_REALTIME),
+     "wall time, running or blocked; the period is in microseconds"},
+    {"wall ", WALL_CLOCK(SOURCE_REALTIME), "REALTIME, with a period of 500 unless one is given"},
+    {"BLOCKTIME ", WALL_CLOCK(SOURCE_BLOCKTIME), "the blocked part of wall time"},
     {"task-clock ", CLOCK(TASK_CLOCK, UNIT_NANOSECONDS), "CPU time; the period is in nanoseconds"},
     {"cpu-clock ", CLOCK(CPU_CLOCK, UNIT_NANOSECONDS), "CPU time, as task-clock"},
     {"page-faults faults ", SOFTWARE(PAGE_FAULTS), "page faults"},

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "hpcrun/launcher/events.h"
 #include "hpcrun/launcher/machine.h"
 #include "hpcrun/launcher/memory.h"
 #include "hpcrun/launcher/sets.h"
@@ -60,6 +61,10 @@ void listing_print_available(FILE *out, const char *pattern)
     struct listing listing = {out, alloc_format("*%s*", pattern ?: ""), 0};
     sets_list(print_set, &listing);
     translate_list(print_event, &listing);
+    if (matches(&listing, IO_EVENT, IO_EVENT_DESCRIPTION)) {
+        fprintf(out, "%-*s %s\n", NAME_WIDTH, IO_EVENT, IO_EVENT_DESCRIPTION);
+        listing.printed++;
+    }
     for (const struct memory_event *event = memory_events; event->name; event++)
         if (matches(&listing, event->name, event->description)) {
             fprintf(out, "%-*s %s\n", NAME_WIDTH, event->name, event->description);

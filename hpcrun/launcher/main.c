@@ -63,16 +63,26 @@ static int preload(const char *file, const char *name, struct error *err)
     return 0;
 }
 
+#define FULL_RUNTIME_FILE "io-memory/" RUNTIME_FILE
+
+/* Hooks on malloc and on I/O are each in copies of the runtime that only their runs load. */
+static const char *runtime_file(const struct settings *settings)
+{
+    if (settings->memory.tracking != TRACK_NONE)
+        return settings->io ? FULL_RUNTIME_FILE : "memory/" RUNTIME_FILE;
+    return settings->io ? "io/" RUNTIME_FILE : RUNTIME_FILE;
+}
+
 static int preload_runtime(const struct settings *settings, struct error *err)
 {
-    const char *preloaded = getenv("LD_PRELOAD") ?: "";
-    bool with_memory = settings->memory.tracking != TRACK_NONE;
-    if (with_memory && strstr(preloaded, "/" RUNTIME_FILE) &&
-        !strstr(preloaded, MEMORY_RUNTIME_FILE))
-        return error_set(err, "cannot measure memory inside another hpcrun; ask the outer one too");
+    const char *preloaded = getenv("LD_PRELOAD") ?: "", *file = runtime_file(settings);
+    if (strstr(preloaded, "/" RUNTIME_FILE) && !strstr(preloaded, file) &&
+        !strstr(preloaded, FULL_RUNTIME_FILE))
+        return error_set(err, "cannot measure %s inside another hpcrun; ask the outer one too",
+                         settings->io ? "I/O" : "memory");
     if (settings->pthread_wait && preload(MUTEXES_FILE, MUTEXES_FILE, err) < 0)
         return -1;
-    return preload(with_memory ? MEMORY_RUNTIME_FILE : RUNTIME_FILE, RUNTIME_FILE, err);
+    return preload(file, RUNTIME_FILE, err);
 }
 
 static void pass_settings(struct settings *settings, const char *directory)

@@ -8,6 +8,8 @@
 #include "lib/base/alloc.h"
 #include "lib/base/duration.h"
 
+#define MIN_STATS_INTERVAL_NS 100000000
+
 const char options_help[] =
     "Usage: [mpirun ...] hpcrun [OPTION]... PROGRAM [ARGUMENT]...\n"
     "Runs an unmodified program and samples the call stacks of all its threads.\n"
@@ -16,6 +18,7 @@ const char options_help[] =
     "                          what to sample; may be repeated (default CPUTIME@f200)\n"
     "                          ready-made sets of counters: ipc, cache, branch, flops\n"
     "                          PTHREAD_WAIT adds waiting for pthread mutexes\n"
+    "                          REALTIME includes blocked time; IO counts reads and writes\n"
     "  -c, --count PERIOD|fRATE\n"
     "                          for perf events that have no @ (default f300)\n"
     "  -o, --output DIR        where to write (default hpctoolkit-PROGRAM-measurements)\n"
@@ -26,6 +29,10 @@ const char options_help[] =
     "  -ds, --delay-sampling   begin stopped, until the program calls plumbline_start\n"
     "      --start-after TIME  measure nothing before then: 30, 250ms, 5m, 1.5h\n"
     "      --duration TIME     measure for no longer than that\n"
+    "      --stats-interval MS how often to poll memory use and the like: at least 100,\n"
+    "                          or 0 for never (default 200, and longer as the run goes on)\n"
+    "      --stats-smaps       also poll proportional memory, which is slow to read\n"
+    "      --stats-neighbours  also list each node's other processes at the start\n"
     "  -L, --list-events [PATTERN]\n"
     "                          list the events that this machine can sample\n"
     "      --show-events       print the perf codes of the -e events, and run nothing\n"
@@ -40,6 +47,7 @@ struct parsed {
     VEC(const char *) event_lists;
     const char *default_period;
     const char *start_after, *duration;
+    const char *stats_interval;
 };
 
 enum option_id {
@@ -52,6 +60,9 @@ enum option_id {
     OPTION_DELAY_SAMPLING,
     OPTION_START_AFTER,
     OPTION_DURATION,
+    OPTION_STATS_INTERVAL,
+    OPTION_STATS_SMAPS,
+    OPTION_STATS_NEIGHBOURS,
     OPTION_LIST_EVENTS,
     OPTION_SHOW_EVENTS,
     OPTION_HELP,
@@ -72,6 +83,9 @@ static const struct option_spec {
     [OPTION_DELAY_SAMPLING] = {{"-ds", "--delay-sampling"}, false, "HPCRUN_DELAY_SAMPLING"},
     [OPTION_START_AFTER] = {{"--start-after"}, true, NULL},
     [OPTION_DURATION] = {{"--duration"}, true, NULL},
+    [OPTION_STATS_INTERVAL] = {{"--stats-interval"}, true, NULL},
+    [OPTION_STATS_SMAPS] = {{"--stats-smaps"}, false, NULL},
+    [OPTION_STATS_NEIGHBOURS] = {{"--stats-neighbours", "--stats-neighbors"}, false, NULL},
     [OPTION_LIST_EVENTS] = {{"-L", "-l", "--list-events"}, false, NULL},
     [OPTION_SHOW_EVENTS] = {{"--show-events"}, false, NULL},
     [OPTION_HELP] = {{"-h", "-help", "--help"}, false, NULL},
@@ -107,6 +121,15 @@ static void apply(struct parsed *parsed, enum option_id id, const char *value)
         break;
     case OPTION_DURATION:
         parsed->duration = value;
+        break;
+    case OPTION_STATS_INTERVAL:
+        parsed->stats_interval = value;
+        break;
+    case OPTION_STATS_SMAPS:
+        parsed->settings->statistics.smaps = true;
+        break;
+    case OPTION_STATS_NEIGHBOURS:
+        parsed->settings->statistics.neighbours = true;
         break;
     case OPTION_LIST_EVENTS:
         parsed->options->action = ACTION_LIST_EVENTS;
@@ -169,12 +192,31 @@ static int apply_window(const struct parsed *parsed, struct error *err)
     return 0;
 }
 
+static int apply_stats_interval(const struct parsed *parsed, struct error *err)
+{
+    struct statistics_settings *statistics = &parsed->settings->statistics;
+    const char *typed = parsed->stats_interval;
+    if (!typed)
+        return 0;
+    char *text = alloc_format("%s%s", typed, typed[strspn(typed, "0123456789.")] ? "" : "ms");
+    bool is_time = duration_parse(&statistics->interval_ns, text);
+    free(text);
+    statistics->is_off = !statistics->interval_ns;
+    if (!is_time || (!statistics->is_off && statistics->interval_ns < MIN_STATS_INTERVAL_NS))
+        return error_set(
+            err, "--stats-interval takes milliseconds, at least 100, or 0 for none; not '%s'",
+            typed);
+    if (statistics->is_off && statistics->smaps)
+        return error_set(err, "--stats-smaps needs polling, which --stats-interval 0 turns off");
+    return 0;
+}
+
 int options_parse(struct options *out, struct settings *settings, char **argv, struct error *err)
 {
     *out = (struct options){0};
     struct parsed parsed = {.options = out, .settings = settings};
     apply_variables(&parsed);
-    int rc = apply_words(&parsed, argv + 1, err) ?: apply_window(&parsed, err);
+    int rc = apply_words(&parsed, argv + 1, err) ?: apply_window(&parsed, err) ?: apply_stats_interval(&parsed, err);
     for (size_t i = 0; rc == 0 && i < parsed.event_lists.count; i++)
         rc = events_add(settings, parsed.event_lists.at[i], parsed.default_period, err);
     vec_free(&parsed.event_lists);

@@ -1,10 +1,22 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcrun/runtime/descriptor.h"
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "hpcrun/runtime/sys.h"
+
+/* Older headers lack these, which are the same on every CPU. */
+enum {
+    CALL_PIDFD_OPEN = 434,
+    CALL_CLOSE_RANGE = 436,
+    CALL_PIDFD_GETFD = 438,
+    CLOSE_IN_A_COPY = 2,
+};
+
+__thread bool descriptor_table_is_own;
 
 static uint64_t soft_limit(int resource)
 {
@@ -51,4 +63,29 @@ int descriptor_write(int fd, const void *bytes, size_t size)
         done += written > 0 ? (size_t)written : 0;
     }
     return 0;
+}
+
+void descriptor_close_from(int first)
+{
+    for (uint64_t fd = (uint64_t)first, end = soft_limit(RLIMIT_NOFILE); fd < end; fd++)
+        sys(SYS_close, fd);
+}
+
+void descriptor_leave_table(void)
+{
+    descriptor_table_is_own = sys(CALL_CLOSE_RANGE, 0, ~0u, CLOSE_IN_A_COPY) == 0;
+    if (!descriptor_table_is_own && sys(SYS_unshare, CLONE_FILES) == 0) {
+        descriptor_table_is_own = true;
+        descriptor_close_from(0);
+    }
+}
+
+int descriptor_for_errors(void)
+{
+    if (!descriptor_table_is_own)
+        return STDERR_FILENO;
+    long self = sys(CALL_PIDFD_OPEN, sys(SYS_getpid), 0);
+    long fd = sys(CALL_PIDFD_GETFD, self, STDERR_FILENO, 0);
+    sys(SYS_close, self);
+    return (int)fd;
 }

@@ -17,3 +17,14 @@ bool descriptor_size_is_allowed(uint64_t size);
 
 /* Appends all the bytes. Returns 0, or -errno. */
 int descriptor_write(int fd, const void *bytes, size_t size);
+
+/* Gives this thread an empty table of its own, so that what it opens cannot take a number that the
+ * program expects, nor be closed under it. If the kernel refuses, it goes on sharing. */
+void descriptor_leave_table(void);
+extern __thread bool descriptor_table_is_own;
+
+/* The program's standard error; a new descriptor, or -errno, where the table is the thread's own.
+ */
+int descriptor_for_errors(void);
+
+void descriptor_close_from(int first);

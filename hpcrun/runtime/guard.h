@@ -17,6 +17,7 @@ static inline struct thread *guard_enter_always(void)
         return NULL;
     thread->busy = true;
     atomic_signal_fence(memory_order_seq_cst);
+    loan_await_return(&thread->loan);
     return thread;
 }
 
@@ -32,7 +33,7 @@ void guard_catch_up(struct thread *thread);
 static inline void guard_leave(struct thread *thread)
 {
     atomic_signal_fence(memory_order_seq_cst);
-    thread->busy = false;
+    __atomic_store_n(&thread->busy, false, __ATOMIC_RELEASE);
     if (thread->has_deferred || rows_want_flush(&thread->rows))
         guard_catch_up(thread);
 }

@@ -2,9 +2,9 @@
 #include "hpcrun/runtime/message.h"
 
 #include <stdarg.h>
-#include <unistd.h>
 
 #include "hpcrun/runtime/descriptor.h"
+#include "hpcrun/runtime/sys.h"
 
 void line_add_prefix(struct line *line, const char *text, size_t max_length)
 {
@@ -46,5 +46,8 @@ void message(const char *piece, ...)
         if ((unsigned char)line.text[i] < ' ')
             line.text[i] = '?';
     line_add(&line, "\n");
-    descriptor_write(STDERR_FILENO, line.text, line.length);
+    int fd = descriptor_for_errors();
+    descriptor_write(fd, line.text, line.length);
+    if (descriptor_table_is_own)
+        sys(SYS_close, fd);
 }

@@ -14,10 +14,15 @@
 
 static struct {
     bool exists;
-    int fd;
+    int fds[2]; /* in the program's table, and in the wall-time watcher's */
     struct stat status;
     struct line path;
-} file = {.fd = -1};
+} file = {.fds = {-1, -1}};
+
+static int *own_fd(void)
+{
+    return &file.fds[descriptor_table_is_own];
+}
 
 /* strerror is not signal-safe. */
 static const char *cause_of(int error)
@@ -54,7 +59,7 @@ bool output_exists(void)
 
 static bool is_still_open(struct stat *now)
 {
-    return file.fd >= 0 && sys(SYS_fstat, file.fd, now) == 0 && now->st_dev == file.status.st_dev &&
+    return *own_fd() >= 0 && sys(SYS_fstat, *own_fd(), now) == 0 && now->st_dev == file.status.st_dev &&
            now->st_ino == file.status.st_ino;
 }
 
@@ -91,29 +96,30 @@ bool output_open(void)
 {
     if (process.stopped)
         return false;
+    int *fd = own_fd();
     struct stat now = {0};
     if (is_still_open(&now)) {
         if (now.st_nlink)
             return true;
-        sys(SYS_close, file.fd); /* it was deleted, and writing on would hide the loss */
+        sys(SYS_close, *fd); /* it was deleted, and writing on would hide the loss */
     }
-    file.fd = file.exists ? sys_open(file.path.text, O_WRONLY | O_APPEND) : create();
-    if (file.fd < 0) {
-        if (file.fd != -EMFILE && file.fd != -ENFILE) /* the program may free one later */
-            stop(-file.fd);
+    *fd = file.exists ? sys_open(file.path.text, O_WRONLY | O_APPEND) : create();
+    if (*fd < 0) {
+        if (*fd != -EMFILE && *fd != -ENFILE) /* the program may free one later */
+            stop(-*fd);
         return false;
     }
     file.exists = true;
-    file.fd = descriptor_move_high(file.fd);
-    sys(SYS_fstat, file.fd, &file.status);
+    *fd = descriptor_move_high(*fd);
+    sys(SYS_fstat, *fd, &file.status);
     return true;
 }
 
 void output_append(const void *bytes, size_t size)
 {
-    int result = output_open() ? descriptor_write(file.fd, bytes, size) : -EBADF;
+    int result = output_open() ? descriptor_write(*own_fd(), bytes, size) : -EBADF;
     if (result == -EBADF && output_open()) /* another thread closed it just now */
-        result = descriptor_write(file.fd, bytes, size);
+        result = descriptor_write(*own_fd(), bytes, size);
     if (result < 0)
         stop(-result);
 }
@@ -121,8 +127,8 @@ void output_append(const void *bytes, size_t size)
 void output_after_fork(void)
 {
     if (is_still_open(&(struct stat){0}))
-        sys(SYS_close, file.fd);
-    file.fd = -1;
+        sys(SYS_close, *own_fd());
+    file.fds[0] = file.fds[1] = -1;
     file.exists = false;
 }
 

@@ -8,11 +8,14 @@
 #include "hpcrun/sources/counter.h"
 #include "hpcrun/sources/kernel_names.h"
 #include "hpcrun/sources/placement.h"
+#include "hpcrun/statistics/statistics.h"
 #include "hpcrun/timeline/intervals.h"
 #include "hpcrun/timeline/timeline.h"
+#include "hpcrun/wall/wall.h"
 
-/* Only one copy of the runtime has it. */
+/* Only some copies of the runtime have these. */
 extern const struct part memory_part __attribute__((weak, visibility("hidden")));
+extern const struct part io_part __attribute__((weak, visibility("hidden")));
 
 extern const struct part perf_map_part;
 
@@ -20,10 +23,10 @@ extern const struct part perf_map_part;
 static const struct part *const all_parts[] = {
     &timeline_part,  &counter_part,   &kernel_names_part,
     &intervals_part, &placement_part, &perf_map_part,
-    &mpi_part,       &openmp_part,    NULL,
+    &mpi_part,       &openmp_part,    &wall_part, &statistics_part, &neighbours_part, NULL,
 };
 
-const struct part *parts_in_use[sizeof all_parts / sizeof all_parts[0] + 1];
+const struct part *parts_in_use[sizeof all_parts / sizeof all_parts[0] + 2];
 
 void parts_start(void)
 {
@@ -33,4 +36,6 @@ void parts_start(void)
             *next++ = *part;
     if (&memory_part && memory_part.start())
         *next++ = &memory_part;
+    if (&io_part && io_part.start())
+        *next++ = &io_part;
 }

@@ -17,6 +17,7 @@
 #include "hpcrun/runtime/thread.h"
 #include "hpcrun/unwind/cfi.h"
 #include "hpcrun/unwind/unwind.h"
+#include "hpcrun/wall/watcher.h"
 #include "lib/base/text.h"
 
 struct process process;
@@ -131,8 +132,18 @@ static void take_identity(enum process_origin origin)
     process.spent_system_ns = first ? process.settings.spent_system_ns : timeval_ns(usage.ru_stime);
 }
 
+/* The child uses this thread's tree again, so the watcher must not be changing it. */
+static void before_fork(void)
+{
+    if (thread_self)
+        loan_withhold(&thread_self->loan);
+    cfi_before_fork();
+}
+
 static void after_fork_in_parent(void)
 {
+    if (thread_self)
+        loan_allow(&thread_self->loan);
     cfi_after_fork(false);
 }
 
@@ -147,6 +158,8 @@ static void after_fork_in_child(void)
     signals_after_fork();
     PARTS_CALL(after_fork);
     threads_after_fork();
+    if (thread_self)
+        loan_allow(&thread_self->loan);
     signals_restore(mask);
 }
 
@@ -204,7 +217,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
         describe_program(argv);
         take_identity(process.settings.is_first_program ? ORIGIN_LAUNCHED : ORIGIN_EXEC);
         /* Registered first, so these run closest to the fork and last at exit. */
-        pthread_atfork(cfi_before_fork, after_fork_in_parent, after_fork_in_child);
+        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
         on_exit(end_by_exit, NULL);
         add_event_metrics();
         measuring_begin();
@@ -217,11 +230,12 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
     errno = saved_errno;
 }
 
-/* Only to learn where `main` is in a stripped program. */
+/* It tells where `main` is in a stripped program, and that the libraries are ready. */
 HOOK int __libc_start_main(main_function *main, int argc, char **argv, void (*init)(void),
                            void (*fini)(void), void (*loader_fini)(void), void *stack_end)
 {
     process.main_addr = (uint64_t)main;
+    watcher_begin();
     return REAL(__libc_start_main)(main, argc, argv, init, fini, loader_fini, stack_end);
 }
 
@@ -239,6 +253,7 @@ HOOK int daemon(int keep_directory, int keep_streams)
     int result = REAL(daemon)(keep_directory, keep_streams);
     if (result < 0)
         process_resume();
+    watcher_begin();
     return result;
 }
 
@@ -247,7 +262,7 @@ HOOK pid_t _Fork(void)
 {
     if (!process_is_measured())
         return REAL(_Fork)();
-    cfi_before_fork();
+    before_fork();
     pid_t pid = REAL(_Fork)();
     if (pid == 0)
         after_fork_in_child();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -27,15 +28,18 @@ int execveat(int directory, const char *path, char *const argv[], char *const en
     X(execveat)                                                                                    \
     X(execvpe)                                                                                     \
     X(fexecve)                                                                                     \
+    X(fork)                                                                                        \
     X(posix_spawn)                                                                                 \
     X(posix_spawnp)                                                                                \
     X(pthread_create)                                                                              \
     X(pthread_sigmask)                                                                             \
     X(quick_exit)                                                                                  \
+    X(setns)                                                                                       \
     X(sigaction)                                                                                   \
     X(sigaltstack)                                                                                 \
     X(signal)                                                                                      \
     X(sysv_signal)                                                                                 \
+    X(unshare)                                                                                     \
     X(thrd_create)
 
 #define REAL_MEMBER(name) __typeof__(&name) name;

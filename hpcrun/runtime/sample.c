@@ -18,11 +18,11 @@ size_t sample_unwind_as_is(struct thread *thread, struct unwind *job,
                            const struct registers *registers)
 {
     job->retain_recursion = process.settings.retain_recursion;
-    job->frames = thread->frames;
+    job->frames = job->is_foreign ? job->frames : thread->frames;
     job->max_depth = UNWIND_MAX_FRAMES;
     unwind(job, registers);
     bool whole = job->end == UNWIND_COMPLETE;
-    thread->frames[job->depth] = frame_make(0, whole ? thread->root : PLACEHOLDER_PARTIAL);
+    job->frames[job->depth] = frame_make(0, whole ? thread->root : PLACEHOLDER_PARTIAL);
     return job->depth + 1;
 }
 
@@ -117,7 +117,7 @@ void sample_charge_backlog(struct sample *sample, uint32_t metric, uint64_t valu
         charge_placeholder(sample->thread, PLACEHOLDER_SIGNAL_BLOCKED, metric, value);
 }
 
-static void count_sample(const struct sample *sample, bool kept)
+void sample_count(const struct sample *sample, bool kept)
 {
     static const enum count_kind shortfalls[] = {
         [UNWIND_NO_RULE] = COUNT_PARTIAL_NO_RULE,
@@ -150,7 +150,7 @@ void sample_charge(struct sample *sample, uint32_t metric, uint64_t value)
     if (charge_if_ours(sample, metric, value))
         return;
     sample_locate(sample);
-    count_sample(sample, cct_charge(&thread->tree, sample->node, metric, 1, value) && sample->node);
+    sample_count(sample, cct_charge(&thread->tree, sample->node, metric, 1, value) && sample->node);
     PARTS_CALL(sampled, sample, metric, value);
 }
 

@@ -30,13 +30,17 @@ void sample_locate(struct sample *sample);
 /* One sample of `metric`, on the interrupted context. */
 void sample_charge(struct sample *sample, uint32_t metric, uint64_t value);
 
+/* Counts it, and how its unwinding ended, for the quality table. sample_charge does this. */
+void sample_count(const struct sample *sample, bool kept);
+
 /* Cost that built up while the signal was blocked, whose place is therefore not known. */
 void sample_charge_backlog(struct sample *sample, uint32_t metric, uint64_t value);
 
 /* Books what was charged while the thread was inside the guard. */
 void sample_book_deferred(struct thread *thread);
 
-/* Fills `thread->frames`, root included, and returns their number. The caller sets `job->stack`. */
+/* Fills `thread->frames`, root included, and returns their number. The caller sets `job->stack`.
+ * A job that `is_foreign` brings its own room for frames. */
 size_t sample_unwind(struct thread *thread, struct unwind *job, const struct registers *registers);
 
 /* The same, but OpenMP's frames stay, and a worker's path does not lead to its region. */

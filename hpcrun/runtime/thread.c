@@ -8,11 +8,13 @@
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/message.h"
 #include "hpcrun/runtime/part.h"
+#include "hpcrun/runtime/proc.h"
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/real.h"
 #include "hpcrun/runtime/sample.h"
 #include "hpcrun/runtime/signals.h"
 #include "hpcrun/unwind/unwind.h"
+#include "hpcrun/wall/watcher.h"
 
 #define GUARD_SIZE ((size_t)64 * 1024)
 #define MAX_MAIN_STACK (16ull << 30)
@@ -36,10 +38,14 @@ void thread_run_on_own_stack(void (*function)(void *), void *argument)
     struct thread *thread = thread_self;
     char *here = __builtin_frame_address(0);
     uint64_t float_state = arch_float_hold();
+    if (thread)
+        loan_withhold(&thread->loan);
     if (!thread || (size_t)(here - thread->own_stack) < THREAD_STACK_SIZE)
         function(argument);
     else
         arch_call_on_stack(argument, function, thread->own_stack + THREAD_STACK_SIZE);
+    if (thread)
+        loan_allow(&thread->loan);
     arch_float_restore(float_state);
 }
 
@@ -94,11 +100,8 @@ void thread_read_proc(uint32_t tid, const char *name, char *out, size_t size)
     line_add_number(&path, tid, 10, 1);
     line_add(&path, "/");
     line_add(&path, name);
-    int fd = sys_open(path.text, O_RDONLY);
-    long length = fd < 0 ? 0 : sys(SYS_read, fd, out, size);
-    out[length > 0 ? length - 1 : 0] = '\0';
-    if (fd >= 0)
-        sys(SYS_close, fd);
+    if (proc_read(path.text, out, size) && *out && out[strlen(out) - 1] == '\n')
+        out[strlen(out) - 1] = '\0';
 }
 
 void thread_read_totals(struct thread *thread)
@@ -170,6 +173,7 @@ static void at_thread_exit(void *state)
     if (altstack_leave_thread() && !thread->running)
         release_state(thread);
     signals_restore(mask);
+    watcher_remove_thread();
 }
 
 void threads_start(void)
@@ -277,7 +281,14 @@ before_create(const pthread_attr_t *attributes, void *(*function)(void *), void 
     child->argument = argument;
     child->stack_size = stack_size_of(attributes);
     child->inherited_hidden_mask = signals_hidden_mask();
+    watcher_add_thread();
     return child;
+}
+
+static void abandon_child(struct thread *child)
+{
+    thread_run_aside(release_state, child);
+    watcher_remove_thread();
 }
 
 /* It ends in a tail call, so the program's backtraces have no frame of ours. */
@@ -303,7 +314,7 @@ HOOK int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(
         return REAL(pthread_create)(id, attributes, function, argument);
     int error = REAL(pthread_create)(id, attributes, run_thread, child);
     if (error)
-        thread_run_aside(release_state, child);
+        abandon_child(child);
     return error;
 }
 
@@ -315,6 +326,6 @@ HOOK int thrd_create(thrd_t *id, thrd_start_t function, void *argument)
         return REAL(thrd_create)(id, function, argument);
     int result = REAL(thrd_create)(id, (thrd_start_t)(void *)run_thread, child);
     if (result != thrd_success)
-        thread_run_aside(release_state, child);
+        abandon_child(child);
     return result;
 }

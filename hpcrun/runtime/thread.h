@@ -7,13 +7,16 @@
 
 #include "hpcrun/openmp/state.h"
 #include "hpcrun/runtime/cct.h"
+#include "hpcrun/runtime/loan.h"
 #include "hpcrun/runtime/lock.h"
 #include "hpcrun/runtime/path_cache.h"
 #include "hpcrun/runtime/rows.h"
 #include "hpcrun/sources/placement.h"
 #include "hpcrun/sources/source.h"
+#include "hpcrun/statistics/statistics.h"
 #include "hpcrun/timeline/timeline.h"
 #include "hpcrun/unwind/module.h"
+#include "hpcrun/wall/wall.h"
 #include "lib/measurement/writer.h"
 
 /* The runtime's own stack for each thread, so that it needs no room on the program's. */
@@ -27,6 +30,7 @@ struct thread {
     uint64_t long_handler_end_ns; /* when a handler that kept samples waiting last returned */
     bool sampling;
     volatile bool busy, has_deferred; /* see guard.h */
+    struct loan loan;
     bool must_be_written; /* set by a part with data of its own on this thread, at every flush */
     _Atomic uint64_t counts[COUNT_KINDS];
 
@@ -50,6 +54,9 @@ struct thread {
     struct sampler samplers[MAX_EVENTS];
     struct interval_log *_Atomic intervals; /* NULL until the program names one */
     struct thread_timeline_state timeline;
+    struct wall_state wall;
+    struct thread_name_state name;
+    struct cct *_Atomic io_files; /* NULL until the I/O part needs it */
     struct counters counters;
     struct thread_placement placement;
     struct path_cache paths;

@@ -245,3 +245,13 @@ static void abandon(struct sampler *sampler)
 }
 
 const struct source cputime_source = {start, poll, pace, stop, abandon, NULL};
+
+/* A young thread has too few samples to be held to its total. */
+static void read_elapsed(struct sampler *sampler, uint64_t *total)
+{
+    uint64_t elapsed_ns = monotonic_ns() - sampler->thread->wall.start_ns;
+    *total = elapsed_ns < MEASUREMENT_YOUNG_THREAD_NS ? 0 : elapsed_ns;
+}
+
+/* The running part of wall time. hpcrun/wall/ adds the rest. */
+const struct source realtime_source = {start, poll, pace, stop, abandon, read_elapsed};

@@ -12,6 +12,8 @@ bool sampler_start(struct sampler *sampler, struct thread *thread, uint32_t metr
     static const struct source *const sources[] = {
         [SOURCE_CPUTIME] = &cputime_source,
         [SOURCE_COUNTER] = &counter_source,
+        [SOURCE_REALTIME] = &realtime_source,
+        [SOURCE_BLOCKTIME] = &blocktime_source,
     };
     const struct event *event = &process.settings.events[metric];
     *sampler = (struct sampler){

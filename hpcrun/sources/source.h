@@ -59,7 +59,7 @@ struct sampler {
     };
 };
 
-extern const struct source cputime_source, counter_source;
+extern const struct source cputime_source, counter_source, realtime_source, blocktime_source;
 
 bool sampler_start(struct sampler *sampler, struct thread *thread, uint32_t metric);
 

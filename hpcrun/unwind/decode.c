@@ -149,14 +149,31 @@ static bool points_into_frame(const struct path *path, unsigned reg)
     return path->reg[reg].kind == LOCATION_VALUE && path->reg[reg].base == REG_SP;
 }
 
-bool decode_prologue(struct rule *out, uint64_t function_start, uint64_t pc)
+static bool find_path(struct path *path, uint64_t function_start, uint64_t pc)
 {
     struct search search;
-    struct path path;
-    search_start(&search, &path, function_start);
-    while (path.pc != pc)
-        if (step(&search, &path) != FLOW_NEXT && !take_pending(&search, &path))
+    search_start(&search, path, function_start);
+    while (path->pc != pc)
+        if (step(&search, path) != FLOW_NEXT && !take_pending(&search, path))
             return false;
+    return true;
+}
+
+bool decode_frame_pointer(int32_t *offset, uint64_t function_start, uint64_t pc)
+{
+    struct path path;
+    if (!find_path(&path, function_start, pc) || !points_into_frame(&path, REG_FP) ||
+        !points_into_frame(&path, REG_SP))
+        return false;
+    *offset = path.reg[REG_FP].offset - path.reg[REG_SP].offset;
+    return true;
+}
+
+bool decode_prologue(struct rule *out, uint64_t function_start, uint64_t pc)
+{
+    struct path path;
+    if (!find_path(&path, function_start, pc))
+        return false;
     /* FP and SP are the two that every walk keeps. */
     for (unsigned i = 0; i < REG_COUNT; i++) {
         unsigned base = (REG_FP + i) % REG_COUNT;

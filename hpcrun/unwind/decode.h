@@ -16,5 +16,8 @@ bool decode_epilogue(struct rule *out, uint64_t pc, bool after_call);
  * `out` is unchanged. */
 bool decode_prologue(struct rule *out, uint64_t function_start, uint64_t pc);
 
+/* The frame pointer less the stack pointer at `pc`. False if the code does not fix that. */
+bool decode_frame_pointer(int32_t *offset, uint64_t function_start, uint64_t pc);
+
 /* The rule of a function that has pushed a frame record and pointed the frame pointer at it. */
 void decode_frame_record(struct rule *out);

@@ -5,6 +5,7 @@
 #include "hpcrun/runtime/message.h"
 #include "hpcrun/unwind/cfi.h"
 #include "hpcrun/unwind/decode.h"
+#include "hpcrun/unwind/frame_pointer.h"
 #include "hpcrun/unwind/peek.h"
 #include "hpcrun/unwind/site.h"
 
@@ -85,7 +86,7 @@ static bool read_word(struct walker *walker, uint64_t addr, uint64_t *out)
     if (!peek(out, addr, sizeof *out))
         return false;
     uint64_t page = addr - addr % PEEK_PAGE;
-    if (!span_holds(walker->job->stack, walker->regs.value[REG_SP]))
+    if (!walker->job->is_foreign && !span_holds(walker->job->stack, walker->regs.value[REG_SP]))
         walker->direct = (struct span){page, page + PEEK_PAGE - sizeof *out + 1};
     return true;
 }
@@ -172,6 +173,11 @@ static bool leave_frame(struct walker *walker, const struct site *site)
         return leave_signal_frame(walker);
     }
     add_fp_to_trail(walker);
+    if (walker->job->is_foreign && site->sp.base == REG_FP && !walker->regs.value[REG_FP]) {
+        walker->regs.value[REG_FP] =
+            frame_pointer_from_sp(site, walker->regs.pc, walker->regs.value[REG_SP]);
+        walker->known |= 1ull << REG_FP;
+    }
     struct rule rule = {.return_addr = site->return_addr, .indirect = site->indirect};
     rule.reg[REG_SP] = site->sp;
     rule.reg[REG_FP] = site->fp;
@@ -277,8 +283,10 @@ void unwind(struct unwind *job, const struct registers *registers)
         job->trail->is_broken = job->trail->has_late_module = false;
     }
     for (size_t thorough_steps = 0;; thorough_steps = walker.steps) {
-        walker = (struct walker){
-            .job = job, .regs = *registers, .known = ALL_REGS, .thorough_steps = thorough_steps};
+        walker = (struct walker){.job = job,
+                                 .regs = *registers,
+                                 .known = job->is_foreign ? 1ull << REG_SP : ALL_REGS,
+                                 .thorough_steps = thorough_steps};
         enter_stack(&walker);
         job->depth = 0;
         job->decoded = false;

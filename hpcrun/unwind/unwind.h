@@ -36,7 +36,8 @@ struct unwind {
     struct span stack;
     bool retain_recursion;
     bool kept_sites_only; /* then it takes no lock, and needs only 6 KB of stack */
-    uint64_t *frames;     /* the innermost first */
+    bool is_foreign;  /* another thread's stack, which may change, and of which only SP is known */
+    uint64_t *frames; /* the innermost first */
     size_t max_depth;
     struct unwind_trail *trail; /* or NULL; the first frame must save the frame pointer */
 

@@ -9,7 +9,7 @@
 #include "hpcview/findings/mpi.h"
 
 static void (*const finders[])(findings *list, const struct profile *profile) = {
-    find_openmp, find_placement, find_numa_faults, find_mpi_faults, NULL,
+    find_openmp, find_placement, find_numa_faults, find_mpi_faults, find_memory_growth, NULL,
 };
 
 struct finding *findings_add(findings *list, const char *kind, double seconds, const char *format,

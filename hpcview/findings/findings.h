@@ -25,3 +25,5 @@ struct finding *findings_add(findings *list, const char *kind, double seconds, c
 
 void find_openmp(findings *list, const struct profile *profile);
 void find_placement(findings *list, const struct profile *profile);
+
+void find_memory_growth(findings *list, const struct profile *profile);

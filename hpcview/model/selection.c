@@ -112,13 +112,15 @@ static void sum_up(struct selection *selection)
     }
 }
 
-int selection_make(struct selection *out, const struct database *whole,
-                   const struct selection_request *request, struct error *err)
+static void select_all(struct selection *out, const struct database *whole)
 {
     *out = (struct selection){.db = *whole, .whole = whole, .end_ns = UINT64_MAX};
     out->db.selection = out;
-    if (selection_read_request(out, request, err) < 0)
-        return -1;
+}
+
+static int narrow(struct selection *out, struct error *err)
+{
+    const struct database *whole = out->whole;
     out->db.threads.at = out->threads = alloc_zeroed(whole->threads.count, sizeof *out->threads);
     out->db.metrics.at = out->metrics = alloc_zeroed(whole->metrics.count, sizeof *out->metrics);
     out->db.inclusive.at = out->inclusive = alloc_zeroed(whole->inclusive.count, sizeof(double));
@@ -134,6 +136,22 @@ int selection_make(struct selection *out, const struct database *whole,
     out->db.values.count = out->values.count;
     sum_up(out);
     return 0;
+}
+
+int selection_make(struct selection *out, const struct database *whole,
+                   const struct selection_request *request, struct error *err)
+{
+    select_all(out, whole);
+    return selection_read_request(out, request, err) < 0 ? -1 : narrow(out, err);
+}
+
+void selection_of_threads(struct selection *out, const struct database *whole, bool *has_thread)
+{
+    select_all(out, whole);
+    out->has_thread = has_thread;
+    out->has_process = alloc_zeroed(whole->processes.count, sizeof *out->has_process);
+    memset(out->has_process, true, whole->processes.count);
+    narrow(out, &(struct error){0}); /* only reading a timeline can fail */
 }
 
 void selection_free(struct selection *selection)

@@ -38,6 +38,9 @@ int selection_make(struct selection *out, const struct database *whole,
                    const struct selection_request *request, struct error *err);
 void selection_free(struct selection *selection);
 
+/* Takes over `has_thread`, which has a flag for each. */
+void selection_of_threads(struct selection *out, const struct database *whole, bool *has_thread);
+
 /* Fails if the metric has no times, and the selection is by time. */
 int selection_check_metric(const struct database *db, uint32_t metric, struct error *err);
 

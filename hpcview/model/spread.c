@@ -23,7 +23,7 @@ double *spread_thread_costs(const struct profile *profile, uint32_t source)
     return costs;
 }
 
-static void spread_add(struct spread *spread, uint32_t at, double cost)
+void spread_add(struct spread *spread, uint32_t at, double cost)
 {
     if (!spread->count || cost < spread->least) {
         spread->least = cost;

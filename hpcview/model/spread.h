@@ -21,3 +21,6 @@ double *spread_thread_costs(const struct profile *profile, uint32_t source);
 struct spread spread_over_ranks(const struct database *db, const double *costs);
 struct spread spread_over_threads(const struct database *db, const double *costs,
                                   const double *all_costs);
+
+/* All zeros is the spread of nothing. */
+void spread_add(struct spread *spread, uint32_t at, double cost);

@@ -39,7 +39,10 @@ static void print_samples(const struct report *report)
         return;
     }
     bool covers_all = !report->db->selection && !health_sum(report->db, "stopped_ns");
-    if (metric->asked_hz && seconds && covers_all)
+    if (metric_is_wall_time(report->db, report->profile->metric) && report->profile->total)
+        rate = label_format(" at %.0f per second of a thread (%.0f asked for)",
+                            samples / report->profile->total, metric->asked_hz);
+    else if (metric->asked_hz && seconds && covers_all)
         rate = label_format(" at %.0f per CPU second (%.0f asked for)", samples / seconds,
                             metric->asked_hz);
     /* The 95% interval of a share of one half, which is the widest. */
@@ -114,6 +117,7 @@ static void print_placeholders(const struct report *report)
         {"<thread start and exit>", "loading the program, and making and ending threads"},
         {"<measurement overhead>", "spent in the profiler itself"},
         {"<signal blocked>", "the program had blocked the sampling signal"},
+        {"<waiting for a CPU>", "ready to run, but other threads or processes had the cores"},
         {"<unsampled>", "counted by the kernel, but seen by no sample"},
         {"<out of memory>", "the profiler had no room left for these call stacks"},
     };

@@ -148,8 +148,7 @@ bool report_troubled_ranks(const struct report *report)
     return any;
 }
 
-/* "main > solve > MPI_Wait at cg.c:88", with as many of the innermost frames as fit. */
-static struct label describe_stack(const struct profile *profile, uint32_t frame, int width)
+struct label report_describe_stack(const struct profile *profile, uint32_t frame, int width)
 {
     const struct database *db = profile->db;
     struct label site = label_call_site(db, frame, 24);
@@ -179,10 +178,11 @@ static void print_stack_group(const struct report *report, struct group group)
     int64_t frame = group.members->key;
     fputs("  ", report->out);
     label_print_padded(report->out, name_ranks(report->db, group, RANKS_WIDTH).text, RANKS_WIDTH);
-    fprintf(report->out, " %s\n",
-            frame == DATABASE_NONE
-                ? "no sample was taken"
-                : describe_stack(report->profile, frame, REPORT_WIDTH - RANKS_WIDTH - 3).text);
+    fprintf(
+        report->out, " %s\n",
+        frame == DATABASE_NONE
+            ? "no sample was taken"
+            : report_describe_stack(report->profile, frame, REPORT_WIDTH - RANKS_WIDTH - 3).text);
 }
 
 void report_last_stacks(const struct report *report)

@@ -109,16 +109,18 @@ static void print_sample_warning(const struct report *report)
                 label_count((double)samples, "sample", "samples").text);
 }
 
-void report_print(FILE *out, const struct profile *profile)
+static void print_sections(FILE *out, const struct profile *profile, struct sleepers sleepers)
 {
-    struct report report = {out, profile, profile->db, profile_functions(profile),
-                            health_of_processes(profile->db)};
+    struct report report = {
+        out,     profile, profile->db, profile_functions(profile), health_of_processes(profile->db),
+        sleepers};
     print_title(&report);
     if (report_troubled_ranks(&report)) {
         report_last_stacks(&report);
         fputc('\n', out);
     }
     print_run(&report);
+    report_wall_time(&report);
     print_sample_warning(&report);
     if (profile->db->metrics.at[profile->metric].samples) {
         if (!profile->db->selection) { /* they are about the whole run */
@@ -133,10 +135,32 @@ void report_print(FILE *out, const struct profile *profile)
     }
     if (!profile->db->selection)
         data_print_summary(out, profile);
+    report_io(&report);
+    report_peak_memory(&report);
+    report_neighbours(&report);
     report_intervals(&report);
     report_quality(&report);
     vec_free(&report.functions);
     free(report.health);
+}
+
+/* Threads that only slept are left out of wall time, unless the user chose what to see. */
+void report_print(FILE *out, const struct profile *profile)
+{
+    const struct database *db = profile->db;
+    if (db->selection || !metric_is_wall_time(db, profile->metric))
+        return print_sections(out, profile, (struct sleepers){0});
+    bool *is_awake = alloc_zeroed(db->threads.count, sizeof *is_awake);
+    struct sleepers sleepers = sleepers_find(is_awake, db, profile->metric);
+    struct selection awake;
+    selection_of_threads(&awake, db, is_awake);
+    awake.db.selection = NULL; /* it is still the whole run, with its findings */
+    struct profile narrowed;
+    profile_init(&narrowed, &awake.db, profile->metric);
+    narrowed.ratios = sleepers.count ? NULL : profile->ratios; /* they are over all threads */
+    print_sections(out, &narrowed, sleepers);
+    profile_free(&narrowed);
+    selection_free(&awake);
 }
 
 void report_warn(FILE *out, const struct database *db)

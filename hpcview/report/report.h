@@ -5,7 +5,9 @@
 
 #include <stdio.h>
 
+#include "hpcview/label.h"
 #include "hpcview/model/health.h"
+#include "hpcview/model/sleepers.h"
 
 #define REPORT_WIDTH 100
 
@@ -15,6 +17,7 @@ struct report {
     const struct database *db;
     hot_spots functions;
     struct process_health *health;
+    struct sleepers sleepers; /* the threads that `profile` leaves out */
 };
 
 void report_print(FILE *out, const struct profile *profile);
@@ -27,13 +30,20 @@ bool report_troubled_ranks(const struct report *report);
 void report_last_stacks(const struct report *report);
 void report_efficiency(const struct report *report);
 void report_findings(const struct report *report);
+void report_wall_time(const struct report *report);
 void report_functions(const struct report *report);
 void report_loops(const struct report *report);
 void report_ratios(const struct report *report);
 void report_hot_path(const struct report *report);
 void report_spread(const struct report *report);
+void report_io(const struct report *report);
+void report_peak_memory(const struct report *report);
+void report_neighbours(const struct report *report);
 void report_intervals(const struct report *report);
 void report_quality(const struct report *report);
 
 /* Part of the last. Without a profile, it says only what went wrong. */
 void report_counters(const struct report *report);
+
+/* "main > solve > MPI_Wait at cg.c:88", with as many of the innermost frames as fit. */
+struct label report_describe_stack(const struct profile *profile, uint32_t frame, int width);

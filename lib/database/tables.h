@@ -17,6 +17,13 @@
     X(EVENT, "event",                                                                              \
       "upid:p metric:m mode:t enabled_ns:i running_ns:i misses_cores:i lost:i throttles:i "        \
       "threads_refused:i")                                                                         \
+    X(PROCESS_COUNTER_TRACK, "process_counter_track", "id:i name:t upid:p unit:t")                 \
+    X(COUNTER, "counter", "id:i ts:i track_id:i value:r")                                          \
+    X(THREAD_NAME, "thread_name", "utid:h ts:i name:t")                                            \
+    X(NEIGHBOUR, "neighbour",                                                                      \
+      "upid:p pid:i name:t state:t threads:i cpu:i rss:i cpu_seconds:r age_seconds:r")             \
+    X(IO, "io",                                                                                    \
+      "utid:h context_id:c path:t reads:i writes:i bytes_read:i bytes_written:i seconds:r")        \
     X(FORMULA, "formula", "definition:t")                                                          \
     X(DATA_OBJECT, "data_object",                                                                  \
       "id:i kind:t name:t context_id:c bytes:i allocated:i allocations:i leaked:i peak_live:i "    \

@@ -117,8 +117,22 @@ static void calibrate_time(struct measurement *out, uint32_t metric)
             scale(&out->threads.at[i], metric, factor);
     booked += young.value * factor;
 
+    double watcher = (double)out->status.counts[COUNT_WATCHER_NS];
+    book(out, 0, metric, PLACEHOLDER_OVERHEAD, watcher * measured_share(out, young));
+    booked += watcher;
+
     double process = (double)out->status.user_ns + (double)out->status.system_ns;
     book(out, 0, metric, PLACEHOLDER_THREAD_EDGES, (process - booked) * measured_share(out, young));
+}
+
+/* Long waits are measured exactly, and scaling would spoil that, so only a wide gap is shown. */
+static void calibrate_elapsed(struct measurement *out, size_t thread, uint32_t metric, double total)
+{
+    struct tally sampled = {0};
+    add_to_tally(&sampled, out, thread, metric);
+    if (scale_factor(sampled, total) == 1)
+        book(out, thread, metric, PLACEHOLDER_UNSAMPLED,
+             (total - sampled.value) * measured_share(out, sampled));
 }
 
 void measurement_calibrate(struct measurement *out, const struct raw_threads *raw)
@@ -130,6 +144,8 @@ void measurement_calibrate(struct measurement *out, const struct raw_threads *ra
         for (size_t i = 0; i < out->threads.count; i++) {
             if (about.total == TOTAL_COUNTER)
                 calibrate_thread(out, i, metric, (double)raw->threads.at[i].record.totals[metric]);
+            if (about.total == TOTAL_ELAPSED)
+                calibrate_elapsed(out, i, metric, (double)raw->threads.at[i].record.totals[metric]);
             if (about.unit == UNIT_SECONDS)
                 scale(&out->threads.at[i], metric, 1e-9);
         }

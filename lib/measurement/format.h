@@ -63,6 +63,7 @@ enum metric_total {
     TOTAL_CPU_TIME,
     TOTAL_COUNTER, /* the kernel's count for each thread */
     TOTAL_AS_CHARGED,
+    TOTAL_ELAPSED, /* each thread's life, where the samples fall far short of it */
     TOTAL_KINDS
 };
 
@@ -110,6 +111,7 @@ enum placeholder {
     PLACEHOLDER_OMP_MUTEX_WAIT,
     PLACEHOLDER_OMP_OVERHEAD, /* in the OpenMP runtime, and not waiting */
     PLACEHOLDER_MUTEX_WAIT,
+    PLACEHOLDER_QUEUED,         /* wall time for which a thread could have run, but had no CPU */
     PLACEHOLDER_KINDS
 };
 
@@ -129,5 +131,7 @@ enum count_kind {
     COUNT_YOUNG_CPU_NS,       /* CPU time of all young threads, sampled or not */
     COUNT_DROPPED_ROWS,       /* rows of tables that came faster than they could be written */
     COUNT_STOPPED_NS,         /* elapsed time for which measuring was stopped */
+    COUNT_WATCHER_NS, /* CPU time of the thread that measures blocked time; part of the overhead */
+    COUNT_STATISTICS_NS, /* time spent polling process statistics */
     COUNT_KINDS
 };

@@ -20,6 +20,7 @@ const char *measurement_placeholder_name(enum placeholder placeholder)
         [PLACEHOLDER_MUTEX_WAIT] = "<mutex wait>",
         [PLACEHOLDER_STOPPED] = "<stopped>",
         [PLACEHOLDER_NO_MEMORY] = "<out of memory>",
+        [PLACEHOLDER_QUEUED] = "<waiting for a CPU>",
     };
     return names[placeholder];
 }
@@ -48,6 +49,8 @@ const char *measurement_count_name(enum count_kind kind)
         [COUNT_YOUNG_CPU_NS] = "young_cpu_ns",
         [COUNT_STOPPED_NS] = "stopped_ns",
         [COUNT_DROPPED_ROWS] = "dropped_rows",
+        [COUNT_WATCHER_NS] = "watcher_ns",
+        [COUNT_STATISTICS_NS] = "statistics_ns",
     };
     return names[kind];
 }

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/model/sleepers.h"
+
+#include <string.h>
+
+/* A sleeper ran for under this share of its time, and slept through most of its process's. */
+static const double most_running = 0.02, least_of_process = 0.5;
+
+static bool is_named(const struct database *db, uint32_t metric, const char *name)
+{
+    return strcmp(database_text(db, db->metrics.at[metric].name), name) == 0;
+}
+
+bool metric_is_wall_time(const struct database *db, uint32_t metric)
+{
+    return is_named(db, metric, "realtime") || is_named(db, metric, "blocktime");
+}
+
+static double thread_cost(const struct database *db, const struct db_thread *thread,
+                          uint32_t metric)
+{
+    double sum = 0;
+    for (size_t i = 0; i < thread->value_count; i++)
+        if (db->values.at[thread->first_value + i].metric == metric)
+            sum += db->values.at[thread->first_value + i].value;
+    return sum;
+}
+
+static bool only_slept(const struct database *db, const struct db_thread *thread)
+{
+    const struct db_process *process = &db->processes.at[thread->process];
+    if (process->rank >= 0 && thread->number == 0)
+        return false;
+    double blocked = 0, elapsed = 0, process_seconds = (double)process->elapsed_ns / 1e9;
+    for (uint32_t metric = 0; metric < db->metrics.count; metric++)
+        if (metric_is_wall_time(db, metric))
+            *(is_named(db, metric, "blocktime") ? &blocked : &elapsed) =
+                thread_cost(db, thread, metric);
+    /* With blocked time alone, the thread's life is taken to be its process's. */
+    return blocked >= (1 - most_running) * (elapsed ?: process_seconds) &&
+           blocked >= least_of_process * process_seconds;
+}
+
+struct sleepers sleepers_find(bool *awake, const struct database *db, uint32_t metric)
+{
+    struct sleepers found = {0};
+    double longest = 0;
+    for (uint32_t i = 0; i < db->threads.count; i++) {
+        double seconds = thread_cost(db, &db->threads.at[i], metric);
+        awake[i] = !seconds || !only_slept(db, &db->threads.at[i]);
+        if (awake[i])
+            continue;
+        found.count++;
+        found.seconds += seconds;
+        if (seconds > longest) {
+            longest = seconds;
+            found.longest = i;
+        }
+    }
+    return found;
+}

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* statistics.c - the report's peak memory by rank, and the busiest of the nodes' other processes.
+ */
+#include <string.h>
+
+#include "hpcview/label.h"
+#include "hpcview/model/footprint.h"
+#include "hpcview/model/selection.h"
+#include "hpcview/model/spread.h"
+#include "hpcview/report/report.h"
+#include "lib/database/tables.h"
+
+enum {
+    MAX_LISTED_RANKS = 4,
+    MAX_NEIGHBOURS = 3,
+};
+
+enum {
+    NEIGHBOUR_WITNESS,
+    NEIGHBOUR_PID,
+    NEIGHBOUR_NAME,
+    NEIGHBOUR_CPU_SECONDS = 7,
+    NEIGHBOUR_AGE_SECONDS,
+};
+
+/* A younger process has been charged too few ticks to judge. */
+static const double least_age_seconds = 0.1, least_cores = 0.1;
+
+static bool has_peak(const struct database *db, const struct footprint *footprints, size_t process)
+{
+    return db->processes.at[process].rank >= 0 && footprints[process].peak &&
+           selection_has_process(db, process);
+}
+
+void report_peak_memory(const struct report *report)
+{
+    const struct database *db = report->db;
+    struct footprint *footprints = footprints_of_processes(db);
+    struct spread peaks = {0};
+    for (uint32_t i = 0; i < db->processes.count; i++)
+        if (has_peak(db, footprints, i))
+            spread_add(&peaks, i, footprints[i].peak);
+    if (peaks.count)
+        fputs("\nPeak resident memory: ", report->out);
+    if (peaks.count > MAX_LISTED_RANKS)
+        fprintf(report->out, "most %s (%s), least %s (%s), mean %s\n", label_bytes(peaks.most).text,
+                label_process(db, peaks.most_at).text, label_bytes(peaks.least).text,
+                label_process(db, peaks.least_at).text,
+                label_bytes(peaks.sum / (double)peaks.count).text);
+    for (size_t i = 0, left = peaks.count; left && left <= MAX_LISTED_RANKS; i++)
+        if (has_peak(db, footprints, i))
+            fprintf(report->out, "%s%s%s", label_bytes(footprints[i].peak).text,
+                    db->world_size > 1 ? label_format(" (%s)", label_process(db, i).text).text : "",
+                    --left ? ", " : "\n");
+    free(footprints);
+}
+
+struct neighbour {
+    double cores;
+    int64_t pid;
+    uint32_t name, host;
+};
+
+static int compare_neighbours(const void *left, const void *right)
+{
+    const struct neighbour *a = left, *b = right;
+    return COMPARE(b->cores, a->cores) ?: COMPARE(a->host, b->host) ?: COMPARE(a->pid, b->pid);
+}
+
+static bool is_measured(const struct database *db, const struct neighbour *neighbour)
+{
+    for (size_t i = 0; i < db->processes.count; i++)
+        if (db->processes.at[i].pid == neighbour->pid &&
+            db->processes.at[i].host == neighbour->host)
+            return true;
+    return false;
+}
+
+void report_neighbours(const struct report *report)
+{
+    const struct database *db = report->db;
+    struct table_rows rows = database_table(db, TABLE_NEIGHBOUR);
+    if (!rows.count)
+        return;
+    VEC(struct neighbour) busy = {0};
+    for (size_t row = 0; row < rows.count; row++) {
+        int64_t witness = table_cell(rows, row, NEIGHBOUR_WITNESS).integer;
+        int64_t name = table_cell(rows, row, NEIGHBOUR_NAME).integer;
+        double age = table_cell(rows, row, NEIGHBOUR_AGE_SECONDS).real;
+        double seconds = table_cell(rows, row, NEIGHBOUR_CPU_SECONDS).real;
+        if (witness != CELL_NULL && name != CELL_NULL && age >= least_age_seconds &&
+            seconds >= least_cores * age)
+            vec_push(&busy,
+                     (struct neighbour){seconds / age, table_cell(rows, row, NEIGHBOUR_PID).integer,
+                                        (uint32_t)name, db->processes.at[witness].host});
+    }
+    vec_sort(&busy, compare_neighbours);
+    fputs("\nBusiest other processes at the start (CPU use over their lives; 100% is a core)\n",
+          report->out);
+    size_t shown = 0;
+    for (size_t i = 0; i < busy.count && shown < MAX_NEIGHBOURS; i++) {
+        const struct neighbour *other = &busy.at[i];
+        bool is_repeat = i && other[-1].pid == other->pid && other[-1].host == other->host;
+        if (is_repeat || is_measured(db, other))
+            continue;
+        fprintf(report->out, "  %5.0f%%  %s, pid %lld on %s\n", 100 * other->cores,
+                label_fit(database_text(db, other->name), 32).text, (long long)other->pid,
+                label_fit(database_text(db, other->host), 32).text);
+        shown++;
+    }
+    if (!shown)
+        fputs("  None used a tenth of a core.\n", report->out);
+    vec_free(&busy);
+}

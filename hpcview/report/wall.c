@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* wall.c - the report's split of wall time into running and blocked, and whom it leaves out. */
+#include <math.h>
+#include <string.h>
+
+#include "hpcview/label.h"
+#include "hpcview/report/report.h"
+
+static double blocked_seconds(const struct database *db)
+{
+    uint32_t metric;
+    if (profile_find_metric(db, "blocktime", &metric, &(struct error){0}) < 0)
+        return 0;
+    const double *inclusive = db->inclusive.at + metric * db->contexts.count;
+    double seconds = 0;
+    for (uint32_t root = 0; root < db->contexts.count; root = db->contexts.at[root].end)
+        seconds += inclusive[root];
+    return seconds;
+}
+
+static double placeholder_seconds(const struct report *report, const char *name)
+{
+    for (size_t i = 0; i < report->functions.count; i++) {
+        const struct hot_spot *spot = &report->functions.at[i];
+        if (!strcmp(database_text(report->db, report->db->scopes.at[spot->source].name), name))
+            return spot->cost.self;
+    }
+    return 0;
+}
+
+static void print_split(const struct report *report)
+{
+    double total = report->profile->total, blocked = blocked_seconds(report->db);
+    double queued = placeholder_seconds(report, "<waiting for a CPU>");
+    double running = fmax(total - blocked - queued - placeholder_seconds(report, "<unsampled>"), 0);
+    fprintf(report->out, "Running %s, waiting for a CPU %s, blocked %s%s\n",
+            label_percent(running, total).text, label_percent(queued, total).text,
+            label_percent(blocked, total).text, blocked ? " (--metric blocktime shows where)" : "");
+}
+
+static void print_sleepers(const struct report *report)
+{
+    const struct database *db = report->db;
+    const struct db_thread *thread = &db->threads.at[report->sleepers.longest];
+    fprintf(report->out, "Left out: %s that only slept, for %s (hpcview tree has all).\n",
+            label_count((double)report->sleepers.count, "thread", "threads").text,
+            label_seconds(report->sleepers.seconds).text);
+    if (thread->last_context != DATABASE_NONE)
+        fprintf(report->out, "  Thread %u of %s: %s\n", thread->number,
+                label_fit(label_process(db, thread->process).text, 24).text,
+                report_describe_stack(report->profile, report->profile->frame[thread->last_context],
+                                      REPORT_WIDTH - 42)
+                    .text);
+}
+
+void report_wall_time(const struct report *report)
+{
+    const struct db_metric *metric = &report->db->metrics.at[report->profile->metric];
+    if (report->profile->total && !strcmp(database_text(report->db, metric->name), "realtime"))
+        print_split(report);
+    if (report->sleepers.count)
+        print_sleepers(report);
+}
