@@ -7,23 +7,26 @@
 #define STATISTIC_NAME(id, name) name,
 static const char *const statistic_names[] = {STATISTICS(STATISTIC_NAME)};
 
+struct change {
+    uint64_t time_ns;
+    int64_t value;
+};
+
+struct naming {
+    uint64_t time_ns;
+    uint32_t thread;
+    char name[17];
+};
+
+struct neighbour {
+    uint64_t pid, threads, cpu, rss, cpu_ns, age_ns;
+    char name[64], state[2];
+};
+
 struct process_statistics {
-    VEC(struct change {
-        uint64_t time_ns;
-        int64_t value;
-    })
-    changes[STATISTIC_COUNT];
-    VEC(struct naming {
-        uint64_t time_ns;
-        uint32_t thread;
-        char name[17];
-    })
-    namings;
-    VEC(struct neighbour {
-        uint64_t pid, threads, cpu, rss, cpu_ns, age_ns;
-        char name[64], state[2];
-    })
-    neighbours;
+    VEC(struct change) changes[STATISTIC_COUNT];
+    VEC(struct naming) namings;
+    VEC(struct neighbour) neighbours;
 };
 
 struct state {

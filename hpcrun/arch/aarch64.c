@@ -71,3 +71,11 @@ __asm__(".pushsection .text\n"
         "  .cfi_endproc\n"
         ".size arch_call_on_stack, . - arch_call_on_stack\n"
         ".popsection");
+
+uint64_t arch_called_before(const unsigned char *code)
+{
+    uint32_t call;
+    __builtin_memcpy(&call, code - sizeof call, sizeof call);
+    int32_t distance = (int32_t)(call << 6) >> 4; /* BL holds 26 bits of words */
+    return call >> 26 == 0x25 ? (uint64_t)code - sizeof call + (uint64_t)distance : 0;
+}

@@ -34,6 +34,9 @@ uint64_t arch_signal_context_addr(uint64_t sp);
 bool arch_is_signal_return(const unsigned char *code);
 bool arch_follows_call(const unsigned char *code);
 
+/* The target of the direct call that returns to this very code, or 0 if there is none. */
+uint64_t arch_called_before(const unsigned char *code);
+
 /* Where the function of a context that makecontext prepared would return to. */
 uint64_t arch_return_addr_of(const ucontext_t *context);
 

@@ -71,3 +71,10 @@ __asm__(".pushsection .text\n"
         "  .cfi_endproc\n"
         ".size arch_call_on_stack, . - arch_call_on_stack\n"
         ".popsection");
+
+uint64_t arch_called_before(const unsigned char *code)
+{
+    int32_t distance;
+    __builtin_memcpy(&distance, code - sizeof distance, sizeof distance);
+    return code[-5] == 0xe8 ? (uint64_t)code + (uint64_t)distance : 0;
+}

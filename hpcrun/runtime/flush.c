@@ -158,7 +158,9 @@ static void flush_all(struct measurement_status status, bool keep_empty)
         for (struct thread *thread = thread_list; thread; thread = thread->next)
             thread->in_file = false;
     } else if (output_exists() && open_file()) {
-        /* First, so that what the parts spend at the end does not pass for the program's time. */
+        if (is_last)
+            statistics_poll_now();
+        /* Before the parts, so that what they spend at the end does not pass for the program's. */
         process_read_usage(&status);
         uint64_t start_ns = is_last ? sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
         PARTS_CALL(flush_process, is_last);

@@ -97,7 +97,11 @@ static bool start(struct sampler *sampler)
     if (thread->record.number == 0) { /* the others' clocks start at zero */
         state->all_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_TICKS));
         state->user_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_USER_TICKS));
-    } else if (short_threads_in_a_row < SHORT_THREADS_TO_WAIT) {
+    }
+    /* The watcher makes threads switch between ticks, so with it the main one does not wait either.
+     */
+    if ((thread->record.number || wall_period_ns) &&
+        short_threads_in_a_row < SHORT_THREADS_TO_WAIT) {
         /* On a shared core a thread can run for long between ticks, so it waits for none. */
         state->handed_over = true;
         hand_over_after(sampler, 0);

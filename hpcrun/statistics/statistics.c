@@ -122,6 +122,12 @@ void statistics_poll_if_due(uint64_t now_ns)
         flush_due_ns = 0;
 }
 
+void statistics_poll_now(void)
+{
+    polls.due_ns = 0;
+    statistics_poll_if_due(monotonic_ns());
+}
+
 /* Fills in a row, and returns whether the name is new. */
 static bool describe_name(uint64_t cells[3], struct thread *thread, const char *name)
 {
@@ -156,10 +162,7 @@ static void flush_thread(struct thread *thread)
 
 static void flush_process(bool is_last)
 {
-    if (is_last && measuring_is_on() && lock_try(&polls.lock)) {
-        poll_kernel(monotonic_ns());
-        lock_release(&polls.lock);
-    }
+    (void)is_last;
     for (; polls.tail != polls.head; polls.tail++)
         flush_write_row(statistic_table, 0, polls.queue[polls.tail % QUEUE_ROWS]);
 }

@@ -13,5 +13,6 @@ struct thread_name_state {
 };
 
 void statistics_poll_if_due(uint64_t now_ns);
+void statistics_poll_now(void);
 
 extern const struct part statistics_part, neighbours_part;

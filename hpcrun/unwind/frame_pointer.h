@@ -5,5 +5,6 @@
 
 #include "hpcrun/unwind/site.h"
 
-/* In the frame of `site`, from its function's prologue. 0 if the frame has no fixed size. */
-uint64_t frame_pointer_from_sp(const struct site *site, uint64_t pc, uint64_t sp);
+/* In the frame of `site`, or 0 if that is not certain. `stack` can be read without a check. */
+uint64_t frame_pointer_from_sp(const struct site *site, uint64_t pc, uint64_t sp,
+                               struct span stack);

@@ -174,8 +174,8 @@ static bool leave_frame(struct walker *walker, const struct site *site)
     }
     add_fp_to_trail(walker);
     if (walker->job->is_foreign && site->sp.base == REG_FP && !walker->regs.value[REG_FP]) {
-        walker->regs.value[REG_FP] =
-            frame_pointer_from_sp(site, walker->regs.pc, walker->regs.value[REG_SP]);
+        walker->regs.value[REG_FP] = frame_pointer_from_sp(
+            site, walker->regs.pc, walker->regs.value[REG_SP], walker->job->stack);
         walker->known |= 1ull << REG_FP;
     }
     struct rule rule = {.return_addr = site->return_addr, .indirect = site->indirect};

@@ -145,7 +145,7 @@ static void charge_move(struct visit *visit, uint64_t periods)
 static void visit_watched(struct thread *thread, uint64_t periods)
 {
     struct wall_state *state = &thread->wall;
-    struct visit visit = {thread, monotonic_ns(), cpu_time(thread)};
+    struct visit visit = {thread, .now_ns = monotonic_ns(), .cpu_ns = cpu_time(thread)};
     if (!visit.cpu_ns) /* it left by a system call of its own */
         return;
     visit.is_measuring = measuring_is_on_at(visit.now_ns);

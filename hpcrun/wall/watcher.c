@@ -17,8 +17,9 @@
 #include "lib/base/hash.h"
 
 #define MAX_SHARE 10 /* of a core; with many threads to visit, rounds are left out */
-#define SETXID_SIGNAL (__SIGRTMIN + 1) /* by which the C library has every thread change its ids   \
-                                        */
+#define SETXID_SIGNAL                                                                              \
+    (__SIGRTMIN + 1) /* by which the C library has every thread change its ids                     \
+                      */
 
 static struct {
     struct lock lock;

@@ -20,7 +20,8 @@ bool data_metric_is_counted(const struct profile *profile)
 {
     const struct db_metric *metric = &profile->db->metrics.at[profile->metric];
     const char *unit = database_text(profile->db, metric->unit);
-    return !strcmp(unit, "bytes") || !strcmp(unit, "pages") ||
+    return !strncmp(database_text(profile->db, metric->name), "io_", strlen("io_")) ||
+           !strcmp(unit, "bytes") || !strcmp(unit, "pages") ||
            !strcmp(database_text(profile->db, metric->name), "allocations");
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A sleeper ran for under this share of its time, and slept through most of its process's. */
-static const double most_running = 0.02, least_of_process = 0.5;
+static const double most_running = 0.05, least_of_process = 0.5;
 
 static bool is_named(const struct database *db, uint32_t metric, const char *name)
 {
@@ -26,16 +26,29 @@ static double thread_cost(const struct database *db, const struct db_thread *thr
     return sum;
 }
 
+bool context_is_placeholder_line(const struct database *db, uint32_t context,
+                                 enum placeholder placeholder)
+{
+    const struct db_scope *scope = &db->scopes.at[db->contexts.at[context].scope];
+    return scope->kind == CONTEXT_LINE && !scope->module &&
+           strcmp(database_text(db, db->scopes.at[scope->function].name),
+                  measurement_placeholder_name(placeholder)) == 0;
+}
+
 static bool only_slept(const struct database *db, const struct db_thread *thread)
 {
     const struct db_process *process = &db->processes.at[thread->process];
     if (process->rank >= 0 && thread->number == 0)
         return false;
     double blocked = 0, elapsed = 0, process_seconds = (double)process->elapsed_ns / 1e9;
-    for (uint32_t metric = 0; metric < db->metrics.count; metric++)
-        if (metric_is_wall_time(db, metric))
-            *(is_named(db, metric, "blocktime") ? &blocked : &elapsed) =
-                thread_cost(db, thread, metric);
+    for (size_t i = 0; i < thread->value_count; i++) {
+        const struct db_value *value = &db->values.at[thread->first_value + i];
+        if (is_named(db, value->metric, "blocktime"))
+            blocked += value->value;
+        else if (is_named(db, value->metric, "realtime") &&
+                 !context_is_placeholder_line(db, value->context, PLACEHOLDER_QUEUED))
+            elapsed += value->value;
+    }
     /* With blocked time alone, the thread's life is taken to be its process's. */
     return blocked >= (1 - most_running) * (elapsed ?: process_seconds) &&
            blocked >= least_of_process * process_seconds;

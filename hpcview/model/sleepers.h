@@ -4,6 +4,7 @@
 #pragma once
 
 #include "hpcview/model/selection.h"
+#include "lib/measurement/measurement.h"
 
 struct sleepers {
     size_t count;
@@ -13,6 +14,9 @@ struct sleepers {
 
 /* Whether the metric includes blocked time. */
 bool metric_is_wall_time(const struct database *db, uint32_t metric);
+
+bool context_is_placeholder_line(const struct database *db, uint32_t context,
+                                 enum placeholder placeholder);
 
 /* `awake` has a flag for each thread. A rank's main thread is always awake. */
 struct sleepers sleepers_find(bool *awake, const struct database *db, uint32_t metric);

@@ -38,6 +38,10 @@ static void print_samples(const struct report *report)
         print_line(report, "No samples.");
         return;
     }
+    if (!strncmp(database_text(report->db, metric->name), "io_", strlen("io_"))) {
+        print_line(report, "Every call was counted, not sampled.");
+        return;
+    }
     bool covers_all = !report->db->selection && !health_sum(report->db, "stopped_ns");
     if (metric_is_wall_time(report->db, report->profile->metric) && report->profile->total)
         rate = label_format(" at %.0f per second of a thread (%.0f asked for)",

@@ -18,21 +18,21 @@ static double blocked_seconds(const struct database *db)
     return seconds;
 }
 
-static double placeholder_seconds(const struct report *report, const char *name)
+static double placeholder_seconds(const struct profile *profile, enum placeholder placeholder)
 {
-    for (size_t i = 0; i < report->functions.count; i++) {
-        const struct hot_spot *spot = &report->functions.at[i];
-        if (!strcmp(database_text(report->db, report->db->scopes.at[spot->source].name), name))
-            return spot->cost.self;
-    }
-    return 0;
+    double seconds = 0;
+    for (uint32_t i = 0; i < profile->db->contexts.count; i++)
+        if (profile->inclusive[i] && context_is_placeholder_line(profile->db, i, placeholder))
+            seconds += profile->inclusive[i];
+    return seconds;
 }
 
 static void print_split(const struct report *report)
 {
     double total = report->profile->total, blocked = blocked_seconds(report->db);
-    double queued = placeholder_seconds(report, "<waiting for a CPU>");
-    double running = fmax(total - blocked - queued - placeholder_seconds(report, "<unsampled>"), 0);
+    double queued = placeholder_seconds(report->profile, PLACEHOLDER_QUEUED);
+    double running = fmax(
+        total - blocked - queued - placeholder_seconds(report->profile, PLACEHOLDER_UNSAMPLED), 0);
     fprintf(report->out, "Running %s, waiting for a CPU %s, blocked %s%s\n",
             label_percent(running, total).text, label_percent(queued, total).text,
             label_percent(blocked, total).text, blocked ? " (--metric blocktime shows where)" : "");

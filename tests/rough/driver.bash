@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # The driver of the rough suite. A case runs its command twice with `both`, bare and measured, and
 # then says what the profile must show. To repeat the suite under another sample source:
-#     ROUGH_OPTIONS='-e REALTIME' ROUGH_METRIC=realtime tests/run tests/rough
-# The metric must be a time.
+#     ROUGH_OPTIONS='-e REALTIME -e CPUTIME' tests/run tests/rough
+# ROUGH_METRIC names the metric to check, which must be CPU time.
 
 # shellcheck source=tests/helpers.bash
 source "$(dirname "${BASH_SOURCE[0]}")/../helpers.bash"
