@@ -85,7 +85,8 @@ static bool start(void)
     table = rows_declare(OPENMP_TABLE, OPENMP_COLUMNS);
     first_reading = read_clocks();
     while (time_metric < process.settings.event_count &&
-           process.settings.events[time_metric].unit == UNIT_EVENTS)
+           (process.settings.events[time_metric].unit == UNIT_EVENTS ||
+            process.settings.events[time_metric].source == SOURCE_BLOCKTIME))
         time_metric++;
     if (process.settings.pthread_wait)
         openmp_start_clock();

@@ -59,8 +59,8 @@ bool output_exists(void)
 
 static bool is_still_open(struct stat *now)
 {
-    return *own_fd() >= 0 && sys(SYS_fstat, *own_fd(), now) == 0 && now->st_dev == file.status.st_dev &&
-           now->st_ino == file.status.st_ino;
+    return *own_fd() >= 0 && sys(SYS_fstat, *own_fd(), now) == 0 &&
+           now->st_dev == file.status.st_dev && now->st_ino == file.status.st_ino;
 }
 
 /* HPCToolkit's <program>-<rank>-<thread>-<host>-<pid>-<generation>, with thread 0. */

@@ -21,9 +21,9 @@ extern const struct part perf_map_part;
 
 /* In the order that they are called. */
 static const struct part *const all_parts[] = {
-    &timeline_part,  &counter_part,   &kernel_names_part,
-    &intervals_part, &placement_part, &perf_map_part,
-    &mpi_part,       &openmp_part,    &wall_part, &statistics_part, &neighbours_part, NULL,
+    &timeline_part,  &counter_part,    &kernel_names_part, &intervals_part,
+    &placement_part, &perf_map_part,   &mpi_part,          &openmp_part,
+    &wall_part,      &statistics_part, &neighbours_part,   NULL,
 };
 
 const struct part *parts_in_use[sizeof all_parts / sizeof all_parts[0] + 2];
