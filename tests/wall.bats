@@ -77,6 +77,7 @@ microseconds() {
         run -0 --separate-stderr timeout -s KILL 20 hpcrun -o m -e REALTIME "$WAITS" "$case"
         assert_near "$(microseconds ';sleeper;nap')" "$output" 5% "the sleep in '$case'"
     done
+    run -5 timeout -s KILL 20 hpcrun -o m -e REALTIME "$WAITS" raw
 }
 
 @test "the watcher exists only for wall time, and takes no descriptor's number" {

@@ -10,12 +10,14 @@
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/guard.h"
 #include "hpcrun/runtime/message.h"
+#include "hpcrun/runtime/proc.h"
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/real.h"
 #include "hpcrun/runtime/signals.h"
 #include "hpcrun/statistics/statistics.h"
 #include "lib/base/hash.h"
 
+#define ALONE_CHECK_NS (500 * NS_PER_MS)
 #define MAX_SHARE 10 /* of a core; with many threads to visit, rounds are left out */
 #define SETXID_SIGNAL                                                                              \
     (__SIGRTMIN + 1) /* by which the C library has every thread change its ids                     \
@@ -73,12 +75,29 @@ static uint64_t book_own_time(uint64_t *cpu_ns)
     return used_ns;
 }
 
+/* Threads that leave by a raw system call tell nobody, and the watcher would outlive them. */
+static void exit_if_alone(void)
+{
+    enum {
+        STAT_THREADS = 17,
+        STAT_EXIT_CODE = 49
+    }; /* words, from the one after the name */
+    char text[1024];
+    proc_read("/proc/self/stat", text, sizeof text);
+    const char *name_end = strrchr(text, ')');
+    if (!name_end || strncmp(name_end, ") Z", 3) != 0 || proc_word(name_end + 2, STAT_THREADS) != 2)
+        return;
+    int status = WEXITSTATUS((int)proc_word(name_end + 2, STAT_EXIT_CODE));
+    process_end(STATE_EXITED, status, NULL);
+    sys(SYS_exit_group, status);
+}
+
 /* A round comes at a random moment of each period, so it cannot lock onto a loop of that length. */
 static void watch(void *unused)
 {
     (void)unused;
     uint64_t period_ns = wall_period_ns, slot = monotonic_ns() / period_ns, cpu_ns = 0;
-    for (uint64_t stride = 1, usual_ns = 0;
+    for (uint64_t stride = 1, usual_ns = 0, checked_ns = 0;
          sleep_until((slot + stride) * period_ns + (hash_mix(slot, cpu_ns) >> 8) % period_ns);) {
         uint64_t periods = monotonic_ns() / period_ns - slot;
         slot += periods;
@@ -92,6 +111,10 @@ static void watch(void *unused)
         if (flush_is_due(now_ns)) {
             flush_periodic();
             book_own_time(&cpu_ns);
+        }
+        if (now_ns - checked_ns > ALONE_CHECK_NS) {
+            checked_ns = now_ns;
+            exit_if_alone();
         }
     }
 }

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -109,6 +110,11 @@ static int last_thread(void)
     pthread_exit(NULL);
 }
 
+static int raw_exit(void)
+{
+    return (int)syscall(SYS_exit, 5);
+}
+
 static int child(void)
 {
     if (fork() == 0) {
@@ -170,6 +176,7 @@ int main(int argc, char **argv)
         {"descriptor", lowest_descriptor},
         {"threads", count_threads},
         {"hang", hang},
+        {"raw", raw_exit},
     };
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[1], cases[i].name) == 0)
