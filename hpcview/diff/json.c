@@ -73,7 +73,8 @@ static json_t *functions_json(const struct comparison *comparison, const struct 
         const struct function_change *row = &changes->functions.at[i];
         json_t *function = json_pack("{so}", "name", text_or_null(row->name));
         json_object_update_new(function, place_json(row->place));
-        json_object_update_new(function, change_json(comparison, &row->self));
+        json_object_update_new(function, change_json(comparison, &row->change));
+        json_object_set_new(function, "includes_callees", json_boolean(row->includes_callees));
         json_object_set_new(function, "lines", lines_json(changes, &row->lines));
         json_object_set_new(function, "paths", paths_json(changes, &row->paths));
         json_array_append_new(list, function);

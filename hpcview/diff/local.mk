@@ -9,4 +9,10 @@ hpcview_libview_a_SOURCES += \
 	hpcview/model/workers.c hpcview/model/workers.h
 hpcview_hpcview_SOURCES += hpcview/diff/command.c hpcview/diff/command.h
 
-EXTRA_DIST += tests/scaling.bats tests/programs/scaling.c
+EXTRA_DIST += tests/diff.bats tests/scaling.bats tests/programs/scaling.c
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/diff_test
+tests_unit_diff_test_SOURCES = tests/unit/diff_test.c $(view_fixture)
+tests_unit_diff_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
+endif

@@ -169,14 +169,17 @@ static void print_heading(const struct page *page, const char *title)
 static void print_row(const struct page *page, const struct changes *changes,
                       const struct function_change *row)
 {
-    double growth = change_growth(&row->self);
+    double growth = change_growth(&row->change);
     const struct label numbers[NUMBER_COLUMNS] = {
         label_format("%+.1f%%", percent(page, growth)), signed_amount(page, growth),
-        amount(page, row->self.margin), amount(page, row->self.cost[SIDE_OLD]),
-        amount(page, row->self.cost[SIDE_NEW])};
+        amount(page, row->change.margin), amount(page, row->change.cost[SIDE_OLD]),
+        amount(page, row->change.cost[SIDE_NEW])};
     struct source_place place =
         row->lines.count ? changes->match.line_places.at[row->lines.at[0].id] : row->place;
-    print_cells(page, numbers, label_name(row->name, NAME_WIDTH).text, place_label(place).text,
+    const char *suffix = row->includes_callees ? " and callees" : "";
+    struct label name = label_name(row->name, NAME_WIDTH - label_width(suffix));
+    print_cells(page, numbers, label_format("%s%s", name.text, suffix).text,
+                place_label(place).text,
                 row->paths.count ? callers_label(changes, row->paths.at[0].id).text : "");
 }
 
@@ -187,9 +190,10 @@ static size_t print_table(const struct page *page, const struct changes *changes
     const struct function_change *rows = changes->functions.at;
     size_t count = 0, most = verdict == VERDICT_UNSURE ? MOST_UNSURE_ROWS : MOST_ROWS;
     for (size_t first = 0, end = changes->functions.count; first < end;) {
-        bool takes_first = change_growth(&rows[first].self) >= -change_growth(&rows[end - 1].self);
+        bool takes_first =
+            change_growth(&rows[first].change) >= -change_growth(&rows[end - 1].change);
         const struct function_change *row = &rows[takes_first ? first++ : --end];
-        if (row->self.verdict != verdict)
+        if (row->change.verdict != verdict)
             continue;
         if (!count)
             print_heading(page, title);
@@ -222,10 +226,8 @@ static void print_losses(const struct page *page)
 static void print_changes(const struct page *page)
 {
     const struct changes *costs = &page->comparison->costs;
-    size_t called =
-        print_table(page, costs, VERDICT_GREW, "Grew (self cost, as shares of the old total)");
-    called +=
-        print_table(page, costs, VERDICT_SHRANK, "Shrank (self cost, as shares of the old total)");
+    size_t called = print_table(page, costs, VERDICT_GREW, "Grew (as shares of the old total)");
+    called += print_table(page, costs, VERDICT_SHRANK, "Shrank (as shares of the old total)");
     if (!called) {
         gap(page);
         sentence(page, "No function changed by more than both the noise and %g%% of the old total.",
@@ -277,7 +279,7 @@ static void print_gate(const struct page *page)
         return;
     const char *name = comparison_rejects(comparison, &costs->total) ? "the total" : NULL;
     for (size_t i = costs->functions.count; i--;)
-        if (comparison_rejects(comparison, &costs->functions.at[i].self))
+        if (comparison_rejects(comparison, &costs->functions.at[i].change))
             name = costs->functions.at[i].name;
     if (name)
         sentence(page, "Failed: %s grew by more than %g%% of %s.",

@@ -5,19 +5,39 @@
 
 #include "hpcview/model/noise.h"
 
-#define TOTALS_PART_OF_ALARMS 0.25
+/* How the false alarms are shared out. */
+#define ALARMS_OF_TOTAL 0.2
+#define ALARMS_OF_SELF 0.7
+#define ALARMS_OF_INCLUSIVE 0.1
+
 #define LEAST_LISTED_SHARE 0.001 /* of the total */
 #define LEAST_PART_SHARE 0.2     /* of a function's change */
 
 typedef VEC(double) amounts;
 
+enum account {
+    ACCOUNT_SELF,
+    ACCOUNT_INCLUSIVE,
+    ACCOUNT_TOTAL, /* with one entry */
+    ACCOUNT_COUNT
+};
+
+struct run_accounts {
+    amounts of[ACCOUNT_COUNT];
+};
+
 /* The runs' costs, by the match's numbers. */
 struct ledger {
     const struct run_set *sides;
-    amounts *functions[SIDE_COUNT]; /* by run */
-    double *totals[SIDE_COUNT];     /* by run */
+    double threshold, usual_wobble;
+    struct run_accounts *runs[SIDE_COUNT];
     amounts line_growth, path_growth;
 };
+
+static double amount_at(const amounts *list, uint32_t id)
+{
+    return id < list->count ? list->at[id] : 0;
+}
 
 static void add_amount(amounts *list, uint32_t id, double amount)
 {
@@ -26,27 +46,48 @@ static void add_amount(amounts *list, uint32_t id, double amount)
     list->at[id] += amount;
 }
 
+/* Recursion counts once. */
+static void enter_inclusive(amounts *inclusive, const struct run_costs *run,
+                            const struct matched *matched, size_t function_count)
+{
+    const struct db_context *contexts = run->db->contexts.at;
+    size_t count = run->db->contexts.count;
+    double *before = alloc_zeroed(count + 1, sizeof *before);
+    for (size_t context = 0; context < count; context++)
+        before[context + 1] = before[context] + run->own[context];
+    uint32_t *covered_end = alloc_zeroed(function_count, sizeof *covered_end);
+    for (size_t context = 0; context < count; context++) {
+        uint32_t function = matched[context].function;
+        if (context < covered_end[function])
+            continue;
+        covered_end[function] = contexts[context].end;
+        add_amount(inclusive, function, before[contexts[context].end] - before[context]);
+    }
+    free(covered_end);
+    free(before);
+}
+
 static void enter_run(struct ledger *ledger, struct match *match, enum side side, size_t index)
 {
     const struct run_costs *run = &ledger->sides[side].at[index];
-    amounts *functions = &ledger->functions[side][index];
+    amounts *accounts = ledger->runs[side][index].of, *self = &accounts[ACCOUNT_SELF];
     double weight = (side == SIDE_NEW ? 1 : -1) / (double)ledger->sides[side].count;
     struct matched *matched = match_contexts(match, run->db, run->own);
     for (size_t context = 0; context < run->db->contexts.count; context++) {
         double cost = run->own[context];
         if (!cost)
             continue;
-        add_amount(functions, matched[context].function, cost);
+        add_amount(self, matched[context].function, cost);
         add_amount(&ledger->path_growth, matched[context].path, weight * cost);
         if (matched[context].line != DATABASE_NONE)
             add_amount(&ledger->line_growth, matched[context].line, weight * cost);
     }
+    enter_inclusive(&accounts[ACCOUNT_INCLUSIVE], run, matched, match->functions.count);
     free(matched);
     for (size_t i = 0; i < run->unplaced.count; i++)
-        add_amount(functions, match_name(match, run->unplaced.at[i].name),
-                   run->unplaced.at[i].cost);
-    for (size_t i = 0; i < functions->count; i++)
-        ledger->totals[side][index] += functions->at[i];
+        add_amount(self, match_name(match, run->unplaced.at[i].name), run->unplaced.at[i].cost);
+    for (size_t i = 0; i < self->count; i++)
+        add_amount(&accounts[ACCOUNT_TOTAL], 0, self->at[i]);
 }
 
 /* Samples fall on a function as throws of a die do, and each thread may be one short at its end. */
@@ -56,55 +97,104 @@ static double sampling_variance(const struct run_costs *run, double cost, double
     return run->sample * (cost * others + run->sample * fmax(run->threads * (1 - others), 1));
 }
 
-/* Of a function, or of the total for DATABASE_NONE. */
-static struct series series_of(const struct ledger *ledger, enum side side, uint32_t function)
+static struct series series_of(const struct ledger *ledger, enum side side, enum account account,
+                               uint32_t id)
 {
     struct series series = {0};
     for (size_t i = 0; i < ledger->sides[side].count; i++) {
-        const amounts *costs = &ledger->functions[side][i];
-        double total = ledger->totals[side][i], cost = total;
-        if (function != DATABASE_NONE)
-            cost = function < costs->count ? costs->at[function] : 0;
-        series_add(&series, cost, sampling_variance(&ledger->sides[side].at[i], cost, total));
+        const amounts *accounts = ledger->runs[side][i].of;
+        double cost = amount_at(&accounts[account], id);
+        series_add(&series, cost,
+                   sampling_variance(&ledger->sides[side].at[i], cost,
+                                     amount_at(&accounts[ACCOUNT_TOTAL], 0)));
     }
     return series;
 }
 
-static struct change judge(struct series before, struct series after, double part_of_alarms,
-                           double threshold)
+struct wobble {
+    double amount, cost;
+};
+
+static int compare_wobbles(const void *left, const void *right)
 {
-    struct change change = {{before.mean, after.mean},
-                            noise_margin(&before, &after, part_of_alarms * CHANGES_FALSE_ALARMS),
-                            VERDICT_SAME};
-    double growth = change_growth(&change);
-    if (fabs(growth) > fmax(threshold, change.margin))
-        change.verdict = growth > 0 ? VERDICT_GREW : VERDICT_SHRANK;
-    else if (fabs(growth) > threshold)
-        change.verdict = VERDICT_UNSURE;
-    return change;
+    return COMPARE(((const struct wobble *)left)->amount, ((const struct wobble *)right)->amount);
+}
+
+/* The median by cost, which one erratic function, such as a wait, does not move. */
+static double find_usual_wobble(const struct ledger *ledger, size_t function_count)
+{
+    VEC(struct wobble) wobbles = {0};
+    double half = 0, usual = 0;
+    for (uint32_t function = 0; function < function_count; function++) {
+        struct series before = series_of(ledger, SIDE_OLD, ACCOUNT_SELF, function);
+        struct series after = series_of(ledger, SIDE_NEW, ACCOUNT_SELF, function);
+        double cost = before.mean + after.mean;
+        if (cost > 0)
+            vec_push(&wobbles, (struct wobble){noise_wobble(&before, &after), cost});
+        half += cost / 2;
+    }
+    vec_sort(&wobbles, compare_wobbles);
+    for (size_t i = 0; i < wobbles.count && half > 0; half -= wobbles.at[i++].cost)
+        usual = wobbles.at[i].amount;
+    vec_free(&wobbles);
+    return usual;
+}
+
+static double sum_of_sides(const struct change *change)
+{
+    return change->cost[SIDE_OLD] + change->cost[SIDE_NEW];
+}
+
+static struct change measure(const struct ledger *ledger, enum account account, uint32_t id)
+{
+    return (struct change){.cost = {series_of(ledger, SIDE_OLD, account, id).mean,
+                                    series_of(ledger, SIDE_NEW, account, id).mean}};
 }
 
 /* Functions share the false alarms as they share the cost, so that thousands of small ones neither
  * raise alarms nor blunt the test of a large one. */
-static void judge_functions(struct changes *changes, const struct ledger *ledger, double threshold,
-                            uint32_t *row_of)
+static struct change judge(const struct ledger *ledger, enum account account, uint32_t id)
+{
+    static const double alarms[] = {ALARMS_OF_SELF, ALARMS_OF_INCLUSIVE, ALARMS_OF_TOTAL};
+    struct series before = series_of(ledger, SIDE_OLD, account, id);
+    struct series after = series_of(ledger, SIDE_NEW, account, id);
+    struct change change = {.cost = {before.mean, after.mean}};
+    struct change total = measure(ledger, ACCOUNT_TOTAL, 0);
+    double share = sum_of_sides(&total) > 0 ? sum_of_sides(&change) / sum_of_sides(&total) : 1;
+    change.margin = noise_margin(&before, &after, ledger->usual_wobble,
+                                 CHANGES_FALSE_ALARMS * alarms[account] * share);
+    double growth = change_growth(&change);
+    if (fabs(growth) > fmax(ledger->threshold, change.margin))
+        change.verdict = growth > 0 ? VERDICT_GREW : VERDICT_SHRANK;
+    else if (fabs(growth) > ledger->threshold)
+        change.verdict = VERDICT_UNSURE;
+    return change;
+}
+
+static bool is_called(const struct change *change)
+{
+    return change->verdict == VERDICT_GREW || change->verdict == VERDICT_SHRANK;
+}
+
+static uint32_t add_row(struct changes *changes, uint32_t function, struct change change)
 {
     const struct match *match = &changes->match;
-    double both = changes->total.cost[SIDE_OLD] + changes->total.cost[SIDE_NEW];
-    double least = fmin(threshold, LEAST_LISTED_SHARE * both / 2);
-    for (uint32_t function = 0; function < match->functions.count; function++) {
-        struct series before = series_of(ledger, SIDE_OLD, function);
-        struct series after = series_of(ledger, SIDE_NEW, function);
-        row_of[function] = DATABASE_NONE;
-        if (!(fabs(after.mean - before.mean) > least))
-            continue;
-        double part = (1 - TOTALS_PART_OF_ALARMS) * (before.mean + after.mean) / both;
-        row_of[function] = changes->functions.count;
-        vec_push(&changes->functions,
-                 (struct function_change){
-                     .name = strtab_get(&match->texts, match->functions.at[function].name),
-                     .place = match->function_places.at[function],
-                     .self = judge(before, after, part, threshold)});
+    vec_push(&changes->functions,
+             (struct function_change){
+                 .name = strtab_get(&match->texts, match->functions.at[function].name),
+                 .place = match->function_places.at[function],
+                 .change = change});
+    return changes->functions.count - 1;
+}
+
+static void judge_functions(struct changes *changes, const struct ledger *ledger, uint32_t *row_of)
+{
+    double least = fmin(ledger->threshold, LEAST_LISTED_SHARE * sum_of_sides(&changes->total) / 2);
+    for (uint32_t function = 0; function < changes->match.functions.count; function++) {
+        struct change change = measure(ledger, ACCOUNT_SELF, function);
+        row_of[function] = fabs(change_growth(&change)) > least
+                               ? add_row(changes, function, judge(ledger, ACCOUNT_SELF, function))
+                               : DATABASE_NONE;
     }
 }
 
@@ -128,7 +218,7 @@ static void find_parts(struct changes *changes, const struct ledger *ledger, con
     for (uint32_t path = 0; path < ledger->path_growth.count; path++) {
         uint32_t row = row_of[changes->match.paths.at[path].function];
         if (row != DATABASE_NONE)
-            offer_part(&rows[row].paths, &rows[row].self,
+            offer_part(&rows[row].paths, &rows[row].change,
                        (struct change_part){path, ledger->path_growth.at[path]});
     }
     double *against = alloc_zeroed(changes->functions.count, sizeof *against);
@@ -137,8 +227,8 @@ static void find_parts(struct changes *changes, const struct ledger *ledger, con
         if (row == DATABASE_NONE)
             continue;
         double growth = ledger->line_growth.at[line];
-        offer_part(&rows[row].lines, &rows[row].self, (struct change_part){line, growth});
-        against[row] = fmax(against[row], -growth / change_growth(&rows[row].self));
+        offer_part(&rows[row].lines, &rows[row].change, (struct change_part){line, growth});
+        against[row] = fmax(against[row], -growth / change_growth(&rows[row].change));
     }
     /* An edit inside a function moves cost from line to line, and then none of them is to blame. */
     for (size_t row = 0; row < changes->functions.count; row++)
@@ -147,19 +237,64 @@ static void find_parts(struct changes *changes, const struct ledger *ledger, con
     free(against);
 }
 
+/* Whether the function changed with its callees, mostly by `unexplained`. One that only one side
+ * has may be a mere wrapper, or have been inlined there without a trace. */
+static bool changed_with_callees(struct change *out, const struct ledger *ledger, uint32_t function,
+                                 double unexplained)
+{
+    *out = measure(ledger, ACCOUNT_INCLUSIVE, function);
+    if (!out->cost[SIDE_OLD] || !out->cost[SIDE_NEW] ||
+        !(fabs(change_growth(out)) > ledger->threshold) || unexplained / change_growth(out) < 0.6)
+        return false;
+    *out = judge(ledger, ACCOUNT_INCLUSIVE, function);
+    return is_called(out);
+}
+
+/* Growth that no function's own cost was called for rises through the callers, and stops at the
+ * first that it makes a change in. A path's number is above its caller's. */
+static void judge_callers(struct changes *changes, const struct ledger *ledger,
+                          const uint32_t *row_of)
+{
+    const struct match *match = &changes->match;
+    double *unexplained = alloc_zeroed(match->paths.count, sizeof *unexplained);
+    bool *is_named = alloc_zeroed(match->functions.count, sizeof *is_named);
+    for (uint32_t path = match->paths.count; path--;) {
+        struct path_key key = match->paths.at[path];
+        uint32_t row = row_of[key.function];
+        bool self_is_called = row != DATABASE_NONE && is_called(&changes->functions.at[row].change);
+        double own = self_is_called ? 0 : amount_at(&ledger->path_growth, path);
+        double growth = unexplained[path] + own;
+        struct change change;
+        if (key.caller == DATABASE_NONE || is_named[key.function])
+            continue;
+        if (self_is_called || fabs(unexplained[path]) <= fabs(own) ||
+            !changed_with_callees(&change, ledger, key.function, growth)) {
+            unexplained[key.caller] += growth;
+            continue;
+        }
+        is_named[key.function] = true;
+        row = add_row(changes, key.function, change);
+        changes->functions.at[row].includes_callees = true;
+        offer_part(&changes->functions.at[row].paths, &change, (struct change_part){path, growth});
+    }
+    free(is_named);
+    free(unexplained);
+}
+
 static int compare_functions(const void *left, const void *right)
 {
     const struct function_change *a = left, *b = right;
-    return COMPARE(change_growth(&b->self), change_growth(&a->self)) ?: strcmp(a->name, b->name);
+    return COMPARE(change_growth(&b->change), change_growth(&a->change))
+               ?: strcmp(a->name, b->name);
 }
 
 static void free_ledger(struct ledger *ledger)
 {
     for (int side = 0; side < SIDE_COUNT; side++) {
         for (size_t i = 0; i < ledger->sides[side].count; i++)
-            vec_free(&ledger->functions[side][i]);
-        free(ledger->functions[side]);
-        free(ledger->totals[side]);
+            for (int account = 0; account < ACCOUNT_COUNT; account++)
+                vec_free(&ledger->runs[side][i].of[account]);
+        free(ledger->runs[side]);
     }
     vec_free(&ledger->line_growth);
     vec_free(&ledger->path_growth);
@@ -168,23 +303,22 @@ static void free_ledger(struct ledger *ledger)
 void changes_find(struct changes *out, const struct run_set sides[SIDE_COUNT], double threshold)
 {
     *out = (struct changes){0};
-    struct ledger ledger = {.sides = sides};
+    struct ledger ledger = {.sides = sides, .threshold = threshold};
     for (int side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < sides[side].count; i++)
             match_survey(&out->match, sides[side].at[i].db);
     for (int side = 0; side < SIDE_COUNT; side++) {
-        ledger.functions[side] = alloc_zeroed(sides[side].count, sizeof(amounts));
-        ledger.totals[side] = alloc_zeroed(sides[side].count, sizeof(double));
+        ledger.runs[side] = alloc_zeroed(sides[side].count, sizeof(struct run_accounts));
         for (size_t i = 0; i < sides[side].count; i++)
             enter_run(&ledger, &out->match, side, i);
     }
-    out->total =
-        judge(series_of(&ledger, SIDE_OLD, DATABASE_NONE),
-              series_of(&ledger, SIDE_NEW, DATABASE_NONE), TOTALS_PART_OF_ALARMS, threshold);
+    ledger.usual_wobble = find_usual_wobble(&ledger, out->match.functions.count);
+    out->total = judge(&ledger, ACCOUNT_TOTAL, 0);
     uint32_t *row_of = alloc_zeroed(out->match.functions.count, sizeof *row_of);
-    judge_functions(out, &ledger, threshold, row_of);
-    if (out->functions.count)
-        find_parts(out, &ledger, row_of);
+    vec_reserve(&out->functions, 1);
+    judge_functions(out, &ledger, row_of);
+    find_parts(out, &ledger, row_of);
+    judge_callers(out, &ledger, row_of);
     vec_sort(&out->functions, compare_functions);
     free(row_of);
     free_ledger(&ledger);

@@ -41,7 +41,10 @@ struct change_parts {
 struct function_change {
     const char *name;
     struct source_place place;
-    struct change self;
+    /* The cost is the function's own, unless it changed only with its callees and none of them did
+     * by itself, as when they also serve others. */
+    bool includes_callees;
+    struct change change;
     struct change_parts lines, paths;
 };
 

@@ -161,6 +161,12 @@ static int compare_costs(struct comparison *comparison, struct costs *costs, str
     bool is_scaling = request->scaling != SCALING_NONE;
     for (int side = 0; side < SIDE_COUNT; side++)
         comparison->sides[side] = summarise(costs->sides[side]);
+    for (size_t i = 0; request->fail_above >= 0 && i < costs->count; i++)
+        if (is_incomplete(costs->all[i].db))
+            return error_set(err,
+                             "%s has ranks that are missing or ended early, so --fail-above "
+                             "cannot judge it; measure it again",
+                             run_at(request, i)->name);
     if (is_scaling && check_scaling(comparison, costs, err) < 0)
         return -1;
     expect_perfect_scaling(comparison, costs);
@@ -212,6 +218,6 @@ bool comparison_fails(const struct comparison *comparison)
 {
     bool fails = comparison_rejects(comparison, &comparison->costs.total);
     for (size_t i = 0; i < comparison->costs.functions.count; i++)
-        fails |= comparison_rejects(comparison, &comparison->costs.functions.at[i].self);
+        fails |= comparison_rejects(comparison, &comparison->costs.functions.at[i].change);
     return fails;
 }

@@ -33,16 +33,33 @@ double noise_quantile(double chance, size_t degrees)
     return tan(low) * (degrees ? sqrt((double)degrees) : 1);
 }
 
+static double mean_square(const struct series *a, const struct series *b)
+{
+    return (a->mean * a->mean + b->mean * b->mean) / 2;
+}
+
+static double excess_variance(const struct series *a, const struct series *b)
+{
+    double runs = (double)(a->count + b->count);
+    return runs > 2 ? (a->squares + b->squares) / (runs - 2) - (a->sampling + b->sampling) / runs
+                    : 0;
+}
+
+double noise_wobble(const struct series *a, const struct series *b)
+{
+    return excess_variance(a, b) / mean_square(a, b);
+}
+
 /* Sampling's part of the variance is known, so only the rest, which a few runs must estimate, takes
  * Student's wider factor. */
-double noise_margin(const struct series *a, const struct series *b, double chance)
+double noise_margin(const struct series *a, const struct series *b, double usual_wobble,
+                    double chance)
 {
-    double na = (double)a->count, nb = (double)b->count;
-    double sampling = a->sampling / (na * na) + b->sampling / (nb * nb);
-    double margin = noise_quantile(chance, 0) * sqrt(sampling);
-    size_t degrees = a->count + b->count - 2;
-    if (!degrees)
-        return margin;
-    double seen = (a->squares + b->squares) / (double)degrees * (1 / na + 1 / nb);
-    return hypot(margin, noise_quantile(chance, degrees) * sqrt(fmax(seen - sampling, 0)));
+    double na = (double)a->count, nb = (double)b->count, of_means = 1 / na + 1 / nb;
+    double normal = noise_quantile(chance, 0);
+    double student = noise_quantile(chance, a->count + b->count - 2);
+    double sampling = normal * sqrt(a->sampling / (na * na) + b->sampling / (nb * nb));
+    double seen = student * sqrt(fmax(excess_variance(a, b), 0) * of_means);
+    double usual = normal * sqrt(fmax(usual_wobble, 0) * mean_square(a, b) * of_means);
+    return hypot(sampling, fmax(seen, usual));
 }

@@ -10,7 +10,7 @@
 
 /* Waits and blocks above these sizes are all measured, however few there are. */
 #define LARGEST_SAMPLED_WAIT 0.005
-#define LARGEST_SAMPLED_BYTES 1048576.0
+#define LARGEST_SAMPLED_BYTES 524288.0
 
 static bool is_by_time(const struct database *db)
 {
