@@ -178,12 +178,16 @@ static bool start_statistics(void)
 
 static void thread_start(struct thread *thread)
 {
-    thread->name.poll_ns = thread->name.hash = 0;
+    thread->name.poll_ns = 0;
+    thread->name.hash = 0;
 }
 
 static void after_fork(void)
 {
-    polls.due_ns = polls.head = polls.tail = polls.known = 0;
+    polls.due_ns = 0;
+    polls.known = 0;
+    polls.head = 0;
+    polls.tail = 0;
     lock_release(&polls.lock);
 }
 

@@ -197,7 +197,8 @@ void watcher_begin(void)
 
 void watcher_after_fork(void)
 {
-    watcher.has_begun = watcher.is_running = false;
+    watcher.has_begun = false;
+    watcher.is_running = false;
     watcher.thread_count = thread_self != NULL;
     watcher.pauses = 0;
     watcher.sleeps = 0;

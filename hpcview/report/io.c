@@ -57,7 +57,7 @@ static file_totals sum_by_file(struct file_total *all, const struct database *db
         if (thread == CELL_NULL || path == CELL_NULL || !selection_has_thread(db, (size_t)thread))
             continue;
         uint32_t index = intern(&paths, (uint32_t)path);
-        if (index == totals.count)
+        if (index >= totals.count)
             vec_push(&totals, (struct file_total){(uint32_t)path, .slowest_context = CELL_NULL});
         add_row(&totals.at[index], rows, row);
         add_row(all, rows, row);

@@ -2,7 +2,7 @@
 # The cases of the other files that a second thread or hooks on I/O could most easily break, under
 # wall time and I/O together. driver.bash says how to run all of them that way.
 
-ROUGH_OPTIONS='-e REALTIME -e CPUTIME -e IO'
+export ROUGH_OPTIONS='-e REALTIME -e CPUTIME -e IO'
 load driver
 
 setup_file() {
