@@ -50,6 +50,8 @@ static void fold_nodes(struct measurement *file, struct callees *callees, const 
             continue;
         struct measurement_node parent = nodes[node->parent];
         bool has_code = node->module != MEASUREMENT_NONE;
+        if (!has_code && node->file_addr == PLACEHOLDER_QUEUED) /* it is not the library's doing */
+            continue;
         if (is_call[node->parent] && !(has_code && node->module == nodes[parent.parent].module)) {
             *node = parent; /* several nodes may stand for one path */
             is_call[node - nodes] = true;
