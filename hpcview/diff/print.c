@@ -87,7 +87,8 @@ static bool counts_waiting(const struct page *page)
 
 static void print_total(const struct page *page)
 {
-    static const char *const verdicts[] = {"is unchanged", "is within the noise", "grew", "shrank"};
+    static const char *const verdicts[] = {"is within the threshold", "is within the noise", "grew",
+                                           "shrank"};
     const struct comparison *comparison = page->comparison;
     const struct change *total = &comparison->costs.total;
     struct label metric = label_metric(&comparison->unit);
@@ -277,13 +278,19 @@ static void print_gate(const struct page *page)
     const char *whole = page->is_scaling ? "the perfect total" : "the old total";
     if (limit < 0)
         return;
-    const char *name = comparison_rejects(comparison, &costs->total) ? "the total" : NULL;
+    const char *name = NULL;
     for (size_t i = costs->functions.count; i--;)
         if (comparison_rejects(comparison, &costs->functions.at[i].change))
             name = costs->functions.at[i].name;
+    const struct function_change *first = costs->functions.count ? costs->functions.at : NULL;
     if (name)
         sentence(page, "Failed: %s grew by more than %g%% of %s.",
                  label_name(name, NAME_WIDTH).text, limit, whole);
+    else if (comparison_fails(comparison) && first && change_growth(&first->change) > 0)
+        sentence(page, "Failed: the total grew by more than %g%%; the largest rise is in %s.",
+                 limit, label_name(first->name, NAME_WIDTH).text);
+    else if (comparison_fails(comparison))
+        sentence(page, "Failed: the total grew by more than %g%%.", limit);
     else
         sentence(page, "Passed: nothing grew by more than both the noise and %g%% of %s.", limit,
                  whole);

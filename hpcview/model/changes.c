@@ -12,6 +12,8 @@
 
 #define LEAST_LISTED_SHARE 0.001 /* of the total */
 #define LEAST_PART_SHARE 0.2     /* of a function's change */
+#define MOST 0.6
+#define NEARLY_ALL 0.9
 
 typedef VEC(double) amounts;
 
@@ -134,8 +136,10 @@ static double find_usual_wobble(const struct ledger *ledger, size_t function_cou
         half += cost / 2;
     }
     vec_sort(&wobbles, compare_wobbles);
-    for (size_t i = 0; i < wobbles.count && half > 0; half -= wobbles.at[i++].cost)
+    for (size_t i = 0; i < wobbles.count && half > 0; i++) {
         usual = wobbles.at[i].amount;
+        half -= wobbles.at[i].cost;
+    }
     vec_free(&wobbles);
     return usual;
 }
@@ -238,13 +242,16 @@ static void find_parts(struct changes *changes, const struct ledger *ledger, con
 }
 
 /* Whether the function changed with its callees, mostly by `unexplained`. One that only one side
- * has may be a mere wrapper, or have been inlined there without a trace. */
+ * has may be a mere wrapper, or have been inlined there without a trace. One that holds
+ * nearly all, as main does, only repeats the total. */
 static bool changed_with_callees(struct change *out, const struct ledger *ledger, uint32_t function,
                                  double unexplained)
 {
     *out = measure(ledger, ACCOUNT_INCLUSIVE, function);
+    struct change total = measure(ledger, ACCOUNT_TOTAL, 0);
     if (!out->cost[SIDE_OLD] || !out->cost[SIDE_NEW] ||
-        !(fabs(change_growth(out)) > ledger->threshold) || unexplained / change_growth(out) < 0.6)
+        sum_of_sides(out) > NEARLY_ALL * sum_of_sides(&total) ||
+        !(fabs(change_growth(out)) > ledger->threshold) || unexplained / change_growth(out) < MOST)
         return false;
     *out = judge(ledger, ACCOUNT_INCLUSIVE, function);
     return is_called(out);

@@ -259,6 +259,23 @@ static void a_function_fails_the_gate_though_the_total_holds(void **state)
     study_free(&study);
 }
 
+static void growth_everywhere_is_the_totals_alone(void **state)
+{
+    (void)state;
+    struct study study = {0};
+    struct fixture *before = add_run(&study, SIDE_OLD), *after = add_run(&study, SIDE_NEW);
+    for (int f = 0; f < FUNCTIONS; f++) {
+        char path[32];
+        snprintf(path, sizeof path, "main|f%d|:5", f);
+        spend(before, path, 1);
+        spend(after, path, 1.1);
+    }
+    finish(&study, "page-faults");
+    assert_true(comparison_fails(compare(&study, SCALING_NONE, 5)));
+    assert_string_equal(most_grown(&study.result.costs)->name, "nothing");
+    study_free(&study);
+}
+
 static void perfect_scaling_loses_nothing(void **state)
 {
     (void)state;
@@ -348,6 +365,7 @@ int main(void)
         cmocka_unit_test(a_rebuild_is_no_change),
         cmocka_unit_test(lines_are_followed_unless_their_function_was_edited),
         cmocka_unit_test(a_function_fails_the_gate_though_the_total_holds),
+        cmocka_unit_test(growth_everywhere_is_the_totals_alone),
         cmocka_unit_test(perfect_scaling_loses_nothing),
         cmocka_unit_test(each_second_of_waiting_counts_once),
         cmocka_unit_test(names_stay_text),
