@@ -39,7 +39,7 @@ ratio 'malloc and free under --memory' 1.3 9 ns sampled unmeasured
 work=(./allocations)
 ratio 'First touch of 128 MB under --memory' 1.6 21 ns sampled unmeasured
 
-lammps_input 4000
+lammps_input 8000
 
 lammps_with_memory() {
     rm -rf m
@@ -50,4 +50,4 @@ lammps_alone() {
     milliseconds mpirun -n 2 lmp -in in.melt
 }
 
-ratio 'LAMMPS under --memory' 1.03 7 ms lammps_with_memory lammps_alone
+ratio 'LAMMPS under --memory' 1.03 5 ms lammps_with_memory lammps_alone

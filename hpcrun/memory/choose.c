@@ -7,7 +7,7 @@
 #include "lib/base/hash.h"
 
 /* By default a thread starts finely, so that a small heap is known as well as a large one. */
-#define FIRST_INTERVAL 1024
+#define FIRST_INTERVAL 4096
 #define LAST_INTERVAL (512 * 1024)
 #define SAMPLES_PER_DOUBLING 2048
 

@@ -123,6 +123,7 @@ CASE void *grow(void *block)
 CASE void *huge(void)
 {
     char *block = mmap(NULL, 18 * MB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(block, 18 * MB, MADV_NOHUGEPAGE); /* or its ends could share a page with a neighbour */
     block += -(uintptr_t)block % (2 * MB);
     madvise(block, 16 * MB, MADV_HUGEPAGE);
     return block;
