@@ -79,7 +79,7 @@ AS_IF([test "$enable_analysis" = yes], [
   AC_SEARCH_LIBS([dlopen], [dl])
   PLUMBLINE_NEED_PKG([LIBXML], [libxml-2.0], [libxml2-dev])
   PLUMBLINE_NEED_PKG([SQLITE], [sqlite3], [libsqlite3-dev])
-  PLUMBLINE_NEED_PKG([JANSSON], [jansson], [libjansson-dev])
+  PLUMBLINE_NEED_PKG([JANSSON], [jansson >= 2.13], [libjansson-dev])
   PLUMBLINE_NEED([IBERTY], [libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
 ])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],

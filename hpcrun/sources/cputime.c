@@ -15,8 +15,10 @@
 #include "hpcrun/sources/kernel_names.h"
 #include "lib/base/hash.h"
 
-/* A fixed period could lock onto a loop of the same length, so it is drawn afresh this often. */
-#define SAMPLES_PER_DRAW 128
+/* A fixed period could lock onto a loop of the same length, so it is drawn afresh: often at first,
+ * when each sample counts for much. */
+#define MIN_SAMPLES_PER_DRAW 16
+#define MAX_SAMPLES_PER_DRAW 128
 #define HANDOVER_TICKS 2
 #define BACKLOG_TICKS 3
 #define SHORT_THREADS_TO_WAIT 4
@@ -65,11 +67,16 @@ static void open_perf(struct sampler *sampler, uint64_t period_ns)
     }
 }
 
+/* Within 25%, each second draw mirroring the first, so that the rate stays as asked. */
 static void draw_period(struct sampler *sampler)
 {
-    uint64_t spread = sampler->period / 10 + 1;
-    sampler->cputime.samples_until_redraw = SAMPLES_PER_DRAW;
-    open_perf(sampler, sampler->period - spread / 2 + random_below(&sampler->cputime, spread));
+    struct cputime_state *state = &sampler->cputime;
+    uint32_t length = MIN_SAMPLES_PER_DRAW + (state->draws & ~1u);
+    state->samples_until_redraw = length < MAX_SAMPLES_PER_DRAW ? length : MAX_SAMPLES_PER_DRAW;
+    state->thousandths =
+        state->draws++ % 2 ? 2000 - state->thousandths : 750 + (uint32_t)random_below(state, 501);
+    open_perf(sampler, sampler->period * state->thousandths / 1000 +
+                           random_below(state, sampler->period / 1000 + 1));
 }
 
 static void hand_over_after(struct sampler *sampler, uint64_t wait_ns)

@@ -90,7 +90,7 @@ static void print_stacks_and_cost(const struct report *report)
 
 static bool has_no_lines(const struct database *db, const struct db_scope *scope)
 {
-    return scope->module && !scope->line && !scope_is_kernel(db, scope);
+    return scope->module && !scope->line && !scope_is_kernel(db, scope) && !scope_is_mpi(db, scope);
 }
 
 static void print_lack(const struct report *report, const char *lack, const char *remedy,

@@ -45,10 +45,11 @@ def call_graph(library: str) -> tuple[dict[str, set[str]], dict[int, str]]:
     for line in lines:
         if start := re.fullmatch(r"[0-9a-f]+ <(.+)>:", line):
             callees = graph.setdefault(bare(start[1]), set())
+            pages.clear()
         elif page := re.search(r"\tadrp\t(\w+), ([0-9a-f]+)", line):
             pages[page[1]] = int(page[2], 16)
         elif offset := re.search(r"\tadd\tx\d+, (x\d+), #(\w+)$", line):
-            if name := by_address.get(pages.get(offset[1], 0) + int(offset[2], 16)):
+            if offset[1] in pages and (name := by_address.get(pages[offset[1]] + int(offset[2], 16))):
                 callees.add(name)
         elif mention := re.search(r"<([^>+]+)>", line):
             callees.add(bare(mention[1]))
