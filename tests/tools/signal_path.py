@@ -53,6 +53,8 @@ def call_graph(library: str) -> tuple[dict[str, set[str]], dict[int, str]]:
                 callees.add(name)
         elif mention := re.search(r"<([^>+]+)>", line):
             callees.add(bare(mention[1]))
+        if written := re.search(r"\t(?!adrp|st|cmp|cb|tb)\w+\t[xw](\d+),", line):
+            pages.pop(f"x{written[1]}", None)
     return graph, by_address
 
 
