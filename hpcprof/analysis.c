@@ -28,7 +28,7 @@ static const struct analysis *const analyses[] = {
     NULL,
 };
 
-static void *states[COUNT_OF(analyses)];
+static void *states[sizeof analyses / sizeof(void *)];
 
 void analyses_begin(const struct inputs *inputs, const struct options *options)
 {

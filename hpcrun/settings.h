@@ -13,7 +13,7 @@
 #define SETTINGS_VARIABLE "PLUMBLINE_SETTINGS"
 #define DIRECTORY_VARIABLE "PLUMBLINE_DIRECTORY" /* absolute */
 #define RUNTIME_FILE "libhpcrun.so"
-#define MUTEXES_FILE "libhpcrun-mutexes.so"        /* preloaded too for PTHREAD_WAIT */
+#define MUTEXES_FILE "libhpcrun-mutexes.so" /* preloaded too for PTHREAD_WAIT */
 #define PTHREAD_WAIT_EVENT "PTHREAD_WAIT"
 #define MAX_EVENTS 16
 #define MAX_TERMS 16    /* of one event */

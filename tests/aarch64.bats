@@ -33,6 +33,11 @@ END
 END
 }
 
+# share_of_main DATABASE PATTERN: starting a program takes long in the slowed guest.
+share_of_main() {
+    calc "100 * $(share "$1" "$2") / $(share "$1" '^main(;|$)')"
+}
+
 # awkward_frames_on MODEL: built three ways, of which the last has no unwind tables.
 awkward_frames_on() {
     local build samples builds=(standard pac-ret+leaf+b-key
@@ -56,10 +61,10 @@ END
         # With tables, only the vDSO and the PLT need decoding.
         assert_near "$(calc "$(quality "$build/db" decoded) / $samples")" \
             "$build == 2 ? 1 : 0.2" 0.15
-        assert_near "$(share "$build/db" '^main;through_vdso')" 25 3
-        assert_near "$(share "$build/db" '^main;through_plt')" 25 3
-        assert_near "$(share "$build/db" '^main;through_signal;.*;handler')" 25 3
-        assert_near "$(share "$build/db" '^main;through_late_library;relay;[^;]*;called_back')" 25 3
+        assert_near "$(share_of_main "$build/db" '^main;through_vdso')" 25 3
+        assert_near "$(share_of_main "$build/db" '^main;through_plt')" 25 3
+        assert_near "$(share_of_main "$build/db" '^main;through_signal;.*;handler')" 25 3
+        assert_near "$(share_of_main "$build/db" '^main;through_late_library;relay;[^;]*;called_back')" 25 3
         assert_between "$(share "$build/db" 'through_vdso;.*kernel_clock_gettime')" 5 25 'the vDSO'
         assert_between "$(share "$build/db" 'through_plt;strlen@plt$')" 1 25 'the PLT'
     done

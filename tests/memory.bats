@@ -166,6 +166,8 @@ leaks_are_exact() {
         "$(query db "SELECT total(exclusive) FROM cost WHERE metric = 'cputime'")" 10%
     assert_equal "$(query db "SELECT DISTINCT estimated FROM data_cost WHERE metric = 'cputime'")" 1
 
+    # shellcheck disable=SC2016
+    assert_contains "$(query db "$(sed '/^```sql/,/^```$/!d; /^```/d' "$TOP/docs/memory.md")")" table
     [[ $(hpcview data db table) =~ 'table (static)'.*'loop in gather' ]]
     [[ $(hpcview data db gather) =~ 'loop in gather'.*'grid in make_grid'.*'table (static)' ]]
     [[ $(hpcview report db) =~ 'is an estimate'.*'% is unattributed' ]]

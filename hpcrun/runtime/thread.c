@@ -235,6 +235,9 @@ static void prepare_child(void *argument)
     struct thread *creator = thread_self;
     if (creator && creator->busy) /* a hook is using its room for a path */
         creator = NULL;
+    for (uint32_t i = 0; creator && creator->sampling && i < process.settings.event_count; i++)
+        if (creator->samplers[i].source->before_create)
+            creator->samplers[i].source->before_create(&creator->samplers[i]);
     struct unwind job = {.stack = creator ? creator->stack : (struct span){0}};
     size_t depth = creator ? sample_unwind_as_is(creator, &job, &creation->registers) : 0;
     if (!lock_wait(&pool_lock, LOCK_PATIENCE_NS))

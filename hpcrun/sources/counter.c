@@ -212,7 +212,7 @@ static void read_total(struct sampler *sampler, uint64_t *total)
     *total = now.count;
 }
 
-const struct source counter_source = {start, poll, pace, stop, abandon, read_total};
+const struct source counter_source = {start, poll, pace, stop, abandon, read_total, NULL};
 
 static bool start_part(void)
 {

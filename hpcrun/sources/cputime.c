@@ -87,6 +87,16 @@ static void hand_over_after(struct sampler *sampler, uint64_t wait_ns)
     thread_count(sampler->thread, COUNT_THREADS_TICK_ONLY, !sampler->perf.ring);
 }
 
+/* On a shared core a thread can run for long between ticks, so where an event is cheap it waits for
+ * none. That is so for a new thread, and so for its creator. */
+static void hand_over_at_once(struct sampler *sampler)
+{
+    if (sampler->cputime.tried_perf || short_threads_in_a_row >= SHORT_THREADS_TO_WAIT)
+        return;
+    sampler->cputime.handed_over = true;
+    hand_over_after(sampler, 0);
+}
+
 static bool start(struct sampler *sampler)
 {
     struct cputime_state *state = &sampler->cputime;
@@ -107,12 +117,8 @@ static bool start(struct sampler *sampler)
     }
     /* The watcher makes threads switch between ticks, so with it the main one does not wait either.
      */
-    if ((thread->record.number || wall_period_ns) &&
-        short_threads_in_a_row < SHORT_THREADS_TO_WAIT) {
-        /* On a shared core a thread can run for long between ticks, so it waits for none. */
-        state->handed_over = true;
-        hand_over_after(sampler, 0);
-    }
+    if (thread->record.number || wall_period_ns)
+        hand_over_at_once(sampler);
     return start_timer(sampler);
 }
 
@@ -255,7 +261,7 @@ static void abandon(struct sampler *sampler)
     (void)sampler;
 }
 
-const struct source cputime_source = {start, poll, pace, stop, abandon, NULL};
+const struct source cputime_source = {start, poll, pace, stop, abandon, NULL, hand_over_at_once};
 
 /* A young thread has too few samples to be held to its total. */
 static void read_elapsed(struct sampler *sampler, uint64_t *total)
@@ -265,4 +271,4 @@ static void read_elapsed(struct sampler *sampler, uint64_t *total)
 }
 
 /* The running part of wall time. hpcrun/wall/ adds the rest. */
-const struct source realtime_source = {start, poll, pace, stop, abandon, read_elapsed};
+const struct source realtime_source = {start, poll, pace, stop, abandon, read_elapsed, NULL};

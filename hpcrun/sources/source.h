@@ -27,6 +27,8 @@ struct source {
     void (*abandon)(struct sampler *sampler);
     /* The kernel's count so far, from any thread; unchanged if unknown. NULL for a clock. */
     void (*read_total)(struct sampler *sampler, uint64_t *total);
+    /* The thread is about to create another. May be NULL. */
+    void (*before_create)(struct sampler *sampler);
 };
 
 struct cputime_state {

@@ -62,8 +62,7 @@ static bool next_entry(struct stream *in, struct map_entry *out)
 bool maps_find(struct map_entry *out, uint64_t addr)
 {
     /* /proc/self is empty once the main thread has left. */
-    struct stream in;
-    in.at = in.size = 0;
+    struct stream in = {0};
     in.fd = sys_open("/proc/thread-self/maps", O_RDONLY);
     if (in.fd < 0)
         return false;

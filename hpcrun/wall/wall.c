@@ -257,5 +257,5 @@ static void stop_nothing(struct sampler *sampler)
     (void)sampler;
 }
 
-const struct source blocktime_source = {start_nothing, poll_nothing, pace_nothing,
-                                        stop_nothing,  stop_nothing, NULL};
+const struct source blocktime_source = {start_nothing, poll_nothing, pace_nothing, stop_nothing,
+                                        stop_nothing,  NULL,         NULL};

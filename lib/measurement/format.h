@@ -111,7 +111,7 @@ enum placeholder {
     PLACEHOLDER_OMP_MUTEX_WAIT,
     PLACEHOLDER_OMP_OVERHEAD, /* in the OpenMP runtime, and not waiting */
     PLACEHOLDER_MUTEX_WAIT,
-    PLACEHOLDER_QUEUED,         /* wall time for which a thread could have run, but had no CPU */
+    PLACEHOLDER_QUEUED, /* wall time for which a thread could have run, but had no CPU */
     PLACEHOLDER_KINDS
 };
 
