@@ -77,7 +77,7 @@ efficiency() {
 }
 
 @test "a chain of three ranks is followed to its origin" {
-    explains 3 late_sender 5 30000 'for rank 0, which'
+    explains 3 late_sender 5 7000 'for rank 0, which'
 }
 
 @test "a straggler that changes rank" {
@@ -117,7 +117,7 @@ efficiency() {
 
 @test "clocks that differ by seconds, and drift" {
     export SHIM=$BATS_FILE_TMPDIR/wrong_clock.so
-    explains 3 late_sender 5 30000 'for rank 0, which'
+    explains 3 late_sender 5 7000 'for rank 0, which'
     assert_between "$(query db 'SELECT (max(start_ts) - min(start_ts)) / 1e9 FROM process')" 0 2 \
         "the time between the ranks' starts"
     NEEDS_CORES=1

@@ -22,6 +22,7 @@
 #define HANDOVER_TICKS 2
 #define BACKLOG_TICKS 3
 #define SHORT_THREADS_TO_WAIT 4
+#define SHORT_THREADS_TO_REST 32
 #define MIN_FIRST_PERIOD_NS (50 * NS_PER_US)
 /* Kernel stacks cost an interrupt for each period of CPU time, and a scan of the kernel's symbols,
  * so only a thread with this much system time, and this share of it, gets them. */
@@ -95,6 +96,31 @@ static void hand_over_at_once(struct sampler *sampler)
         return;
     sampler->cputime.handed_over = true;
     hand_over_after(sampler, 0);
+}
+
+/* An event costs its thread a timer at every context switch, and one that makes and joins short
+ * threads does little else. So it rests its event meanwhile, if ticks can keep the rate. */
+static void before_create(struct sampler *sampler)
+{
+    struct cputime_state *state = &sampler->cputime;
+    state->created_since_tick = true;
+    hand_over_at_once(sampler);
+    if (short_threads_in_a_row >= SHORT_THREADS_TO_REST && sampler->perf.ring &&
+        sampler->period >= process.settings.tick_ns) {
+        perf_close(&sampler->perf);
+        state->rests = true;
+    }
+}
+
+static void end_rest_if_idle(struct sampler *sampler)
+{
+    struct cputime_state *state = &sampler->cputime;
+    if (state->rests && !state->created_since_tick) {
+        state->rests = false;
+        state->samples_until_redraw = 0;
+        hand_over_after(sampler, 0);
+    }
+    state->created_since_tick = false;
 }
 
 static bool start(struct sampler *sampler)
@@ -223,6 +249,7 @@ static void poll_ticks(struct sampler *sampler, struct sample *sample)
         sample_charge_backlog(sample, sampler->metric, user_ns + system_ns);
     else
         spend_ticks(sampler, sample, user_ns, system_ns);
+    end_rest_if_idle(sampler);
 }
 
 static void poll(struct sampler *sampler, struct sample *sample)
@@ -261,7 +288,7 @@ static void abandon(struct sampler *sampler)
     (void)sampler;
 }
 
-const struct source cputime_source = {start, poll, pace, stop, abandon, NULL, hand_over_at_once};
+const struct source cputime_source = {start, poll, pace, stop, abandon, NULL, before_create};
 
 /* A young thread has too few samples to be held to its total. */
 static void read_elapsed(struct sampler *sampler, uint64_t *total)

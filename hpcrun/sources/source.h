@@ -33,6 +33,7 @@ struct source {
 
 struct cputime_state {
     int timer; /* or -1 */
+    bool rests, created_since_tick;
     bool tried_perf, handed_over;
     uint32_t samples_until_redraw, draws, thousandths; /* of the period, in the last draw */
     uint64_t asked_period_ns, perf_period_ns;

@@ -2,7 +2,9 @@
 /* Usage: mpi_waits CASE STEPS MICROSECONDS
  * In every step all ranks spend that long in `common`, and one is made late by `cause`. Prints the
  * true waiting in seconds, from a clock that all ranks share, so it holds on a busy machine too. */
+#define _GNU_SOURCE
 #include <mpi.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,8 +82,28 @@ static void reduce(MPI_Comm comm, unsigned members)
 }
 
 /* With more than two ranks, a chain. */
+/* Where cores are short, the cause keeps one to itself. Otherwise a rank that shared it would be
+ * late in its own right. */
+static void share_out_cpus(void)
+{
+    cpu_set_t all, first = {0};
+    if (sched_getaffinity(0, sizeof all, &all) < 0 || CPU_COUNT(&all) >= size ||
+        CPU_COUNT(&all) < 2)
+        return;
+    for (int cpu = 0; !CPU_COUNT(&first); cpu++)
+        if (CPU_ISSET(cpu, &all))
+            CPU_SET(cpu, &first);
+    CPU_XOR(&all, &all, &first);
+    sched_setaffinity(0, sizeof all, rank == 0 ? &first : &all);
+}
+
 static void late_sender(void)
 {
+    if (step == 0)
+        share_out_cpus();
+    /* For the same reason, the cause dwarfs the common work. */
+    for (int i = 0; rank == 0 && size > 2 && i < 4; i++)
+        cause();
     tag = step;
     compute(0);
     if (rank > 0)
