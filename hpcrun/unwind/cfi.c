@@ -47,6 +47,7 @@ static struct {
 static unw_addr_space_t address_space;
 static struct lock lock;
 static atomic_int forks_under_way;
+static _Atomic uint64_t fork_start_ns;
 static __thread bool this_thread_forks;
 
 static uint64_t mark(unsigned index)
@@ -196,6 +197,10 @@ enum cfi_result cfi_rule(struct rule *out, uint64_t *function_start, const struc
 {
     if (!address_space || !module->eh_frame_hdr.end)
         return CFI_NONE;
+    /* The fork may need a malloc lock that this thread holds, so all waits for it share one limit.
+     */
+    while (forks_under_way != this_thread_forks && monotonic_ns() - fork_start_ns < PATIENCE_NS)
+        sys_sleep_ns(100 * NS_PER_US);
     if (!lock_wait(&lock, PATIENCE_NS))
         return CFI_BUSY;
     struct machine machine = {.module = module, .pc = addr, .mark_count = REG_COUNT};
@@ -210,6 +215,7 @@ enum cfi_result cfi_rule(struct rule *out, uint64_t *function_start, const struc
 void cfi_before_fork(void)
 {
     this_thread_forks = true;
+    fork_start_ns = monotonic_ns();
     forks_under_way++;
     for (uint64_t start_ns = monotonic_ns();
          lock.held && monotonic_ns() - start_ns < LOCK_PATIENCE_NS;)
