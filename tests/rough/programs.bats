@@ -63,7 +63,8 @@ setup_file() {
 }
 
 @test "fork in a very large process" {
-    both 'exit 0' ./processes fork_large
+    # With this much system time, root's run names the kernel's frames once the profile has ended.
+    UNSEEN_MS=100 both 'exit 0' ./processes fork_large
     worked 'main;fork_large' 100
 }
 
