@@ -85,7 +85,8 @@ static void hand_over_after(struct sampler *sampler, uint64_t wait_ns)
     struct cputime_state *state = &sampler->cputime;
     state->tried_perf = true;
     open_perf(sampler, wait_ns + random_below(state, sampler->period) + MIN_FIRST_PERIOD_NS);
-    thread_count(sampler->thread, COUNT_THREADS_TICK_ONLY, !sampler->perf.ring);
+    if (!sampler->perf.ring) /* once, however many clocks the thread has */
+        sampler->thread->counts[COUNT_THREADS_TICK_ONLY] = 1;
 }
 
 /* On a shared core a thread can run for long between ticks, so where an event is cheap it waits for
