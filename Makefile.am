@@ -14,7 +14,7 @@ check_PROGRAMS =
 noinst_LIBRARIES =
 dist_man_MANS =
 CLEANFILES =
-EXTRA_DIST = autogen.sh CHANGELOG.md LICENSE
+EXTRA_DIST = autogen.sh CHANGELOG.md LICENSE README.md
 
 include lib/base/local.mk
 include api/local.mk
