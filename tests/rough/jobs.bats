@@ -103,10 +103,11 @@ END
     STABLE='rank 1 with|on signal 9' unharmed 'exit 137' mpirun -n 3 HPCRUN ./ranks lose_a_rank
     read_profile
     assert_equal "$(ranks)" '0 1 2'
-    assert_equal "$(query db "SELECT rank FROM quality JOIN process USING (upid)
-        WHERE quality.name = 'ended' AND value = 'unfinished'")" 1
+    # mpirun sends the others SIGTERM, and SIGKILL as soon as one has gone, so either may end them.
+    assert_equal "$(query db "SELECT value FROM quality JOIN process USING (upid)
+        WHERE quality.name = 'ended' AND rank = 1")" unfinished
     assert_between "$(milliseconds ';start_and_work;burn')" 240 540 'the ms of work that were kept'
-    report_opening | grep -iE 'rank 1\b'
+    report_opening | grep -E 'ranks? (0-)?1\b.*unfinished|ranks 0-2: unfinished'
 }
 
 @test "the report of a hung job groups its ranks by where they stood" {
