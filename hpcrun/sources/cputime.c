@@ -101,7 +101,7 @@ static void hand_over_at_once(struct sampler *sampler)
 
 /* An event costs its thread a timer at every context switch, and one that makes and joins short
  * threads does little else. So it rests its event meanwhile, if ticks can keep the rate. */
-static void before_create(struct sampler *sampler)
+static void prepare_to_create(struct sampler *sampler)
 {
     struct cputime_state *state = &sampler->cputime;
     state->created_since_tick = true;
@@ -289,7 +289,7 @@ static void abandon(struct sampler *sampler)
     (void)sampler;
 }
 
-const struct source cputime_source = {start, poll, pace, stop, abandon, NULL, before_create};
+const struct source cputime_source = {start, poll, pace, stop, abandon, NULL, prepare_to_create};
 
 /* A young thread has too few samples to be held to its total. */
 static void read_elapsed(struct sampler *sampler, uint64_t *total)
