@@ -25,7 +25,7 @@ END
 su user -c 'hpcrun -o preset -e PAPI_TOT_CYC@500009 ./three_to_one 20'
 su user -c 'hpcrun -o rate -e CPU_CYCLES@f2000 ./three_to_one 20'
 ./counter_papi >alone.cycles
-./counter_pacer hpcrun -o papi -e PAPI_TOT_CYC@200003 ./counter_papi >beside.cycles
+./counter_pacer hpcrun -o papi -e PAPI_TOT_CYC@1000003 ./counter_papi >beside.cycles
 ./counter_pacer hpcrun -o ipc -e ipc@500009 ./three_to_one 20
 ./counter_pacer hpcrun -o shared -c 2000003 -e 'cycles instructions r11 r8 PAPI_TOT_CYC' \
     -e 'PAPI_TOT_INS r1 r3 r4 r5' ./three_to_one 60

@@ -13,7 +13,7 @@ APART static void count_to(long end)
 
 APART static void work(void)
 {
-    count_to(20000000);
+    count_to(100000000);
     STAY();
 }
 
