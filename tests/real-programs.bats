@@ -34,7 +34,7 @@ spent() {
     grep -x Success=1 measured.stable
     assert_equal "$(ranks)" '0 1'
     enough_samples 1000
-    spent ';dgemm_kernel' 1
+    spent ';dgemm_kernel' 0.2 # its true share is 1 or 2%
 }
 
 @test "Quantum ESPRESSO" {

@@ -11,7 +11,7 @@
 #define REPEAT_FOR_A_WHILE(statement)                                                              \
     for (double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.2;                                   \
          seconds_on(CLOCK_THREAD_CPUTIME_ID) < end;)                                               \
-        for (int i = 0; i < 10000; i++)                                                            \
+        for (int i = 0; i < 2000; i++)                                                             \
     (statement)
 
 APART static void through_vdso(void)
