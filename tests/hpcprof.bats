@@ -192,6 +192,7 @@ refuses() {
     [[ $output != *missing\ from* ]]
     cmp whole/experiment.xml parts/experiment.xml
     mkdir node2
+    cp -r four/binaries four/topology node2 # as a node with a disk of its own would have
     mv "$(file_of_rank four 2)" node2
     hpcprof -o nodes node2 four
     diff -r whole nodes
