@@ -2,7 +2,6 @@
 noinst_LIBRARIES += hpcview/libview.a
 hpcview_libview_a_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
 hpcview_libview_a_SOURCES = \
-	hpcview/export.h hpcview/export_folded.c \
 	hpcview/findings/efficiency.c hpcview/findings/efficiency.h \
 	hpcview/findings/mpi.c hpcview/findings/mpi.h \
 	hpcview/report/efficiency.c \
@@ -46,6 +45,7 @@ hpcview_libview_a_SOURCES = \
 	hpcview/tree.c hpcview/tree.h
 
 include hpcview/data/local.mk
+include hpcview/export/local.mk
 
 view_libraries = hpcview/libview.a lib/database/libdatabase.a lib/measurement/libmeasurement.a \
 	lib/base/libbase.a

@@ -5,7 +5,7 @@
 
 #include "hpcview/data/data.h"
 #include "hpcview/diff/command.h"
-#include "hpcview/export.h"
+#include "hpcview/export/export.h"
 #include "hpcview/input.h"
 #include "hpcview/model/ratios.h"
 #include "hpcview/options.h"
@@ -22,19 +22,6 @@ static int finish_writing(FILE *out, const char *name, struct error *err)
     bool failed = ferror(out);
     failed |= fclose(out) != 0;
     return failed ? error_set(err, "cannot write to %s: %m", name) : 0;
-}
-
-static int run_export(const struct options *options, const struct profile *profile,
-                      struct error *err)
-{
-    static void (*const writers[])(FILE *, const struct profile *) = {
-        [EXPORT_FOLDED] = export_folded,
-    };
-    FILE *out = options->output ? fopen(options->output, "w") : stdout;
-    if (!out)
-        return error_set(err, "cannot create %s: %m", options->output);
-    writers[options->export](out, profile);
-    return options->output ? finish_writing(out, options->output, err) : 0;
 }
 
 static int run_query(const struct options *options, const struct database *db, struct error *err)
@@ -80,7 +67,7 @@ static int run_view(const struct options *options, const struct database *db, st
     else if (options->verb == VERB_DATA)
         rc = data_print(stdout, &profile, options->subject, err);
     else
-        rc = run_export(options, &profile, err);
+        rc = export_run(options->export, &profile, options->output, err);
     profile_free(&profile);
     ratios_free(&ratios);
     return rc;
@@ -147,8 +134,7 @@ static void name_next_command(const struct options *options)
         say("next, stacks for a flame graph: hpcview export %s --format folded -o stacks.txt",
             path);
     else
-        say("next, open the stacks in speedscope or flamegraph.pl, or read: hpcview report %s",
-            input);
+        say("next, open it %s, or read: hpcview report %s", options->export->reader, input);
     free(input);
     free(path);
 }

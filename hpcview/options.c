@@ -82,7 +82,6 @@ static const char *const verbs[] = {"report", "tree", "query", "export", "data",
 static const char *const views[] = {"top-down", "bottom-up", "flat", NULL};
 static const char *const orders[] = {"total", "self", NULL};
 static const char *const result_formats[] = {"table", "csv", "json", NULL};
-static const char *const export_formats[] = {"folded", NULL};
 static const char *const diff_formats[] = {"text", "markdown", "json", NULL};
 static const char *const scalings[] = {"strong", "weak", NULL};
 
@@ -218,6 +217,18 @@ static int parse_diff(struct diff_options *diff, const char *const *given, struc
     return parse_percent(&diff->threshold, given, OPTION_THRESHOLD, DBL_MAX, err);
 }
 
+static int parse_export(struct options *out, const char *const *given, struct error *err)
+{
+    const char *names[EXPORT_MAX_FORMATS + 1] = {0};
+    for (size_t i = 0; export_formats[i].name; i++)
+        names[i] = export_formats[i].name;
+    int format = choose(given, OPTION_FORMAT, names, -1, err);
+    if (format < 0)
+        return -1;
+    out->export = &export_formats[format];
+    return 0;
+}
+
 static int parse_values(struct options *out, const char *const *given, struct error *err)
 {
     for (int id = 0; id < OPTION_COUNT; id++)
@@ -238,7 +249,7 @@ static int parse_values(struct options *out, const char *const *given, struct er
     if (out->verb == VERB_QUERY)
         out->results = choice = choose(given, OPTION_FORMAT, result_formats, RESULTS_TABLE, err);
     if (out->verb == VERB_EXPORT)
-        out->export = choice = choose(given, OPTION_FORMAT, export_formats, -1, err);
+        return parse_export(out, given, err);
     return choice < 0 ? -1 : 0;
 }
 

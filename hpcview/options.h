@@ -3,6 +3,7 @@
 #pragma once
 
 #include "hpcview/diff/diff.h"
+#include "hpcview/export/export.h"
 #include "hpcview/model/selection.h"
 #include "hpcview/sql/results.h"
 #include "hpcview/tree.h"
@@ -15,10 +16,6 @@ enum verb {
     VERB_EXPORT,
     VERB_DATA,
     VERB_DIFF,
-};
-
-enum export_format {
-    EXPORT_FOLDED,
 };
 
 #define DIFF_MAX_RUNS 1000
@@ -42,7 +39,7 @@ struct options {
     const char *output;  /* NULL for standard output */
     const char *subject; /* of the data command, or NULL */
     enum results_format results;
-    enum export_format export;
+    const struct export_format *export;
     struct tree_options tree;
     struct diff_options diff;
     struct selection_request selection;

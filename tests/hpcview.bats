@@ -98,7 +98,7 @@ refuses() {
     refuses 'name a database'
     refuses 'No such file' report absent
     refuses 'give --format folded' export "$db"
-    refuses 'cannot create' export "$db" --format folded -o absent/file
+    refuses 'cannot write absent/file' export "$db" --format folded -o absent/file
     refuses 'no such column: nme' query "$db" 'SELECT nme FROM context'
     refuses 'put the SQL in quotes' query "$db" SELECT 1
     refuses 'can only read' query "$db" "ATTACH 'other' AS other"
@@ -115,7 +115,7 @@ refuses() {
 @test "a failed write is an error" {
     run -2 bash -c 'hpcview report "$1" >/dev/full' - "$db"
     assert_contains "$output" 'cannot write to standard output: No space left'
-    refuses 'cannot write to /dev/full' export "$db" --format folded -o /dev/full
+    refuses 'cannot write /dev/full' export "$db" --format folded -o /dev/full
 }
 
 @test "--help and --version answer on standard output" {

@@ -22,7 +22,8 @@ int new_file_open(struct new_file *out, const char *path, struct error *err)
     struct stat status;
     char *linked = realpath(path, NULL); /* a link stays one */
     *out = (struct new_file){.path = linked ? linked : alloc_text(path)};
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
         out->stream = fopen(path, "we");
     } else {
         uint64_t unique = 0; /* a pid is not, on a file system that hosts share */
@@ -32,6 +33,8 @@ int new_file_open(struct new_file *out, const char *path, struct error *err)
             alloc_format("%.*s.plumbline-%016" PRIx64, (int)(path_base(out->path) - out->path),
                          out->path, unique);
         out->stream = fopen(out->temporary_path, "wxe");
+        if (out->stream && exists) /* a private file stays private */
+            fchmod(fileno(out->stream), status.st_mode & ACCESSPERMS);
     }
     if (out->stream)
         return 0;
@@ -51,4 +54,12 @@ int new_file_commit(struct new_file *file, struct error *err)
         unlink(file->temporary_path);
     release(file);
     return rc;
+}
+
+void new_file_discard(struct new_file *file)
+{
+    fclose(file->stream);
+    if (file->temporary_path)
+        unlink(file->temporary_path);
+    release(file);
 }

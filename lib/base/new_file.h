@@ -18,3 +18,6 @@ int new_file_open(struct new_file *out, const char *path, struct error *err);
 
 /* Closes it. If any write failed, nothing is left and the old file stands. */
 int new_file_commit(struct new_file *file, struct error *err);
+
+/* Closes it, and the old file stands. */
+void new_file_discard(struct new_file *file);

@@ -58,6 +58,18 @@ static bool belongs_in_database(const char *name)
     return false;
 }
 
+bool staging_is_part_of_database(const char *real_path)
+{
+    char *folder = alloc_text(real_path);
+    bool is_part = false;
+    for (char *slash; !is_part && (slash = strrchr(folder, '/'));) {
+        *slash = '\0';
+        is_part = belongs_in_database(slash + 1) && is_database(folder);
+    }
+    free(folder);
+    return is_part;
+}
+
 static int check_holds_nothing_else(const char *path, struct error *err)
 {
     DIR *directory = opendir(path);

@@ -31,3 +31,7 @@ void staging_discard(void);
 /* The same, for a thread that is about to end the process: others that call here then wait for
  * good, instead of failing with an error of their own. */
 void staging_abandon(void);
+
+/* Whether a path with no links in it is one of the files of some database, a source's copy
+ * included. */
+bool staging_is_part_of_database(const char *real_path);

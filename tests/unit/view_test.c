@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "hpcview/export.h"
+#include "hpcview/export/export.h"
 #include "hpcview/label.h"
 #include "hpcview/tree.h"
 
@@ -187,7 +187,7 @@ static char *print(struct fixture *fixture, const struct tree_options *options)
     if (options)
         tree_print(out, &profile, options);
     else
-        export_folded(out, &profile);
+        assert_int_equal(export_folded(out, &profile, &(struct error){0}), 0);
     fclose(out);
     profile_free(&profile);
     fixture_free(fixture);

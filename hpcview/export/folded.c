@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "hpcview/export.h"
+#include "hpcview/export/export.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,8 +26,9 @@ static void clean_names(const struct database *db, stack_tree *tree, struct strt
     free(cleaned);
 }
 
-void export_folded(FILE *out, const struct profile *profile)
+int export_folded(FILE *out, const struct profile *profile, struct error *err)
 {
+    (void)err;
     double seconds_per_unit = profile_seconds_per_unit(profile);
     double scale = seconds_per_unit ? seconds_per_unit * 1e6 : 1;
     stack_tree tree = stacks_merge(profile);
@@ -55,4 +56,5 @@ void export_folded(FILE *out, const struct profile *profile)
     vec_free(&path);
     strtab_free(&names);
     vec_free(&tree);
+    return 0;
 }

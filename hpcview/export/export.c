@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/export/export.h"
+
+#include <fnmatch.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "lib/base/new_file.h"
+#include "lib/database/staging.h"
+#include "lib/measurement/format.h"
+
+const struct export_format export_formats[] = {
+    {"folded", export_folded, false, "with flamegraph.pl or speedscope"},
+    {0},
+};
+
+_Static_assert(COUNT_OF(export_formats) <= EXPORT_MAX_FORMATS + 1, "raise EXPORT_MAX_FORMATS");
+
+static char *volatile unfinished_path;
+
+static void remove_unfinished(void)
+{
+    const char *path = unfinished_path;
+    if (path)
+        unlink(path);
+}
+
+static void end_by_signal(int number)
+{
+    remove_unfinished();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void guard_unfinished(const char *path)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
+    unfinished_path = alloc_text(path);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (signal(numbers[i], end_by_signal) == SIG_IGN) /* nohup */
+            signal(numbers[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);  /* it becomes a failed write */
+    atexit(remove_unfinished); /* running out of memory exits */
+}
+
+static int check_is_no_input(const char *path, struct error *err)
+{
+    char *real = realpath(path, NULL);
+    bool is_input = real && (staging_is_part_of_database(real) ||
+                             fnmatch("*" MEASUREMENT_SUFFIX, real, 0) == 0);
+    free(real);
+    if (is_input)
+        return error_set(
+            err, "%s is part of a profile, so it is not replaced; give -o another name", path);
+    return 0;
+}
+
+static int write_stream(FILE *out, const struct export_format *format,
+                        const struct profile *profile, struct error *err)
+{
+    if (format->is_binary && isatty(fileno(out)))
+        return error_set(err, "the format %s is binary, and no use on a terminal; give -o FILE",
+                         format->name);
+    return format->write(out, profile, err);
+}
+
+int export_run(const struct export_format *format, const struct profile *profile, const char *path,
+               struct error *err)
+{
+    if (!path)
+        return write_stream(stdout, format, profile, err);
+    struct new_file file;
+    if (check_is_no_input(path, err) < 0 || new_file_open(&file, path, err) < 0)
+        return -1;
+    if (file.temporary_path)
+        guard_unfinished(file.temporary_path);
+    if (write_stream(file.stream, format, profile, err) == 0)
+        return new_file_commit(&file, err);
+    new_file_discard(&file);
+    return -1;
+}
