@@ -12,6 +12,7 @@ ARFLAGS = cr
 bin_PROGRAMS =
 check_PROGRAMS =
 noinst_LIBRARIES =
+noinst_PROGRAMS =
 dist_man_MANS =
 CLEANFILES =
 EXTRA_DIST = autogen.sh CHANGELOG.md LICENSE README.md
@@ -38,6 +39,7 @@ include hpcstruct/local.mk
 include hpcprof/local.mk
 include hpcprof/mpi/local.mk
 include hpcview/local.mk
+include bench/database/local.mk
 endif
 
 include tests/local.mk

@@ -30,12 +30,17 @@ char *alloc_text(const char *text)
     return checked(strdup(text));
 }
 
-char *alloc_format(const char *format, ...)
+char *alloc_vformat(const char *format, va_list args)
 {
     char *text;
+    return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *alloc_format(const char *format, ...)
+{
     va_list args;
     va_start(args, format);
-    int length = vasprintf(&text, format, args);
+    char *text = alloc_vformat(format, args);
     va_end(args);
-    return checked(length < 0 ? NULL : text);
+    return text;
 }

@@ -3,6 +3,7 @@
  * Not for the runtime. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -14,6 +15,8 @@ __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *alloc_resize(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) char *alloc_text(const char *text);
 __attribute__((returns_nonnull)) char *alloc_format(const char *format, ...) PRINTF_LIKE(1);
+__attribute__((returns_nonnull, format(printf, 1, 0))) char *alloc_vformat(const char *format,
+                                                                           va_list args);
 
 /* A growing array; all zeros is an empty one. Growth moves `at`. */
 #define VEC(type)                                                                                  \

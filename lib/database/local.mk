@@ -5,6 +5,7 @@ lib_database_libdatabase_a_SOURCES = \
 	lib/database/data_tables.h \
 	lib/database/database.h \
 	lib/database/derived.c lib/database/derived.h \
+	lib/database/draft.c lib/database/draft.h \
 	lib/database/format.h \
 	lib/database/grid.c lib/database/grid.h \
 	lib/database/hpctrace.c lib/database/hpctrace.h \

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "lib/database/draft.h"
+
+#include <stdarg.h>
+
+uint32_t draft_format(struct draft *draft, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = alloc_vformat(format, args);
+    va_end(args);
+    uint32_t offset = draft_text(draft, text);
+    free(text);
+    return offset;
+}
+
+void draft_add_table(struct draft *draft, enum table_id id, const union db_cell *cells,
+                     size_t count)
+{
+    char kinds[TABLE_MAX_WIDTH];
+    struct db_table table = {.name = draft_text(draft, table_schemas[id].name),
+                             .first_cell = draft->cells.count,
+                             .row_count = count / table_kinds(kinds, table_schemas[id].columns)};
+    table.columns = draft_text(draft, table_schemas[id].columns);
+    vec_push(&draft->tables, table);
+    for (size_t i = 0; i < count; i++)
+        vec_push(&draft->cells, cells[i]);
+}
+
+struct database draft_as_database(const struct draft *draft)
+{
+#define VIEW(type, field) .field = {draft->field.at, draft->field.count},
+    return (struct database){.title = draft->title,
+                             .run_id = draft->run_id,
+                             .world_size = draft->world_size,
+                             .strings = {draft->strings.bytes.at, draft->strings.bytes.count},
+                             .timeline_records[TIMELINE_SAMPLES] = draft->samples.at,
+                             DRAFT_ARRAYS(VIEW)};
+#undef VIEW
+}
+
+void draft_free(struct draft *draft)
+{
+    strtab_free(&draft->strings);
+    vec_free(&draft->samples);
+#define FREE(type, field) vec_free(&draft->field);
+    DRAFT_ARRAYS(FREE)
+#undef FREE
+}
