@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_JOBS 1024
+#include "lib/base/arguments.h"
 
 static const char help[] =
     "Usage: hpcprof [OPTION]... MEASUREMENTS...\n"
@@ -82,31 +82,19 @@ static const struct option long_options[] = {
     {"debug", optional_argument, NULL, 'v'},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'V'},
-    /* HPCToolkit's, which ask for what we do anyway. */
+    /* HPCToolkit's, which ask for what we do anyway, or concern its internals. */
     {"remove-redundancy", no_argument, NULL, OPTION_IGNORED},
     {"struct-id", no_argument, NULL, OPTION_IGNORED},
     {"force-metric", no_argument, NULL, OPTION_IGNORED},
     {"dwarf-max-size", required_argument, NULL, OPTION_IGNORED},
+    {"normalize", required_argument, NULL, 'N'},
+    {"agent-cilk", no_argument, NULL, OPTION_IGNORED},
+    {"agent-mpi", no_argument, NULL, OPTION_IGNORED},
+    {"agent-pthread", no_argument, NULL, OPTION_IGNORED},
+    {"foreign", no_argument, NULL, OPTION_IGNORED},
+    {"valgrind-unclean", no_argument, NULL, OPTION_IGNORED},
     {0},
 };
-
-static int parse_jobs(int *jobs, const char *text, struct error *err)
-{
-    char *end;
-    long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > MAX_JOBS)
-        return error_set(err, "-j takes a number from 1 to %d, not '%s'", MAX_JOBS, text);
-    *jobs = (int)count;
-    return 0;
-}
-
-static int parse_metric_db(bool *wanted, const char *text, struct error *err)
-{
-    *wanted = strcasecmp(text, "yes") == 0;
-    if (!*wanted && strcasecmp(text, "no") != 0)
-        return error_set(err, "--metric-db takes yes or no, not '%s'", text);
-    return 0;
-}
 
 static int parse_statistic(unsigned *statistics, const char *word, struct error *err)
 {
@@ -175,7 +163,7 @@ static int take_option(struct options *out, int option, const char *value, struc
         add_word(&out->formulas, value);
         return 0;
     case OPTION_METRIC_DB:
-        return parse_metric_db(&out->database.metric_db, value, err);
+        return argument_yes_or_no(&out->database.metric_db, "--metric-db", value, err);
     case OPTION_NO_THREAD_LOCAL:
         out->database.metric_db = false;
         return 0;
@@ -198,7 +186,7 @@ static int take_option(struct options *out, int option, const char *value, struc
         return error_set(err, "--format is not supported: the database is always experiment.xml, "
                               "which hpcviewer opens too, and never meta.db");
     case 'j':
-        return parse_jobs(&out->jobs, value, err);
+        return argument_jobs(&out->jobs, value, err);
     case 'q':
     case 'v':
         out->verbosity += option == 'v' ? 1 : -1;
@@ -209,6 +197,8 @@ static int take_option(struct options *out, int option, const char *value, struc
     case 'V':
         puts("hpcprof (" PACKAGE_NAME ") " PACKAGE_VERSION);
         return 1;
+    case '0' ... '9': /* the level in -v2 */
+    case 'N':
     case OPTION_IGNORED:
         return 0;
     default: /* getopt_long has named the fault */
@@ -219,8 +209,10 @@ static int take_option(struct options *out, int option, const char *value, struc
 int options_parse(struct options *out, int argc, char **argv, struct error *err)
 {
     *out = (struct options){.jobs = omp_get_num_procs()};
-    static const char short_options[] = "o:O:n:I:R:S:M:Qf:j:qvhV";
+    static const char short_options[] = "o:O:n:I:R:S:M:N:Qf:j:qvhV0123456789";
     for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;) {
+        if (option == 'v' && !argument_is_verbose(argc, argv))
+            continue;
         int rc = take_option(out, option, optarg ?: "", err);
         if (rc != 0)
             return rc;

@@ -11,6 +11,7 @@ hpcrun_hpcrun_SOURCES = \
 	hpcrun/launcher/catalog.h \
 	hpcrun/launcher/events.c hpcrun/launcher/events.h \
 	hpcrun/launcher/generic.c hpcrun/launcher/generic.h \
+	hpcrun/launcher/hpctoolkit.c hpcrun/launcher/hpctoolkit.h \
 	hpcrun/launcher/job.c hpcrun/launcher/job.h \
 	hpcrun/launcher/listing.c hpcrun/launcher/listing.h \
 	hpcrun/launcher/machine.c hpcrun/launcher/machine.h \
@@ -21,10 +22,12 @@ hpcrun_hpcrun_SOURCES = \
 	hpcrun/runtime/descriptor.c \
 	hpcrun/launcher/refusal.c hpcrun/launcher/refusal.h \
 	hpcrun/launcher/sets.c hpcrun/launcher/sets.h \
+	hpcrun/launcher/subset.c hpcrun/launcher/subset.h \
 	hpcrun/launcher/translate.c hpcrun/launcher/translate.h \
 	hpcrun/settings.c hpcrun/settings.h \
 	hpcrun/sources/estimate.c \
-	lib/base/alloc.c lib/base/duration.c lib/base/error.c lib/base/files.c lib/base/text.c
+	lib/base/alloc.c lib/base/duration.c lib/base/error.c lib/base/files.c \
+	lib/base/number_list.c lib/base/text.c
 
 if AARCH64
 ARCH_SOURCES = hpcrun/arch/aarch64.c hpcrun/arch/aarch64.h hpcrun/arch/decode_aarch64.c \

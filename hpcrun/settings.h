@@ -18,6 +18,7 @@
 #define MAX_EVENTS 16
 #define MAX_TERMS 16    /* of one event */
 #define MAX_COUNTERS 48 /* terms of all events */
+#define MAX_IGNORED_THREADS 256
 
 enum source_kind {
     SOURCE_CPUTIME,
@@ -112,6 +113,9 @@ struct settings {
     struct memory_settings memory;
     struct statistics_settings statistics;
     bool io;
+    bool omp_serial_only;
+    uint16_t max_depth;                               /* of a sample's stack; 0 for the limit */
+    uint8_t ignored_threads[MAX_IGNORED_THREADS / 8]; /* a bit for each thread's number */
     uint32_t event_count;
     struct event events[MAX_EVENTS];
 };

@@ -72,7 +72,7 @@ static int list_binaries(struct binaries *out, const struct options *options, st
         return -1;
     for (size_t i = 0; i < runs.unreadable.count; i++)
         say("warning: %s", runs.unreadable.at[i]);
-    for (size_t i = 0; i < runs.runs.count && !options->skip_binaries; i++) {
+    for (size_t i = 0; i < runs.runs.count && options->wants_binaries; i++) {
         const struct run *run = &runs.runs.at[i];
 #pragma omp parallel for num_threads(options->jobs) schedule(dynamic)
         for (size_t k = 0; k < run->processes.count; k++)

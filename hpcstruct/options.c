@@ -4,14 +4,11 @@
 #include <getopt.h>
 #include <omp.h>
 #include <string.h>
-#include <strings.h>
 
 #include "hpcstruct/structure.h"
+#include "lib/base/arguments.h"
 
-enum {
-    MAX_JOBS = 1024,
-    MAX_DEFAULT_JOBS = 16
-};
+#define MAX_DEFAULT_JOBS 16
 
 enum {
     IGNORED = 256,
@@ -67,35 +64,6 @@ static const struct option long_options[] = {
     {0},
 };
 
-static int parse_jobs(int *out, const char *text, struct error *err)
-{
-    char *end;
-    long jobs = strtol(text, &end, 10);
-    if (*end || jobs < 1 || jobs > MAX_JOBS)
-        return error_set(err, "-j takes a number of threads from 1 to %d, not '%s'", MAX_JOBS,
-                         text);
-    *out = jobs;
-    return 0;
-}
-
-static int parse_no(bool *is_no, const char *text, struct error *err)
-{
-    *is_no = strcasecmp(text, "no") == 0;
-    if (!*is_no && strcasecmp(text, "yes") != 0)
-        return error_set(err, "--cpu, --gpu and --gpucfg take yes or no, not '%s'", text);
-    return 0;
-}
-
-/* The level may be the next word, if that is a number and the operand is still to come. */
-static bool parse_level(int argc, char **argv)
-{
-    const char *level = optarg;
-    if (!level && optind < argc && argc > 3 && *argv[optind] &&
-        !argv[optind][strspn(argv[optind], "0123456789")])
-        level = argv[optind++];
-    return !level || strcmp(level, "0") != 0;
-}
-
 struct cache_choice {
     const char *directory;
     bool none;
@@ -109,7 +77,7 @@ static int parse_option(struct options *out, struct cache_choice *cache, int opt
         out->output = optarg;
         return *optarg ? 0 : error_set(err, "-o needs the name of a file");
     case 'j':
-        return parse_jobs(&out->jobs, optarg, err);
+        return argument_jobs(&out->jobs, optarg, err);
     case 'c':
         cache->directory = optarg;
         return *optarg ? 0 : error_set(err, "--cache needs the name of a directory");
@@ -117,9 +85,9 @@ static int parse_option(struct options *out, struct cache_choice *cache, int opt
         cache->none = true;
         return 0;
     case CPU:
-        return parse_no(&out->skip_binaries, optarg, err);
+        return argument_yes_or_no(&out->wants_binaries, "--cpu", optarg, err);
     case GPU:
-        return parse_no(&(bool){false}, optarg, err);
+        return argument_yes_or_no(&(bool){false}, "--gpu or --gpucfg", optarg, err);
     case PRETTY_PRINT:
         out->indent = true;
         return 0;
@@ -128,7 +96,7 @@ static int parse_option(struct options *out, struct cache_choice *cache, int opt
         return 0;
     case 'v':
     case DEBUG:
-        out->verbose = parse_level(argc, argv);
+        out->verbose = argument_is_verbose(argc, argv);
         return 0;
     case 'h':
     case 'V':
@@ -151,7 +119,8 @@ int options_parse(struct options *out, int argc, char **argv, struct error *err)
 {
     int cores = omp_get_num_procs();
     struct cache_choice cache = {0};
-    *out = (struct options){.jobs = cores < MAX_DEFAULT_JOBS ? cores : MAX_DEFAULT_JOBS};
+    *out = (struct options){.jobs = cores < MAX_DEFAULT_JOBS ? cores : MAX_DEFAULT_JOBS,
+                            .wants_binaries = true};
     for (int option;
          (option = getopt_long(argc, argv, ":o:j:c:s:v::hVM:I:R:", long_options, NULL)) >= 0;)
         if (parse_option(out, &cache, option, argc, argv, err) < 0)

@@ -11,7 +11,7 @@ struct options {
     const char *output; /* NULL for the default */
     char *cache_dir;    /* NULL for no cache; the caller frees it */
     int jobs;
-    bool skip_binaries; /* --cpu no */
+    bool wants_binaries; /* --cpu */
     bool indent, verbose, timed;
 };
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "hpcrun/launcher/hpctoolkit.h"
 #include "hpcrun/launcher/listing.h"
 #include "hpcrun/launcher/machine.h"
 #include "hpcrun/launcher/memory.h"
@@ -192,6 +193,27 @@ static bool counts_in_kernel(const struct event *event)
     return event->term_count && event->terms[event->term_count - 1].in_kernel;
 }
 
+static int add_by_name(struct settings *settings, const char *name, struct request request,
+                       struct error *err)
+{
+    const char *refusal = hpctoolkit_event_refusal(name);
+    if (refusal)
+        return error_set(err, "HPCToolkit's event %s is not supported: %s", name, refusal);
+    /* Every run measures OpenMP's waits, and NONE asks for nothing. */
+    if (strcasecmp(name, "OMP_IDLE") == 0 || strcasecmp(name, "OMP_MUTEX") == 0 ||
+        strcasecmp(name, "NONE") == 0)
+        return 0;
+    if (strcasecmp(name, "WALLCLOCK") == 0) /* what it meant in HPCToolkit, despite the name */
+        return add_event(settings, "CPUTIME", request, err);
+    if (strcasecmp(name, IO_EVENT) == 0)
+        return add_io(settings, request.period, err);
+    if (memory_is_event(name))
+        return memory_add_event(&settings->memory, name, request.period, err);
+    if (strcasecmp(name, PTHREAD_WAIT_EVENT) == 0)
+        return add_pthread_wait(settings, request, err);
+    return (sets_find(name) ? add_set : add_event)(settings, name, request, err);
+}
+
 int events_add(struct settings *settings, const char *list, const char *default_period,
                struct error *err)
 {
@@ -201,15 +223,8 @@ int events_add(struct settings *settings, const char *list, const char *default_
         char *at = strrchr(name, '@');
         if (at)
             *at = '\0';
-        struct request request = {at ? at + 1 : NULL, default_period, false};
-        if (strcasecmp(name, IO_EVENT) == 0)
-            rc = add_io(settings, request.period, err);
-        else if (memory_is_event(name))
-            rc = memory_add_event(&settings->memory, name, request.period, err);
-        else if (strcasecmp(name, PTHREAD_WAIT_EVENT) == 0)
-            rc = add_pthread_wait(settings, request, err);
-        else
-            rc = (sets_find(name) ? add_set : add_event)(settings, name, request, err);
+        rc = add_by_name(settings, name,
+                         (struct request){at ? at + 1 : NULL, default_period, false}, err);
     }
     free(copy);
     /* The signals of CPU time's ticks are what finds the calls that enter the kernel. */

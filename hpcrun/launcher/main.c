@@ -101,15 +101,30 @@ static void pass_settings(struct settings *settings, const char *directory)
     setenv(DIRECTORY_VARIABLE, directory, 1);
 }
 
-static void announce(const char *directory, const char *why_no_first_touch)
+static void announce(const char *directory, bool is_left_out, const char *why_no_first_touch)
 {
     if (environment_rank() > 0)
         return;
     char *word = text_shell_word(directory);
-    say("measuring%s%s; afterwards, run: hpcview report %s",
+    say("measuring%s%s%s; afterwards, run: hpcview report %s",
+        is_left_out ? " only some processes, and not this one" : "",
         why_no_first_touch ? " allocations, but first touch needs perf's page-fault events: " : "",
         why_no_first_touch ?: "", word);
     free(word);
+}
+
+__attribute__((noreturn)) static void become(const struct program *program,
+                                             const struct options *options)
+{
+    /* The alarm outlives exec, and the runtime writes the profile as at any fatal signal. */
+    if (options->timeout_ns)
+        alarm((unsigned)((options->timeout_ns + NS_PER_S - 1) / NS_PER_S));
+    execvp(program->path, options->command);
+    int status = errno == ENOENT ? 127 : 126;
+    struct error err;
+    error_set(&err, "cannot run %s: %m%s", program->path,
+              status == 127 ? "; its interpreter is missing" : "");
+    fail(status, &err);
 }
 
 __attribute__((noreturn)) static void measure(const struct options *options,
@@ -122,25 +137,24 @@ __attribute__((noreturn)) static void measure(const struct options *options,
         fail(status, &err);
     if (events_check(settings, &err) < 0)
         fail(EXIT_REFUSED, &err);
+    const char *directory = options->directory ?: job_default_directory(program.path);
+    if (options->is_left_out) {
+        announce(directory, true, NULL);
+        become(&program, options);
+    }
     const char *why_no_first_touch = memory_prepare(settings);
     if (preload_runtime(settings, &err) < 0)
         fail(EXIT_REFUSED, &err);
-    const char *directory = options->directory ?: job_default_directory(program.path);
     const char *absolute = job_prepare_directory(directory, &err);
     if (!absolute)
         fail(EXIT_NO_DIRECTORY, &err);
     if (program.uses_asan) /* which otherwise refuses to come after a preloaded library */
         put_in_front("ASAN_OPTIONS", "verify_asan_link_order=0");
-    announce(directory, why_no_first_touch);
+    announce(directory, false, why_no_first_touch);
     job_identify(settings);
     topology_record(absolute, settings->job_key);
     pass_settings(settings, absolute);
-
-    execvp(program.path, options->command);
-    status = errno == ENOENT ? 127 : 126;
-    error_set(&err, "cannot run %s: %m%s", program.path,
-              status == 127 ? "; its interpreter is missing" : "");
-    fail(status, &err);
+    become(&program, options);
 }
 
 int main(int argc, char **argv)

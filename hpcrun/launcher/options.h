@@ -17,6 +17,8 @@ struct options {
     enum action action;
     const char *directory; /* or NULL */
     char **command;
+    bool is_left_out;    /* the user asked for some processes, and this is not one */
+    uint64_t timeout_ns; /* after which the program is ended; 0 for never */
 };
 
 /* Also fills in the events and switches of `settings`. */

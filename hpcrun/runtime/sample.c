@@ -19,7 +19,7 @@ size_t sample_unwind_as_is(struct thread *thread, struct unwind *job,
 {
     job->retain_recursion = process.settings.retain_recursion;
     job->frames = job->is_foreign ? job->frames : thread->frames;
-    job->max_depth = UNWIND_MAX_FRAMES;
+    job->max_depth = job->max_depth ?: UNWIND_MAX_FRAMES;
     unwind(job, registers);
     bool whole = job->end == UNWIND_COMPLETE;
     job->frames[job->depth] = frame_make(0, whole ? thread->root : PLACEHOLDER_PARTIAL);
@@ -36,6 +36,7 @@ static uint32_t find_node(struct thread *thread, struct unwind *job, const ucont
 {
     struct registers registers;
     arch_registers_of(&registers, &context->uc_mcontext);
+    job->max_depth = process.settings.max_depth;
     size_t depth = sample_unwind(thread, job, &registers);
     uint32_t node = cct_insert(&thread->tree, 0, thread->frames, depth);
     atomic_store_explicit(&thread->last_node, node, memory_order_release);
@@ -72,10 +73,26 @@ static void charge_stopped(struct thread *thread, uint32_t metric, uint64_t valu
     cct_charge(tree, cct_child(tree, 0, frame_make(0, PLACEHOLDER_STOPPED)), metric, 1, value);
 }
 
+static bool is_left_out(const struct thread *thread)
+{
+    const struct settings *settings = &process.settings;
+    uint32_t number = thread->record.number;
+    if (number < MAX_IGNORED_THREADS && settings->ignored_threads[number / 8] >> number % 8 & 1)
+        return true;
+    return settings->omp_serial_only && (thread->openmp.now.depth || thread->openmp.now.team);
+}
+
+bool sample_is_wanted(const struct thread *thread, uint64_t time_ns)
+{
+    return measuring_is_on_at(time_ns) && !is_left_out(thread);
+}
+
 static bool charge_if_stopped(struct thread *thread, uint64_t time_ns, uint32_t metric,
                               uint64_t value)
 {
-    bool is_on = measuring_is_on_at(time_ns);
+    bool is_on = sample_is_wanted(thread, time_ns);
+    if (!is_on && is_left_out(thread))
+        thread_count(thread, COUNT_LEFT_OUT, 1);
     if (is_on)
         thread->samplers[metric].stopped_cpu_ns = 0;
     else

@@ -24,6 +24,10 @@ struct sample {
 
 void sample_handle(const siginfo_t *info, const ucontext_t *context);
 
+/* Whether measuring is on, and the user has not left out this thread or the region that it is in.
+ */
+bool sample_is_wanted(const struct thread *thread, uint64_t time_ns);
+
 /* Outside the guard: sets `node`, if that has not been done. */
 void sample_locate(struct sample *sample);
 
@@ -40,7 +44,7 @@ void sample_charge_backlog(struct sample *sample, uint32_t metric, uint64_t valu
 void sample_book_deferred(struct thread *thread);
 
 /* Fills `thread->frames`, root included, and returns their number. The caller sets `job->stack`.
- * A job that `is_foreign` brings its own room for frames. */
+ * A job that `is_foreign` brings its own room for frames. A `max_depth` of 0 means the limit. */
 size_t sample_unwind(struct thread *thread, struct unwind *job, const struct registers *registers);
 
 /* The same, but OpenMP's frames stay, and a worker's path does not lead to its region. */

@@ -63,7 +63,7 @@ static void charge_partial(struct sampler *sampler, const struct logged *logged)
 {
     struct cct *tree = &sampler->thread->tree;
     const struct module *module = module_find(logged->entry.pc);
-    enum placeholder root = !measuring_is_on()                         ? PLACEHOLDER_STOPPED
+    enum placeholder root = !sample_is_wanted(sampler->thread, monotonic_ns()) ? PLACEHOLDER_STOPPED
                             : module && module->kind == MODULE_RUNTIME ? PLACEHOLDER_OVERHEAD
                                                                        : PLACEHOLDER_PARTIAL;
     uint32_t node = cct_child(tree, 0, frame_make(0, root));

@@ -5,7 +5,6 @@
 #include "hpcrun/wall/wall.h"
 
 #include "hpcrun/runtime/flush.h"
-#include "hpcrun/runtime/measuring.h"
 #include "hpcrun/runtime/part.h"
 #include "hpcrun/runtime/proc.h"
 #include "hpcrun/runtime/process.h"
@@ -60,7 +59,10 @@ static void look_at_stack(struct visit *visit)
     struct registers registers;
     if (!frames || !read_registers(&registers, thread))
         return;
-    visit->stack = (struct unwind){.stack = thread->stack, .is_foreign = true, .frames = frames};
+    visit->stack = (struct unwind){.stack = thread->stack,
+                                   .is_foreign = true,
+                                   .frames = frames,
+                                   .max_depth = process.settings.max_depth};
     visit->stack.depth = sample_unwind(thread, &visit->stack, &registers);
     if (cpu_time(thread) != visit->cpu_ns) /* it woke, and the stack changed under us */
         visit->stack.depth = 0;
@@ -148,7 +150,7 @@ static void visit_watched(struct thread *thread, uint64_t periods)
     struct visit visit = {thread, .now_ns = monotonic_ns(), .cpu_ns = cpu_time(thread)};
     if (!visit.cpu_ns) /* it left by a system call of its own */
         return;
-    visit.is_measuring = measuring_is_on_at(visit.now_ns);
+    visit.is_measuring = sample_is_wanted(thread, visit.now_ns);
     int64_t off_ns = (int64_t)(visit.now_ns - state->seen_ns - (visit.cpu_ns - state->cpu_ns));
     bool has_stayed = state->blocked_node && visit.cpu_ns == state->cpu_ns;
     state->unbooked_ns += off_ns;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/model/selection_request.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "lib/base/duration.h"
 #include "lib/base/intern.h"
+#include "lib/base/number_list.h"
 
 #define MAX_NAMES_SAID 8
 
@@ -14,37 +14,10 @@ bool selection_is_requested(const struct selection_request *request)
     return request->from || request->to || request->ranks || request->threads || request->interval;
 }
 
-static bool read_number(const char **text, long *number)
-{
-    *text += strspn(*text, " ");
-    if (!isdigit((unsigned char)**text))
-        return false;
-    char *end;
-    *number = strtol(*text, &end, 10);
-    *text = end + strspn(end, " ");
-    return true;
-}
-
-/* Whether a list such as "0-3,8" holds the number: 1 or 0, or -1 if it is no such list. */
-static int list_holds(const char *list, long number)
-{
-    bool holds = false;
-    do {
-        long first, last;
-        if (!read_number(&list, &first))
-            return -1;
-        last = first;
-        if (*list == '-' && (list++, !read_number(&list, &last) || last < first))
-            return -1;
-        holds |= number >= first && number <= last;
-    } while (*list == ',' && list++);
-    return *list ? -1 : holds;
-}
-
 static int check_list(const char *option, const char *list, struct error *err)
 {
-    if (list && list_holds(list, 0) < 0)
-        return error_set(err, "--%s takes numbers such as 2 or 0-3,8, not '%s'", option, list);
+    if (list && number_list_holds(list, 0) < 0)
+        return error_set(err, "--%s takes " NUMBER_LIST_EXAMPLES ", not '%s'", option, list);
     return 0;
 }
 
@@ -61,11 +34,12 @@ static int choose_threads(struct selection *selection, const struct selection_re
     uint32_t highest = 0;
     for (size_t i = 0; i < db->threads.count; i++) {
         const struct db_thread *thread = &db->threads.at[i];
-        if (request->ranks && !list_holds(request->ranks, db->processes.at[thread->process].rank))
+        if (request->ranks &&
+            !number_list_holds(request->ranks, db->processes.at[thread->process].rank))
             continue;
         any_rank = true;
         highest = thread->number > highest ? thread->number : highest;
-        if (!request->threads || list_holds(request->threads, thread->number))
+        if (!request->threads || number_list_holds(request->threads, thread->number))
             any_thread = selection->has_thread[i] = selection->has_process[thread->process] = true;
     }
     if (request->ranks && !any_rank)

@@ -42,7 +42,8 @@ static void print_samples(const struct report *report)
         print_line(report, "Every call was counted, not sampled.");
         return;
     }
-    bool covers_all = !report->db->selection && !health_sum(report->db, "stopped_ns");
+    bool covers_all = !report->db->selection && !health_sum(report->db, "stopped_ns") &&
+                      !health_sum(report->db, "left_out");
     if (metric_is_wall_time(report->db, report->profile->metric) && report->profile->total)
         rate = label_format(" at %.0f per second of a thread (%.0f asked for)",
                             samples / report->profile->total, metric->asked_hz);
@@ -149,6 +150,8 @@ static void print_counted_faults(const struct report *report)
          "went unmeasured: the system refused a timer, a counter or memory"},
         {"dropped_rows", "time", "times",
          "samples' times, intervals or other records could not be written, and were lost"},
+        {"left_out", "sample was", "samples were",
+         "left out, as --omp-serial-only or HPCRUN_IGNORE_THREAD asked"},
         {"backoffs", "time", "times", "the rate was lowered, to let the program run"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {

@@ -2,6 +2,7 @@
 noinst_LIBRARIES += lib/base/libbase.a
 lib_base_libbase_a_SOURCES = \
 	lib/base/alloc.c lib/base/alloc.h \
+	lib/base/arguments.c lib/base/arguments.h \
 	lib/base/cursor.h \
 	lib/base/duration.c lib/base/duration.h \
 	lib/base/error.c lib/base/error.h \
@@ -10,5 +11,6 @@ lib_base_libbase_a_SOURCES = \
 	lib/base/index.c lib/base/index.h \
 	lib/base/intern.h \
 	lib/base/new_file.c lib/base/new_file.h \
+	lib/base/number_list.c lib/base/number_list.h \
 	lib/base/strtab.c lib/base/strtab.h \
 	lib/base/text.c lib/base/text.h

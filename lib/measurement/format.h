@@ -133,5 +133,6 @@ enum count_kind {
     COUNT_STOPPED_NS,         /* elapsed time for which measuring was stopped */
     COUNT_WATCHER_NS, /* CPU time of the thread that measures blocked time; part of the overhead */
     COUNT_STATISTICS_NS, /* time spent polling process statistics */
+    COUNT_LEFT_OUT,      /* samples in threads or regions that the user asked to leave out */
     COUNT_KINDS
 };

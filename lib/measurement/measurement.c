@@ -51,6 +51,7 @@ const char *measurement_count_name(enum count_kind kind)
         [COUNT_DROPPED_ROWS] = "dropped_rows",
         [COUNT_WATCHER_NS] = "watcher_ns",
         [COUNT_STATISTICS_NS] = "statistics_ns",
+        [COUNT_LEFT_OUT] = "left_out",
     };
     return names[kind];
 }
