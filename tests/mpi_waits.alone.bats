@@ -103,6 +103,14 @@ efficiency() {
     explains 2 persistent 10 10000 'waiting in MPI_Wait '
 }
 
+@test "work between bursts of tests is not time in MPI" {
+    local mpi
+    for mpi in openmpi mpich; do
+        plant "$mpi" 2 impatient 15 10000
+        assert_between "$(query db 'SELECT mpi_seconds / seconds FROM mpi_rank WHERE rank = 1')" 0 0.15
+    done
+}
+
 @test "ranks that take turns" {
     NEEDS_CORES=1
     explains 2 turns 10 10000 'waited for the others first'

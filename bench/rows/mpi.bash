@@ -19,6 +19,23 @@ for mpi in openmpi mpich; do
     rm -rf m-database
 done
 
+# Some programs test once for each item of their work.
+polls_measured() {
+    rm -rf m
+    "mpirun.$mpi" -n 1 hpcrun -o m ./polling "$call" 2>>log
+}
+
+polls_unmeasured() {
+    "mpirun.$mpi" -n 1 ./polling "$call" 2>>log
+}
+
+for mpi in openmpi mpich; do
+    CC=mpicc.$mpi program polling.c
+    for call in test testany; do
+        ratio "MPI_${call^} that finds nothing, $mpi" 1.5 5 ns polls_measured polls_unmeasured
+    done
+done
+
 # One percent is below the noise between two runs of LAMMPS. So its cost is put together from the
 # calls that it makes, what each costs, and the share of time that sampling takes from a busy loop.
 CC=mpicc.openmpi program mpi_costs.c

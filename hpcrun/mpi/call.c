@@ -86,6 +86,8 @@ static bool is_test(const struct call *call)
 void call_account(struct call *call, int64_t entry, int64_t exit)
 {
     struct mpi_thread *self = call->self;
+    if (self->burst.untimed)
+        polls_end_burst(self, entry);
     if (is_test(call))
         entry = polls_extend(self, entry, exit);
     else

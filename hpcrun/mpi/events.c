@@ -65,8 +65,11 @@ static void record_sample(struct mpi_thread *self, struct recent_sample *sample)
 void events_note_sample(struct sample *sample, uint32_t metric, uint64_t value)
 {
     struct mpi_thread *self = mpi_self;
-    if (!self || self->thread != sample->thread || self->frame || !mpi.is_ready || metric != 0 ||
-        process.metrics[0].unit > UNIT_NANOSECONDS || value > UINT32_MAX)
+    if (!self || self->thread != sample->thread)
+        return;
+    polls_note_sample(self);
+    if (self->frame || !mpi.is_ready || metric != 0 || process.metrics[0].unit > UNIT_NANOSECONDS ||
+        value > UINT32_MAX)
         return;
     uint8_t stride_log = (uint8_t)(self->samples_recorded / SAMPLES_PER_STRIDE);
     if (self->samples_seen++ & ((1ull << stride_log) - 1))

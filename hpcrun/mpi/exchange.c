@@ -100,7 +100,8 @@ int exchange_receive(mpi_word buffer, mpi_word count, mpi_word type, mpi_word so
     if (status == library.ignored_status)
         status = (mpi_word)own_status;
     struct leg leg = {0};
-    if (self && !self->frame && mpi.is_ready && !mpi.is_threaded && measuring_is_on() && status)
+    if (self && !self->frame && mpi.is_ready && !mpi.is_threaded && measuring_is_on() && status &&
+        !self->burst.untimed)
         leg = expect(comm, (int)source, (int)tag, true);
     if (!leg.channel)
         return call_run(arguments, FUNCTION_Recv, BINDING_C, LATE_NEXT(MPI_Recv),

@@ -2,6 +2,7 @@
 /* The wrappers, made from functions.h. Every argument of MPI's is an integer or an address, so each
  * is passed on as a word, and only their number matters. Fortran adds `ierror`, and the length of a
  * string; a word too many is harmless. */
+#include "hpcrun/mpi/bursts.h"
 #include "hpcrun/mpi/call.h"
 #include "hpcrun/mpi/exchange.h"
 #include "hpcrun/runtime/late.h"
@@ -40,10 +41,18 @@ static struct late_family family = {.adopt = library_adopt};
     WRAPPER(symbol, Name, binding, count)                                                          \
     LATE_HOOK_UNSEEN(family, symbol, wrap_##symbol);
 
-#define C_WRAPPER(Name)                                                                            \
-    (FUNCTION_##Name == FUNCTION_Send   ? (void *)exchange_send                                    \
-     : FUNCTION_##Name == FUNCTION_Recv ? (void *)exchange_receive                                 \
-                                        : (void *)wrap_MPI_##Name)
+/* Some C functions have a quicker wrapper of their own. */
+/* clang-format off */
+#define C_WRAPPER(Name) ( \
+    FUNCTION_##Name == FUNCTION_Send     ? (void *)exchange_send    : \
+    FUNCTION_##Name == FUNCTION_Recv     ? (void *)exchange_receive : \
+    FUNCTION_##Name == FUNCTION_Test     ? (void *)burst_Test       : \
+    FUNCTION_##Name == FUNCTION_Testall  ? (void *)burst_Testall    : \
+    FUNCTION_##Name == FUNCTION_Testany  ? (void *)burst_Testany    : \
+    FUNCTION_##Name == FUNCTION_Testsome ? (void *)burst_Testsome   : \
+    FUNCTION_##Name == FUNCTION_Iprobe   ? (void *)burst_Iprobe     : \
+    FUNCTION_##Name == FUNCTION_Improbe  ? (void *)burst_Improbe    : (void *)wrap_MPI_##Name)
+/* clang-format on */
 
 /* MPICH's mpi_f08 passes buffers by descriptor, under the name with "ts". */
 #define HOOKS(Name, name, kind, count, roles)                                                      \

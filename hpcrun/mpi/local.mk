@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 hpcrun_libhpcrun_so_SOURCES += \
 	hpcrun/arch/ticks.h \
+	hpcrun/mpi/bursts.c hpcrun/mpi/bursts.h \
 	hpcrun/mpi/call.c hpcrun/mpi/call.h \
 	hpcrun/mpi/collectives.c hpcrun/mpi/collectives.h \
 	hpcrun/mpi/events.c hpcrun/mpi/events.h \

@@ -2,7 +2,7 @@
 /* state.h - what the MPI part keeps for the process and for each thread that calls MPI.
  * Threads: communicators, channels and requests are shared, under mpi_lock. The rest is the
  *          thread's own, and the flusher reads what is marked atomic.
- * Signals: the handler only adds to the thread's recent samples. */
+ * Signals: the handler only adds to the thread's recent samples, and ends a burst of tests. */
 #pragma once
 
 #include "hpcrun/arch/ticks.h"
@@ -45,6 +45,17 @@ struct polls {
     int64_t ticks_at_reading;
 };
 
+/* Tests that are only counted: see polls.h. */
+struct burst {
+    unsigned length, untimed; /* how many may go untimed, and how many have */
+    volatile enum { SAMPLED_NOWHERE, SAMPLED_INSIDE, SAMPLED_OUTSIDE } sampled;
+    bool was_inside;    /* the last sample that ended one, which is the best guess for the next */
+    struct tally *site; /* of the last untimed one */
+    unsigned streak;    /* of tight tests in a row */
+    int64_t pace;       /* from one of those to the next */
+    int64_t guessed;    /* ticks, less what is allowed */
+};
+
 #define BRISK_NS 5000
 
 struct mpi_thread {
@@ -58,6 +69,7 @@ struct mpi_thread {
     int small_count;          /* ... this many, was small last time */
     struct mark synchronised; /* when it last left a collective of all ranks */
     struct polls polls;
+    struct burst burst;
     _Atomic int64_t measured;     /* the part of `inside` while measuring was on */
     struct cpu_times first, last; /* `last` is set at MPI_Finalize */
 

@@ -5,6 +5,7 @@
 #define _GNU_SOURCE
 #include <mpi.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,27 +82,26 @@ static void reduce(MPI_Comm comm, unsigned members)
     MPI_Allreduce(&word, &total, 1, MPI_DOUBLE, MPI_SUM, comm); /* the reduction */
 }
 
-/* With more than two ranks, a chain. */
-/* Where cores are short, the cause keeps one to itself. Otherwise a rank that shared it would be
- * late in its own right. */
-static void share_out_cpus(void)
+/* A rank that shared a CPU would be late in its own right, and the kernel is slow to spread busy
+ * ranks. Where CPUs are short, the first rank alone keeps one to itself if `favours_first`. */
+static void share_out_cpus(bool favours_first)
 {
-    cpu_set_t all, first = {0};
-    if (sched_getaffinity(0, sizeof all, &all) < 0 || CPU_COUNT(&all) >= size ||
-        CPU_COUNT(&all) < 2)
+    cpu_set_t all, own = {0};
+    if (sched_getaffinity(0, sizeof all, &all) < 0 || CPU_COUNT(&all) < 2)
         return;
-    for (int cpu = 0; !CPU_COUNT(&first); cpu++)
-        if (CPU_ISSET(cpu, &all))
-            CPU_SET(cpu, &first);
-    CPU_XOR(&all, &all, &first);
-    sched_setaffinity(0, sizeof all, rank == 0 ? &first : &all);
+    bool are_enough = CPU_COUNT(&all) >= size;
+    for (int cpu = 0, skip = are_enough ? rank : 0; !CPU_COUNT(&own); cpu++)
+        if (CPU_ISSET(cpu, &all) && skip-- == 0)
+            CPU_SET(cpu, &own);
+    CPU_XOR(&all, &all, &own);
+    if (are_enough || favours_first)
+        sched_setaffinity(0, sizeof all, are_enough || rank == 0 ? &own : &all);
 }
 
+/* With more than two ranks, a chain. */
 static void late_sender(void)
 {
-    if (step == 0)
-        share_out_cpus();
-    /* For the same reason, the cause dwarfs the common work. */
+    /* The others may share a CPU, so the cause dwarfs the common work. */
     for (int i = 0; rank == 0 && size > 2 && i < 4; i++)
         cause();
     tag = step;
@@ -194,6 +194,22 @@ static void polling(void)
     MPI_Recv(&word, 1, MPI_DOUBLE, 0, tag, WORLD, MPI_STATUS_IGNORE);
 }
 
+/* It gives up soon and works, so nearly none of its time is waiting. */
+static void impatient(void)
+{
+    if (rank == 0) {
+        compute(0);
+        return send_to(1);
+    }
+    MPI_Request request;
+    MPI_Irecv(&word, 1, MPI_DOUBLE, 0, tag, WORLD, &request);
+    for (int found = 0, tries = 1; !found; tries++) {
+        MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+        if (tries % 100 == 0)
+            work(unit / 20);
+    }
+} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+
 static void persistent(void)
 {
     static MPI_Request request;
@@ -261,7 +277,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(late_sender), CASE(late_receiver), CASE(collective), CASE(moving),
                  CASE(balanced),    CASE(asleep),        CASE(late_root),  CASE(subgroup),
                  CASE(halo),        CASE(polling),       CASE(persistent), CASE(turns),
-                 CASE(transfer)};
+                 CASE(transfer), CASE(impatient)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
@@ -269,6 +285,7 @@ int main(int argc, char **argv)
     unit = strtod(argv[3], NULL) / 1e6;
     ready = calloc(steps, sizeof *ready);
     began = calloc(steps, sizeof *began);
+    share_out_cpus(strcmp(argv[1], "late_sender") == 0);
     PMPI_Barrier(WORLD);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         for (step = 0; step < steps && strcmp(argv[1], cases[i].name) == 0; step++)
