@@ -249,3 +249,13 @@ struct label label_ranks(const int32_t *ranks, size_t count, int width)
     }
     return list;
 }
+
+struct label label_thread(const struct database *db, size_t index)
+{
+    const struct db_thread *thread = &db->threads.at[index];
+    const struct db_process *process = &db->processes.at[thread->process];
+    if (db->processes.count == 1)
+        return label_format("thread %u", thread->number);
+    return process->rank >= 0 ? label_format("rank %d, thread %u", process->rank, thread->number)
+                              : label_format("process %u, thread %u", process->pid, thread->number);
+}

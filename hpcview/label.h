@@ -48,6 +48,9 @@ struct label label_count(double count, const char *singular, const char *plural)
 /* "rank 3", "the program", or a child's name and pid. */
 struct label label_process(const struct database *db, size_t index);
 
+/* "rank 3, thread 1", or in a run of one process "thread 1". */
+struct label label_thread(const struct database *db, size_t index);
+
 /* "CPU time", or the metric's name. */
 struct label label_metric(const struct profile *profile);
 

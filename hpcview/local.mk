@@ -10,6 +10,12 @@ hpcview_libview_a_SOURCES = \
 	hpcview/findings/growth.c \
 	hpcview/findings/placement.c \
 	hpcview/label.c hpcview/label.h \
+	hpcview/model/distribution.c hpcview/model/distribution.h \
+	hpcview/model/hosts.c hpcview/model/hosts.h \
+	hpcview/model/lanes.c hpcview/model/lanes.h hpcview/model/shading.c \
+	hpcview/model/levels.c hpcview/model/levels.h \
+	hpcview/model/traffic.c hpcview/model/traffic.h \
+	hpcview/model/waiting.c hpcview/model/waiting.h \
 	hpcview/model/footprint.c hpcview/model/footprint.h \
 	hpcview/model/health.c hpcview/model/health.h \
 	hpcview/model/intervals.c hpcview/model/intervals.h \
@@ -69,6 +75,11 @@ check_PROGRAMS += tests/unit/report_test tests/unit/sql_test tests/unit/view_tes
 view_fixture = tests/unit/view_fixture.c tests/unit/view_fixture.h
 tests_unit_report_test_SOURCES = tests/unit/report_test.c $(view_fixture)
 tests_unit_report_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
+check_PROGRAMS += tests/unit/distribution_test tests/unit/lanes_test
+tests_unit_distribution_test_SOURCES = tests/unit/distribution_test.c $(view_fixture)
+tests_unit_distribution_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
+tests_unit_lanes_test_SOURCES = tests/unit/lanes_test.c $(view_fixture)
+tests_unit_lanes_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
 tests_unit_sql_test_SOURCES = tests/unit/sql_test.c $(view_fixture)
 tests_unit_sql_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
 tests_unit_view_test_SOURCES = tests/unit/view_test.c $(view_fixture)

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "hpcview/data/model.h"
 #include "hpcview/findings/findings.h"
 
 /* The report's section, or nothing if memory was not measured. */
@@ -11,8 +12,5 @@ void data_print_summary(FILE *out, const struct profile *profile);
 
 /* The data command: an overview, or all about the objects and code that `subject` names. */
 int data_print(FILE *out, const struct profile *profile, const char *subject, struct error *err);
-
-/* Whether the metric is one of memory, in which few samples are no reason for doubt. */
-bool data_metric_is_counted(const struct profile *profile);
 
 void find_numa_faults(findings *list, const struct profile *profile);

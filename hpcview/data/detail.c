@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#define PARTS 64
 #define MAX_LINES 8
 
 static void print_line(FILE *out, const struct data *data, struct data_cost cost, int indent,
@@ -86,46 +85,16 @@ static void print_allocation(FILE *out, const struct data *data, const struct da
     }
 }
 
-static struct label thread_label(const struct database *db, uint32_t index)
-{
-    const struct db_thread *thread = &db->threads.at[index];
-    const struct db_process *process = &db->processes.at[thread->process];
-    if (db->processes.count == 1)
-        return label_format("thread %u", thread->number);
-    return process->rank >= 0 ? label_format("rank %d, thread %u", process->rank, thread->number)
-                              : label_format("process %u, thread %u", process->pid, thread->number);
-}
-
-/* One character for each part of the object: how much of what was touched there, this thread did.
- */
 static void print_toucher(FILE *out, const struct data *data, const struct data_use *toucher)
 {
-    const struct database *db = data->db;
-    struct table_rows rows = database_table(db, TABLE_DATA_TOUCH);
-    double own[PARTS] = {0}, all[PARTS] = {0};
-    uint64_t nodes = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        uint64_t thread = (uint64_t)table_cell(rows, i, DATA_TOUCH_THREAD).integer;
-        if (table_cell(rows, i, DATA_TOUCH_OBJECT).integer != toucher->object ||
-            thread >= db->threads.count ||
-            db->threads.at[thread].process != db->threads.at[toucher->thread].process)
-            continue;
-        uint64_t part = (uint64_t)table_cell(rows, i, DATA_TOUCH_PART).integer;
-        uint64_t node = (uint64_t)table_cell(rows, i, DATA_TOUCH_NODE).integer;
-        double pages = (double)table_cell(rows, i, DATA_TOUCH_PAGES).integer;
-        nodes |= thread == toucher->thread && node < 64 ? 1ull << node : 0;
-        if (part < PARTS) {
-            all[part] += pages;
-            own[part] += thread == toucher->thread ? pages : 0;
-        }
-    }
+    struct touch_map map = data_touch_map(data, toucher->object, toucher->thread);
     fprintf(out, "  %15s  %s", label_count(toucher->cost.value, "page", "pages").text,
-            thread_label(db, toucher->thread).text);
-    for (const char *lead = ", on node "; nodes; nodes &= nodes - 1, lead = ", ")
-        fprintf(out, "%s%d", lead, __builtin_ctzll(nodes));
+            label_thread(data->db, toucher->thread).text);
+    for (const char *lead = ", on node "; map.nodes; map.nodes &= map.nodes - 1, lead = ", ")
+        fprintf(out, "%s%d", lead, __builtin_ctzll(map.nodes));
     fprintf(out, "\n%19s|", "");
-    for (int part = 0; part < PARTS; part++)
-        fputc(!own[part] ? '.' : 2 * own[part] > all[part] ? '#' : '+', out);
+    for (int part = 0; part < TOUCH_PARTS; part++)
+        fputc(!map.shares[part] ? '.' : map.shares[part] > 0.5 ? '#' : '+', out);
     fputs("|\n", out);
 }
 
@@ -145,8 +114,7 @@ static void print_first_touch(FILE *out, const struct data *data, const struct d
     data_uses loops = data_group(data, &data->touches, BY_LOOP, data_is_of_object, object->id);
     fputs(loops.count ? "\nFirst touched in\n" : "", out);
     for (size_t i = 0; i < loops.count && i < MAX_LINES; i++) {
-        uint32_t context = loops.at[i].context, frame = data_program_frame(data, context);
-        context = frame < context && context_is_frame(data->db, context) ? frame : context;
+        uint32_t context = data_program_code(data, loops.at[i].context);
         fprintf(out, "  %15s  ", label_count(loops.at[i].cost.value, "page", "pages").text);
         label_print_padded(out, data_code_label(data, context, DATA_NAME_WIDTH).text,
                            DATA_NAME_WIDTH + 8);

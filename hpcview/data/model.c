@@ -190,3 +190,61 @@ bool data_is_in_loop(const struct data *data, const struct data_use *use, uint32
     return profile_source(profile, data_loop_of(profile, use->context)) ==
            profile_source(profile, loop);
 }
+
+bool data_metric_is_counted(const struct profile *profile)
+{
+    const struct db_metric *metric = &profile->db->metrics.at[profile->metric];
+    const char *unit = database_text(profile->db, metric->unit);
+    return !strncmp(database_text(profile->db, metric->name), "io_", strlen("io_")) ||
+           !strcmp(unit, "bytes") || !strcmp(unit, "pages") ||
+           !strcmp(database_text(profile->db, metric->name), "allocations");
+}
+
+double data_importance(const struct data *data, const struct data_object *object)
+{
+    double cost = data->profile->total ? object->cost.value / data->profile->total : 0;
+    if (data_metric_is_counted(data->profile))
+        return cost;
+    double peak = data->all.peak_live ? data->all.peak_live : 1;
+    double leak = data->is_exact && data->all.leaked ? object->leaked / data->all.leaked : 0;
+    return 2 * cost + object->peak_live / peak + leak / 4;
+}
+
+static int compare_importance(const void *left, const void *right, void *data)
+{
+    const struct data_object *a = left, *b = right;
+    return COMPARE(data_importance(data, b), data_importance(data, a)) ?: COMPARE(a->id, b->id);
+}
+
+struct data_object *data_rank_objects(const struct data *data)
+{
+    struct data_object *ranked = alloc_zeroed(data->objects.count, sizeof *ranked);
+    for (size_t i = 0; i < data->objects.count; i++)
+        ranked[i] = data->objects.at[i];
+    qsort_r(ranked, data->objects.count, sizeof *ranked, compare_importance, (void *)data);
+    return ranked;
+}
+
+struct touch_map data_touch_map(const struct data *data, uint32_t object, uint32_t toucher)
+{
+    const struct database *db = data->db;
+    struct table_rows rows = database_table(db, TABLE_DATA_TOUCH);
+    struct touch_map map = {0};
+    double all[TOUCH_PARTS] = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        uint32_t thread = index_at(rows, i, DATA_TOUCH_THREAD, db->threads.count);
+        if (table_cell(rows, i, DATA_TOUCH_OBJECT).integer != object || thread == DATABASE_NONE ||
+            db->threads.at[thread].process != db->threads.at[toucher].process)
+            continue;
+        uint32_t part = index_at(rows, i, DATA_TOUCH_PART, TOUCH_PARTS);
+        uint32_t node = index_at(rows, i, DATA_TOUCH_NODE, 64);
+        map.nodes |= thread == toucher && node != DATABASE_NONE ? 1ull << node : 0;
+        if (part != DATABASE_NONE) {
+            all[part] += number_at(rows, i, DATA_TOUCH_PAGES);
+            map.shares[part] += thread == toucher ? number_at(rows, i, DATA_TOUCH_PAGES) : 0;
+        }
+    }
+    for (size_t part = 0; part < TOUCH_PARTS; part++)
+        map.shares[part] /= all[part] ?: 1;
+    return map;
+}

@@ -60,3 +60,22 @@ data_uses data_group(const struct data *data, const data_uses *uses, enum data_g
 
 bool data_is_of_object(const struct data *data, const struct data_use *use, uint32_t object);
 bool data_is_in_loop(const struct data *data, const struct data_use *use, uint32_t loop);
+
+/* Whether the metric is one of memory, in which few samples are no reason for doubt. */
+bool data_metric_is_counted(const struct profile *profile);
+
+/* An object matters by its share of the cost, of the peak, or with less weight, of the leaks. */
+double data_importance(const struct data *data, const struct data_object *object);
+
+/* A copy of the objects, the most important first. The caller frees it. */
+struct data_object *data_rank_objects(const struct data *data);
+
+#define TOUCH_PARTS 64
+
+/* What one thread touched first of an object. */
+struct touch_map {
+    double shares[TOUCH_PARTS]; /* of the pages that its process touched in each part of a block */
+    uint64_t nodes;             /* a bit for each NUMA node that the pages went to */
+};
+
+struct touch_map data_touch_map(const struct data *data, uint32_t object, uint32_t thread);

@@ -113,3 +113,9 @@ uint32_t data_program_frame(const struct data *data, uint32_t context)
         frame = profile_caller(data->profile, frame);
     return frame != DATABASE_NONE && context_scope(data->db, frame)->module ? frame : first;
 }
+
+uint32_t data_program_code(const struct data *data, uint32_t context)
+{
+    uint32_t frame = data_program_frame(data, context);
+    return frame < context && context_is_frame(data->db, context) ? frame : context;
+}

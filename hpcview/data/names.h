@@ -20,3 +20,6 @@ struct label data_code_label(const struct data *data, uint32_t context, int widt
 
 /* The nearest function to the context that is the program's own, rather than memset, say. */
 uint32_t data_program_frame(const struct data *data, uint32_t context);
+
+/* A loop itself, and for a frame the program's. */
+uint32_t data_program_code(const struct data *data, uint32_t context);

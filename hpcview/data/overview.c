@@ -16,15 +16,6 @@ enum {
 
 static const double least_share = 0.005;
 
-bool data_metric_is_counted(const struct profile *profile)
-{
-    const struct db_metric *metric = &profile->db->metrics.at[profile->metric];
-    const char *unit = database_text(profile->db, metric->unit);
-    return !strncmp(database_text(profile->db, metric->name), "io_", strlen("io_")) ||
-           !strcmp(unit, "bytes") || !strcmp(unit, "pages") ||
-           !strcmp(database_text(profile->db, metric->name), "allocations");
-}
-
 static void print_totals(FILE *out, const struct data *data)
 {
     bool is_one = data->largest_peak == data->all.peak_live;
@@ -36,33 +27,6 @@ static void print_totals(FILE *out, const struct data *data)
     if (data->all.leaked)
         fprintf(out, "; %s never freed", label_bytes(data->all.leaked).text);
     fputc('\n', out);
-}
-
-/* An object matters by its share of the cost, of the peak, or with less weight, of the leaks. */
-static double importance(const struct data *data, const struct data_object *object)
-{
-    double cost = data->profile->total ? object->cost.value / data->profile->total : 0;
-    if (data_metric_is_counted(data->profile))
-        return cost;
-    double peak = data->all.peak_live ? data->all.peak_live : 1;
-    double leak = data->is_exact && data->all.leaked ? object->leaked / data->all.leaked : 0;
-    return 2 * cost + object->peak_live / peak + leak / 4;
-}
-
-static int compare_importance(const void *left, const void *right, void *data)
-{
-    const struct data_object *a = left, *b = right;
-    return COMPARE(importance(data, b), importance(data, a)) ?: COMPARE(a->id, b->id);
-}
-
-/* The caller frees them. */
-static struct data_object *rank_objects(const struct data *data)
-{
-    struct data_object *ranked = alloc_zeroed(data->objects.count, sizeof *ranked);
-    for (size_t i = 0; i < data->objects.count; i++)
-        ranked[i] = data->objects.at[i];
-    qsort_r(ranked, data->objects.count, sizeof *ranked, compare_importance, (void *)data);
-    return ranked;
 }
 
 static struct label bytes_or_blank(double bytes)
@@ -77,13 +41,13 @@ static void print_table(FILE *out, const struct data *data, size_t limit)
     const char *cost = !data->attributed                         ? ""
                        : profile_seconds_per_unit(data->profile) ? "time"
                                                                  : "share";
-    struct data_object *ranked = rank_objects(data);
+    struct data_object *ranked = data_rank_objects(data);
     if (data->objects.count)
         fprintf(out, "  %6s%s %8s %8s %8s  %-*s  where\n", cost, shows_remote ? " remote" : "",
                 "size", "at peak", "leaked", width, "object");
     for (size_t i = 0; i < data->objects.count && i < limit; i++) {
         const struct data_object *object = &ranked[i];
-        if (i && importance(data, object) < least_share)
+        if (i && data_importance(data, object) < least_share)
             break;
         double located = object->cost.local + object->cost.remote;
         fprintf(out, "  %6s",
@@ -198,7 +162,7 @@ static bool names_code(const struct data *data, uint32_t context, const char *su
 static int print_subject(FILE *out, const struct data *data, const char *subject, struct error *err)
 {
     size_t objects = 0, places = 0;
-    struct data_object *ranked = rank_objects(data);
+    struct data_object *ranked = data_rank_objects(data);
     for (size_t i = 0; *subject && i < data->objects.count; i++)
         if (names_object(data, &ranked[i], subject) && objects++ < MAX_MATCHES)
             data_print_object(out, data, &ranked[i]);

@@ -7,7 +7,8 @@ hpcview_libview_a_SOURCES += \
 	hpcview/model/noise.c hpcview/model/noise.h \
 	hpcview/model/run_costs.c hpcview/model/run_costs.h \
 	hpcview/model/workers.c hpcview/model/workers.h
-hpcview_hpcview_SOURCES += hpcview/diff/command.c hpcview/diff/command.h
+hpcview_hpcview_SOURCES += hpcview/diff/command.c hpcview/diff/command.h \
+	hpcview/diff/runs.c hpcview/diff/runs.h
 
 EXTRA_DIST += tests/diff.bats tests/scaling.bats tests/programs/scaling.c
 

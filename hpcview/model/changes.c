@@ -69,8 +69,37 @@ static void enter_inclusive(amounts *inclusive, const struct run_costs *run,
     free(before);
 }
 
-static void enter_run(struct ledger *ledger, struct match *match, enum side side, size_t index)
+static void enter_paths(struct changes *changes, const struct run_costs *run,
+                        const struct matched *matched, enum side side, double weight)
 {
+    size_t count = run->db->contexts.count;
+    vec_reserve(&changes->paths, changes->match.paths.count + 1);
+    while (changes->paths.count < changes->match.paths.count)
+        vec_push(&changes->paths, (struct path_change){.context = DATABASE_NONE});
+    for (size_t context = 0; context < count; context++)
+        changes->paths.at[matched[context].path].cost[side] += weight * run->own[context];
+    if (side == SIDE_OLD || changes->path_of_context)
+        return;
+    changes->path_of_context = alloc_zeroed(count, sizeof *changes->path_of_context);
+    for (uint32_t context = count; context--;) {
+        changes->path_of_context[context] = matched[context].path;
+        changes->paths.at[matched[context].path].context = context;
+    }
+}
+
+/* A path's number is above its caller's. */
+static void sum_paths(struct changes *changes)
+{
+    for (size_t path = changes->paths.count; path--;) {
+        uint32_t caller = changes->match.paths.at[path].caller;
+        for (int side = 0; caller != DATABASE_NONE && side < SIDE_COUNT; side++)
+            changes->paths.at[caller].cost[side] += changes->paths.at[path].cost[side];
+    }
+}
+
+static void enter_run(struct ledger *ledger, struct changes *changes, enum side side, size_t index)
+{
+    struct match *match = &changes->match;
     const struct run_costs *run = &ledger->sides[side].at[index];
     amounts *accounts = ledger->runs[side][index].of, *self = &accounts[ACCOUNT_SELF];
     double weight = (side == SIDE_NEW ? 1 : -1) / (double)ledger->sides[side].count;
@@ -85,6 +114,7 @@ static void enter_run(struct ledger *ledger, struct match *match, enum side side
             add_amount(&ledger->line_growth, matched[context].line, weight * cost);
     }
     enter_inclusive(&accounts[ACCOUNT_INCLUSIVE], run, matched, match->functions.count);
+    enter_paths(changes, run, matched, side, fabs(weight));
     free(matched);
     for (size_t i = 0; i < run->unplaced.count; i++)
         add_amount(self, match_name(match, run->unplaced.at[i].name), run->unplaced.at[i].cost);
@@ -317,8 +347,9 @@ void changes_find(struct changes *out, const struct run_set sides[SIDE_COUNT], d
     for (int side = 0; side < SIDE_COUNT; side++) {
         ledger.runs[side] = alloc_zeroed(sides[side].count, sizeof(struct run_accounts));
         for (size_t i = 0; i < sides[side].count; i++)
-            enter_run(&ledger, &out->match, side, i);
+            enter_run(&ledger, out, side, i);
     }
+    sum_paths(out);
     ledger.usual_wobble = find_usual_wobble(&ledger, out->match.functions.count);
     out->total = judge(&ledger, ACCOUNT_TOTAL, 0);
     uint32_t *row_of = alloc_zeroed(out->match.functions.count, sizeof *row_of);
@@ -335,6 +366,8 @@ void changes_free(struct changes *changes)
 {
     match_free(&changes->match);
     vec_free(&changes->functions);
+    vec_free(&changes->paths);
+    free(changes->path_of_context);
 }
 
 name_list changes_path_names(const struct changes *changes, uint32_t path)

@@ -48,11 +48,19 @@ struct function_change {
     struct change_parts lines, paths;
 };
 
+/* With all that it calls, as means over the runs. */
+struct path_change {
+    double cost[SIDE_COUNT];
+    uint32_t context; /* its first in the first new run, or DATABASE_NONE */
+};
+
 struct changes {
     struct match match;
     struct change total;
     /* From the most grown to the most shrunk, without those that hardly moved. */
     VEC(struct function_change) functions;
+    VEC(struct path_change) paths; /* as the match's */
+    uint32_t *path_of_context;     /* for the first new run */
 };
 
 struct run_set {

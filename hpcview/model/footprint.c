@@ -5,17 +5,10 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
-#include "lib/database/tables.h"
 
 enum {
     TRACK_NAME = 1,
     TRACK_PROCESS,
-};
-
-enum {
-    COUNTER_TIME = 1,
-    COUNTER_TRACK,
-    COUNTER_VALUE,
 };
 
 enum {
@@ -53,35 +46,35 @@ static void find_growth(struct footprint *out, const struct db_process *process,
     out->bytes_per_second = growth / ((WINDOWS - 1) * window_ns / 1e9);
 }
 
-static void read_track(struct footprint *footprints, const struct database *db, uint64_t track,
-                       struct table_rows rows)
+uint32_t footprint_track_process(const struct database *db, uint64_t track, const char *name)
 {
     struct table_rows tracks = database_table(db, TABLE_PROCESS_COUNTER_TRACK);
     if (track >= tracks.count)
-        return;
-    int64_t name = table_cell(tracks, track, TRACK_NAME).integer;
+        return DATABASE_NONE;
+    int64_t text = table_cell(tracks, track, TRACK_NAME).integer;
     int64_t process = table_cell(tracks, track, TRACK_PROCESS).integer;
-    if (name == CELL_NULL || process == CELL_NULL)
-        return;
-    const char *text = database_text(db, (uint32_t)name);
-    if (strcmp(text, "mem.rss") == 0)
+    if (text == CELL_NULL || process == CELL_NULL || strcmp(database_text(db, text), name) != 0)
+        return DATABASE_NONE;
+    return (uint32_t)process;
+}
+
+static void read_track(struct footprint *footprints, const struct database *db,
+                       struct table_rows rows)
+{
+    uint64_t track = (uint64_t)table_cell(rows, 0, COUNTER_TRACK).integer;
+    uint32_t process = footprint_track_process(db, track, "mem.rss");
+    if (process != DATABASE_NONE)
         find_growth(&footprints[process], &db->processes.at[process], rows);
-    if (strcmp(text, "mem.rss.watermark") == 0)
-        for (size_t row = 0; row < rows.count; row++)
-            footprints[process].peak =
-                fmax(footprints[process].peak, table_cell(rows, row, COUNTER_VALUE).real);
+    process = footprint_track_process(db, track, "mem.rss.watermark");
+    for (size_t row = 0; process != DATABASE_NONE && row < rows.count; row++)
+        footprints[process].peak =
+            fmax(footprints[process].peak, table_cell(rows, row, COUNTER_VALUE).real);
 }
 
 struct footprint *footprints_of_processes(const struct database *db)
 {
     struct footprint *footprints = alloc_zeroed(db->processes.count, sizeof *footprints);
-    struct table_rows all = database_table(db, TABLE_COUNTER);
-    for (size_t first = 0, end = 0; first < all.count; first = end) {
-        int64_t track = table_cell(all, first, COUNTER_TRACK).integer;
-        while (end < all.count && table_cell(all, end, COUNTER_TRACK).integer == track)
-            end++;
-        read_track(footprints, db, (uint64_t)track,
-                   (struct table_rows){all.cells + first * all.width, end - first, all.width});
-    }
+    for (struct table_rows rest = database_table(db, TABLE_COUNTER); rest.count;)
+        read_track(footprints, db, table_take_group(&rest, COUNTER_TRACK));
     return footprints;
 }

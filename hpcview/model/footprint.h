@@ -2,7 +2,13 @@
 /* footprint.h - each process's resident memory: its peak, and whether it kept growing. */
 #pragma once
 
-#include "lib/database/database.h"
+#include "lib/database/tables.h"
+
+enum {
+    COUNTER_TIME = 1,
+    COUNTER_TRACK,
+    COUNTER_VALUE,
+};
 
 struct footprint {
     double peak; /* in bytes; 0 without statistics */
@@ -12,3 +18,6 @@ struct footprint {
 
 /* By process. The caller frees it. */
 struct footprint *footprints_of_processes(const struct database *db);
+
+/* The process of a track of statistics, or DATABASE_NONE unless it has that name. */
+uint32_t footprint_track_process(const struct database *db, uint64_t track, const char *name);

@@ -50,20 +50,30 @@ struct spread spread_over_ranks(const struct database *db, const double *costs)
     return spread;
 }
 
-struct spread spread_over_threads(const struct database *db, const double *costs,
-                                  const double *all_costs)
+bool *spread_busy_threads(const struct database *db, const double *all_costs)
 {
     double *busiest = alloc_zeroed(db->processes.count, sizeof *busiest);
     for (size_t t = 0; t < db->threads.count; t++)
         if (all_costs[t] > busiest[db->threads.at[t].process])
             busiest[db->threads.at[t].process] = all_costs[t];
-    struct spread spread = {0};
+    bool *is_busy = alloc_zeroed(db->threads.count, sizeof *is_busy);
     for (size_t t = 0; t < db->threads.count; t++) {
         uint32_t process = db->threads.at[t].process;
-        if (db->processes.at[process].rank >= 0 &&
-            all_costs[t] > SPREAD_IDLE_SHARE * busiest[process])
-            spread_add(&spread, t, costs[t]);
+        is_busy[t] = db->processes.at[process].rank >= 0 &&
+                     all_costs[t] > SPREAD_IDLE_SHARE * busiest[process];
     }
     free(busiest);
+    return is_busy;
+}
+
+struct spread spread_over_threads(const struct database *db, const double *costs,
+                                  const double *all_costs)
+{
+    bool *is_busy = spread_busy_threads(db, all_costs);
+    struct spread spread = {0};
+    for (size_t t = 0; t < db->threads.count; t++)
+        if (is_busy[t])
+            spread_add(&spread, t, costs[t]);
+    free(is_busy);
     return spread;
 }

@@ -22,5 +22,8 @@ struct spread spread_over_ranks(const struct database *db, const double *costs);
 struct spread spread_over_threads(const struct database *db, const double *costs,
                                   const double *all_costs);
 
+/* By thread, whether spread_over_threads counts it. The caller frees it. */
+bool *spread_busy_threads(const struct database *db, const double *all_costs);
+
 /* All zeros is the spread of nothing. */
 void spread_add(struct spread *spread, uint32_t at, double cost);

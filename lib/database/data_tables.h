@@ -43,6 +43,13 @@ enum {
 };
 
 enum {
+    DATA_LIVE_PROCESS,
+    DATA_LIVE_TIME,
+    DATA_LIVE_BYTES,
+    DATA_LIVE_HIGHEST,
+};
+
+enum {
     DATA_FACT_PROCESS,
     DATA_FACT_EXACT,
     DATA_FACT_PAGE_SIZE,

@@ -7,6 +7,9 @@
 
 #define HPCTRACE_NO_ACTIVITY "<no activity>"
 
+/* A thread that went this many samples' worth of time without one was not running. */
+#define HPCTRACE_GAP_IN_SAMPLES 4
+
 struct hpctrace {
     struct grid grid;
     uint32_t metric;           /* the one whose samples are drawn */

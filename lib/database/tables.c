@@ -70,3 +70,19 @@ bool database_table_is_sound(const struct database *db, size_t index)
                 return false;
     return true;
 }
+
+struct table_rows table_take_group(struct table_rows *rest, size_t column)
+{
+    int64_t key = table_cell(*rest, 0, column).integer;
+    size_t count = 1;
+    for (size_t step = 1; step;) {
+        bool agrees = count + step <= rest->count &&
+                      table_cell(*rest, count + step - 1, column).integer == key;
+        count += agrees ? step : 0;
+        step = agrees ? 2 * step : step / 2;
+    }
+    struct table_rows group = {rest->cells, count, rest->width};
+    rest->cells += count * rest->width;
+    rest->count -= count;
+    return group;
+}

@@ -94,5 +94,9 @@ static inline union db_cell table_cell(struct table_rows rows, size_t row, size_
     return column < rows.width ? rows.cells[row * rows.width + column] : CELL(CELL_NULL);
 }
 
+/* Takes from the front of `rest`, which is not empty, the rows that agree in a column. All such
+ * rows must lie together, as a track's do; it reads only a few of them. */
+struct table_rows table_take_group(struct table_rows *rest, size_t column);
+
 /* For the reader's check. */
 bool database_table_is_sound(const struct database *db, size_t index);

@@ -192,6 +192,34 @@ const struct database *fixture_finish(struct fixture *fixture)
     return db;
 }
 
+uint32_t fixture_find(const struct fixture *fixture, const char *name)
+{
+    for (uint32_t i = 0; i < fixture->contexts.count; i++) {
+        const struct db_scope *scope = &fixture->scopes.at[fixture->contexts.at[i].scope];
+        if (!strcmp(strtab_get(&fixture->strings, scope->name), name))
+            return i;
+    }
+    fail_msg("no function '%s'", name);
+    return 0;
+}
+
+void fixture_table(struct fixture *fixture, enum table_id id, const union db_cell *cells,
+                   size_t count)
+{
+    struct database *db = &fixture->db;
+    char kinds[TABLE_MAX_WIDTH];
+    const struct table_schema *schema = &table_schemas[id];
+    vec_push(&fixture->tables,
+             (struct db_table){text(fixture, schema->name), text(fixture, schema->columns),
+                               fixture->cells.count, count / table_kinds(kinds, schema->columns)});
+    for (size_t i = 0; i < count; i++)
+        vec_push(&fixture->cells, cells[i]);
+    db->strings.at = fixture->strings.bytes.at;
+    db->strings.count = fixture->strings.bytes.count;
+    LEND(tables);
+    LEND(cells);
+}
+
 void fixture_free(struct fixture *fixture)
 {
     strtab_free(&fixture->strings);
@@ -206,6 +234,8 @@ void fixture_free(struct fixture *fixture)
     vec_free(&fixture->values);
     vec_free(&fixture->quality);
     vec_free(&fixture->inclusive);
+    vec_free(&fixture->tables);
+    vec_free(&fixture->cells);
 }
 
 char *fixture_random_path(unsigned *seed)

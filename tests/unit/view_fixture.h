@@ -12,7 +12,7 @@
 #include <cmocka.h>
 
 #include "lib/base/strtab.h"
-#include "lib/database/database.h"
+#include "lib/database/tables.h"
 
 struct fixture_node {
     uint32_t parent, scope, size, context;
@@ -38,6 +38,8 @@ struct fixture {
     VEC(struct db_value) values;
     VEC(struct db_quality) quality;
     VEC(double) inclusive;
+    VEC(struct db_table) tables;
+    VEC(union db_cell) cells;
 };
 
 /* Each of these three adds to the latest process or thread. */
@@ -55,3 +57,8 @@ void fixture_free(struct fixture *fixture);
 char *fixture_random_path(unsigned *seed);
 
 void assert_holds(const char *whole, const char *part);
+
+/* These two are for a finished fixture. The first gives the first context of that function. */
+uint32_t fixture_find(const struct fixture *fixture, const char *name);
+void fixture_table(struct fixture *fixture, enum table_id id, const union db_cell *cells,
+                   size_t count);

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* lanes.h - the timeline as a picture: threads down, time across.
+ * Words: a lane is a thread's place in the picture. A shade is what a pixel shows: a function, or
+ *        the name of an interval. Shades are numbered from 0, the same for any range of time.
+ * Holds: a pixel shows the moment at its middle, so a shade's area follows its time, which a vote
+ *        within each pixel would distort. With more lanes than rows, a row shows one of its lanes.
+ * Cost:  follows the pixels, and the logarithm of the samples that each passes over. */
+#pragma once
+
+#include "hpcview/model/profile.h"
+#include "lib/base/intern.h"
+#include "lib/database/timeline.h"
+
+/* Cut into `columns` equal parts. The end is later than the start. */
+struct time_axis {
+    uint64_t start_ns, end_ns;
+    size_t columns;
+};
+
+static inline double axis_column_ns(struct time_axis axis)
+{
+    return (double)(axis.end_ns - axis.start_ns) / (double)axis.columns;
+}
+
+/* `column` may have a fraction. */
+static inline uint64_t axis_time_ns(struct time_axis axis, double column)
+{
+    return axis.start_ns + (uint64_t)(column * axis_column_ns(axis));
+}
+
+typedef VEC(uint32_t) thread_list;
+
+/* The selected threads that have a timeline, without helpers such as MPI's unless asked for. */
+thread_list lanes_find(const struct database *db, bool with_helpers);
+
+/* `wanted` if the first lanes have samples of it; else wall time, or the first that they have. */
+int lanes_choose_metric(uint32_t *metric, const struct database *db, const thread_list *lanes,
+                        uint32_t wanted, struct error *err);
+
+struct shade {
+    uint32_t context; /* the function's costliest frame */
+    double cost;      /* in the whole run */
+    bool is_waiting;
+};
+
+/* What each context shows at one depth. `main` is at depth 1, and a shallower stack shows its
+ * innermost function. */
+struct shading {
+    const struct profile *profile;
+    uint32_t depth, deepest;
+    uint32_t *of_context;     /* DATABASE_NONE where nothing ran */
+    VEC(struct shade) shades; /* the costliest first */
+};
+
+/* Depth 0 chooses the first at which the program does several things. With `marks_waiting`, a
+ * sample in the code of waiting.h shows that code at any depth. */
+void shading_init(struct shading *out, const struct profile *profile, uint32_t depth,
+                  bool marks_waiting);
+void shading_free(struct shading *shading);
+
+/* The time that a sample stands for: since the one before, unless the thread was not running. */
+struct sample_span {
+    const struct db_sample *sample; /* NULL if there is none at that time */
+    uint64_t start_ns;
+};
+
+int lanes_sample_at(struct sample_span *out, const struct profile *profile, size_t thread,
+                    uint64_t time_ns, struct error *err);
+
+/* Each sets a shade, or DATABASE_NONE, for each column. */
+int lanes_paint_samples(uint32_t *pixels, const struct shading *shading, size_t thread,
+                        struct time_axis axis, struct error *err);
+
+/* A shade is a place among these names. */
+typedef INTERNED(uint32_t) interval_names;
+
+int lanes_name_intervals(interval_names *names, const struct database *db, struct error *err);
+
+/* The outermost intervals are at depth 1. */
+int lanes_paint_intervals(uint32_t *pixels, interval_names *names, const struct database *db,
+                          size_t thread, struct time_axis axis, uint32_t depth, struct error *err);
+
+/* The innermost interval that is open at that time, or DATABASE_NONE. */
+uint32_t lanes_slice_at(db_slices slices, uint64_t time_ns);
+
+#define LANES_MAX_NESTING 4
+
+typedef VEC(uint32_t) slice_list;
+
+/* The outer intervals and marks in sight, without those that would hide behind an earlier one. */
+slice_list lanes_visible_slices(db_slices slices, struct time_axis axis);

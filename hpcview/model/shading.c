@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The function that each context shows on the timeline; lanes.h has the contract. */
+#include <math.h>
+#include <string.h>
+
+#include "hpcview/model/lanes.h"
+#include "hpcview/model/waiting.h"
+#include "lib/database/hpctrace.h"
+
+#define DOMINANT_SHARE 0.6
+
+/* By context. Sets `deepest`, and `depth` if that is to be chosen. */
+static uint32_t *find_depths(struct shading *shading)
+{
+    const struct profile *profile = shading->profile;
+    const struct database *db = profile->db;
+    uint32_t *depths = alloc_zeroed(db->contexts.count, sizeof *depths), dominated = 0;
+    shading->deepest = 1;
+    for (uint32_t context = 0; context < db->contexts.count; context++) {
+        uint32_t parent = db->contexts.at[context].parent;
+        uint32_t depth = depths[context] =
+            parent == DATABASE_NONE ? !context_is_plain_root(db, context)
+                                    : depths[parent] + (profile->frame[context] == context);
+        if (depth > shading->deepest)
+            shading->deepest = depth;
+        if (depth > dominated && profile->inclusive[context] > DOMINANT_SHARE * profile->total)
+            dominated = depth;
+    }
+    shading->depth = (uint32_t)fmin(shading->depth ?: dominated + 1, shading->deepest);
+    return depths;
+}
+
+static bool is_no_activity(const struct database *db, uint32_t root)
+{
+    return !strcmp(database_text(db, context_scope(db, root)->name), HPCTRACE_NO_ACTIVITY);
+}
+
+static void assign_shades(struct shading *shading, const uint32_t *depths, const bool *waits)
+{
+    const struct profile *profile = shading->profile;
+    const struct database *db = profile->db;
+    uint32_t *shade_plus_one = alloc_zeroed(db->scopes.count, sizeof *shade_plus_one);
+    vec_reserve(&shading->shades, 1);
+    for (uint32_t context = 0; context < db->contexts.count; context++) {
+        const struct db_context *at = &db->contexts.at[context];
+        bool is_root = at->parent == DATABASE_NONE;
+        uint32_t shade = is_root ? DATABASE_NONE : shading->of_context[at->parent];
+        bool is_settled = is_root ? is_no_activity(db, context)
+                                  : shade == DATABASE_NONE || shading->shades.at[shade].is_waiting;
+        if (profile->frame[context] == context && !is_settled &&
+            (depths[context] <= shading->depth || waits[at->scope])) {
+            uint32_t *known = &shade_plus_one[profile->source[at->scope]];
+            if (!*known) {
+                vec_push(&shading->shades, (struct shade){context, .is_waiting = waits[at->scope]});
+                *known = shading->shades.count;
+            }
+            shade = *known - 1;
+            uint32_t *costliest = &shading->shades.at[shade].context;
+            if (profile->inclusive[context] > profile->inclusive[*costliest])
+                *costliest = context;
+        }
+        shading->of_context[context] = shade;
+        if (shade != DATABASE_NONE && profile->frame[context] == context)
+            shading->shades.at[shade].cost += profile->self[context];
+    }
+    free(shade_plus_one);
+}
+
+static int compare_shades(const void *left, const void *right)
+{
+    const struct shade *a = left, *b = right;
+    return COMPARE(b->cost, a->cost) ?: COMPARE(a->context, b->context);
+}
+
+static void order_shades(struct shading *shading)
+{
+    vec_sort(&shading->shades, compare_shades);
+    uint32_t *place_of = alloc_zeroed(shading->shades.count, sizeof *place_of);
+    for (uint32_t place = 0; place < shading->shades.count; place++)
+        place_of[shading->of_context[shading->shades.at[place].context]] = place;
+    for (size_t context = 0; context < shading->profile->db->contexts.count; context++)
+        if (shading->of_context[context] != DATABASE_NONE)
+            shading->of_context[context] = place_of[shading->of_context[context]];
+    free(place_of);
+}
+
+void shading_init(struct shading *out, const struct profile *profile, uint32_t depth,
+                  bool marks_waiting)
+{
+    const struct database *db = profile->db;
+    *out = (struct shading){profile, depth,
+                            .of_context = alloc_zeroed(db->contexts.count, sizeof(uint32_t))};
+    uint32_t *depths = find_depths(out);
+    bool *waits =
+        marks_waiting ? waiting_scopes(db) : alloc_zeroed(db->scopes.count, sizeof *waits);
+    assign_shades(out, depths, waits);
+    order_shades(out);
+    free(waits);
+    free(depths);
+}
+
+void shading_free(struct shading *shading)
+{
+    free(shading->of_context);
+    vec_free(&shading->shades);
+}
