@@ -226,10 +226,9 @@ struct label label_metric(const struct profile *profile)
     return label_fit(strcmp(name, "cputime") ? name : "CPU time", 32);
 }
 
-void label_print_selection(FILE *out, const struct database *db)
+struct label label_selection(const struct database *db)
 {
-    if (db->selection)
-        fprintf(out, "Selection: %s\n", label_fit(db->selection->description, 88).text);
+    return label_format("Selection: %s", label_fit(db->selection->description, 88).text);
 }
 
 struct label label_ranks(const int32_t *ranks, size_t count, int width)

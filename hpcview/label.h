@@ -54,8 +54,8 @@ struct label label_thread(const struct database *db, size_t index);
 /* "CPU time", or the metric's name. */
 struct label label_metric(const struct profile *profile);
 
-/* A line that says what the database was narrowed to, if it was. */
-void label_print_selection(FILE *out, const struct database *db);
+/* A line that says what a database with a selection was narrowed to. */
+struct label label_selection(const struct database *db);
 
 /* "ranks 0-3, 7", or "ranks 0, 2 and 30 more". They are in ascending order. */
 struct label label_ranks(const int32_t *ranks, size_t count, int width);

@@ -9,6 +9,7 @@ hpcview_libview_a_SOURCES = \
 	hpcview/findings/openmp.c \
 	hpcview/findings/growth.c \
 	hpcview/findings/placement.c \
+	hpcview/jsonify.c hpcview/jsonify.h \
 	hpcview/label.c hpcview/label.h \
 	hpcview/model/distribution.c hpcview/model/distribution.h \
 	hpcview/model/hosts.c hpcview/model/hosts.h \
@@ -28,6 +29,7 @@ hpcview_libview_a_SOURCES = \
 	hpcview/model/spread.c hpcview/model/spread.h \
 	hpcview/model/stacks.c hpcview/model/stacks.h \
 	hpcview/model/view.c hpcview/model/view.h \
+	hpcview/page.c hpcview/page.h \
 	hpcview/ratio_columns.c hpcview/ratio_columns.h \
 	hpcview/report/balance.c \
 	hpcview/report/counters.c \
@@ -58,7 +60,7 @@ view_libraries = hpcview/libview.a lib/database/libdatabase.a lib/measurement/li
 
 dist_man_MANS += docs/man/hpcview.1
 bin_PROGRAMS += hpcview/hpcview
-hpcview_hpcview_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS)
+hpcview_hpcview_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
 hpcview_hpcview_SOURCES = \
 	hpcview/input.c hpcview/input.h \
 	hpcview/main.c \

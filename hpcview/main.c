@@ -61,7 +61,7 @@ static int run_view(const struct options *options, const struct database *db, st
     profile.ratios = ratios.list.count ? &ratios : NULL;
     int rc = 0;
     if (options->verb == VERB_REPORT)
-        report_print(stdout, &profile);
+        report_print(stdout, &profile, options->format);
     else if (options->verb == VERB_TREE)
         tree_print(stdout, &profile, &options->tree);
     else if (options->verb == VERB_DATA)

@@ -71,7 +71,7 @@ static const struct {
     [OPTION_NEW] = {"new", true, 0, DIFF},
     [OPTION_SCALING] = {"scaling", true, 0, DIFF},
     [OPTION_FAIL_ABOVE] = {"fail-above", true, 0, DIFF},
-    [OPTION_FORMAT] = {"format", true, 0, QUERY | EXPORT | DIFF},
+    [OPTION_FORMAT] = {"format", true, 0, REPORT | TREE | QUERY | EXPORT | DIFF},
     [OPTION_OUTPUT] = {"output", true, 'o', EXPORT},
     [OPTION_HELP] = {"help", false, 'h', 0},
     [OPTION_VERSION] = {"version", false, 'V', 0},
@@ -82,7 +82,7 @@ static const char *const verbs[] = {"report", "tree", "query", "export", "data",
 static const char *const views[] = {"top-down", "bottom-up", "flat", NULL};
 static const char *const orders[] = {"total", "self", NULL};
 static const char *const result_formats[] = {"table", "csv", "json", NULL};
-static const char *const diff_formats[] = {"text", "markdown", "json", NULL};
+static const char *const page_formats[] = {"text", "markdown", "json", NULL};
 static const char *const scalings[] = {"strong", "weak", NULL};
 
 void options_print_help(FILE *out)
@@ -107,6 +107,8 @@ void options_print_help(FILE *out)
           "  -m, --metric M       cputime, or a counter as given to hpcrun (default: the first)\n"
           "      --formula NAME=FORMULA\n"
           "                       adds a column, such as 'CPI = cycles / instructions'\n"
+          "      --format text|markdown|json\n"
+          "                       for report, tree and diff\n"
           "  -h, --help           prints this text\n"
           "  -V, --version        prints the version\n"
           "\n"
@@ -131,7 +133,6 @@ void options_print_help(FILE *out)
           "  --fail-above PERCENT   exits with 1 if the total or a function grew by more than\n"
           "                         the noise, and than this share of the old total\n"
           "  --threshold PERCENT    calls no smaller change (default: --fail-above, else 2)\n"
-          "  --format text|markdown|json\n"
           "\n"
           "SQL tables and their columns:\n",
           out);
@@ -189,7 +190,8 @@ static int parse_limits(struct tree_options *tree, const char *const *given, str
     return parse_percent(&tree->threshold, given, OPTION_THRESHOLD, 100, err);
 }
 
-static int parse_tree(struct tree_options *tree, const char *const *given, struct error *err)
+static int parse_tree(struct tree_options *tree, const char *const *given, enum page_format format,
+                      struct error *err)
 {
     int view = choose(given, OPTION_VIEW, views, VIEW_TOP_DOWN, err);
     if (view < 0)
@@ -199,6 +201,7 @@ static int parse_tree(struct tree_options *tree, const char *const *given, struc
     if (order < 0)
         return -1;
     tree->order = order;
+    tree->format = format;
     tree->full_names = given[OPTION_FULL_NAMES];
     return parse_limits(tree, given, err);
 }
@@ -206,13 +209,10 @@ static int parse_tree(struct tree_options *tree, const char *const *given, struc
 static int parse_diff(struct diff_options *diff, const char *const *given, struct error *err)
 {
     int scaling = choose(given, OPTION_SCALING, scalings, SCALING_NONE, err);
-    int format = choose(given, OPTION_FORMAT, diff_formats, DIFF_TEXT, err);
     diff->fail_above = -1;
-    if (scaling < 0 || format < 0 ||
-        parse_percent(&diff->fail_above, given, OPTION_FAIL_ABOVE, DBL_MAX, err) < 0)
+    if (scaling < 0 || parse_percent(&diff->fail_above, given, OPTION_FAIL_ABOVE, DBL_MAX, err) < 0)
         return -1;
     diff->scaling = scaling;
-    diff->format = format;
     diff->threshold = given[OPTION_FAIL_ABOVE] ? diff->fail_above : COMPARISON_DEFAULT_THRESHOLD;
     return parse_percent(&diff->threshold, given, OPTION_THRESHOLD, DBL_MAX, err);
 }
@@ -242,8 +242,12 @@ static int parse_values(struct options *out, const char *const *given, struct er
     if (given[OPTION_OUTPUT] && strcmp(given[OPTION_OUTPUT], "-") != 0)
         out->output = given[OPTION_OUTPUT];
     int choice = 0;
+    if (1u << out->verb & (REPORT | TREE | DIFF))
+        out->format = choice = choose(given, OPTION_FORMAT, page_formats, PAGE_TEXT, err);
+    if (choice < 0)
+        return -1;
     if (out->verb == VERB_TREE)
-        return parse_tree(&out->tree, given, err);
+        return parse_tree(&out->tree, given, out->format, err);
     if (out->verb == VERB_DIFF)
         return parse_diff(&out->diff, given, err);
     if (out->verb == VERB_QUERY)

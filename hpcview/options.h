@@ -25,7 +25,6 @@ struct diff_options {
     size_t counts[SIDE_COUNT];
     enum scaling scaling;
     double threshold, fail_above; /* as in a comparison_request */
-    enum diff_format format;
 };
 
 struct options {
@@ -35,9 +34,10 @@ struct options {
     const char *metric; /* or NULL */
     const char *formulas[DERIVED_MAX_COUNT];
     size_t formula_count;
-    const char *sql;     /* NULL for standard input */
-    const char *output;  /* NULL for standard output */
-    const char *subject; /* of the data command, or NULL */
+    const char *sql;         /* NULL for standard input */
+    const char *output;      /* NULL for standard output */
+    const char *subject;     /* of the data command, or NULL */
+    enum page_format format; /* of the report, a tree or a comparison */
     enum results_format results;
     const struct export_format *export;
     struct tree_options tree;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "hpcview/label.h"
+#include "lib/base/text.h"
 
 enum {
     MIN_WIDTH = 8,
@@ -11,26 +11,23 @@ enum {
     GAP = 2,
 };
 
-static struct label title_of(const struct ratios *ratios, size_t column)
+void ratio_table_begin(struct ratio_table *out, struct page *page, const struct page_column *leads,
+                       size_t lead_count, const struct ratios *ratios, const char *last_title)
 {
-    return label_fit(ratios->list.at[column].name, MAX_WIDTH);
-}
-
-static int print_cell(FILE *out, const struct ratios *ratios, size_t column, const char *text)
-{
-    int width = label_width(title_of(ratios, column).text);
-    width = width > MIN_WIDTH ? width : MIN_WIDTH;
-    int padding = width - label_width(text);
-    fprintf(out, "%*s%s%*s", padding > 0 ? padding : 0, "", text, GAP, "");
-    return width + GAP;
-}
-
-int ratio_print_titles(FILE *out, const struct ratios *ratios)
-{
-    int width = 0;
-    for (size_t i = 0; i < ratios->list.count; i++)
-        width += print_cell(out, ratios, i, title_of(ratios, i).text);
-    return width;
+    *out = (struct ratio_table){page, lead_count, .ratio_count = ratios ? ratios->list.count : 0};
+    size_t count = 0;
+    for (; count < lead_count; count++)
+        out->columns[count] = leads[count];
+    for (size_t i = 0; ratios && i < out->ratio_count; i++) {
+        out->titles[i] = label_fit(ratios->list.at[i].name, MAX_WIDTH);
+        int width = label_width(out->titles[i].text);
+        out->columns[count++] =
+            (struct page_column){out->titles[i].text, GAP, width > MIN_WIDTH ? width : MIN_WIDTH};
+    }
+    out->columns[count++] = (struct page_column){last_title, GAP, 0};
+    for (size_t i = 0; i < count; i++)
+        out->width += out->columns[i].gap + abs(out->columns[i].width);
+    page_table(page, out->columns, count);
 }
 
 static struct label label_ratio(double value)
@@ -43,8 +40,29 @@ static struct label label_ratio(double value)
     return label_format("%.*f", size >= 100 ? 0 : size >= 10 ? 1 : 2, value);
 }
 
-void ratio_print_values(FILE *out, const struct ratios *ratios, const struct ratio_values *values)
+void ratio_table_row(const struct ratio_table *table, const struct label *leads,
+                     const struct ratio_values *values, const char *last)
 {
-    for (size_t i = 0; i < ratios->list.count; i++)
-        print_cell(out, ratios, i, label_ratio(values->at[i]).text);
+    struct label numbers[DERIVED_MAX_COUNT];
+    const char *cells[COUNT_OF(table->columns)];
+    size_t count = 0;
+    for (; count < table->lead_count; count++)
+        cells[count] = leads[count].text;
+    for (size_t i = 0; i < table->ratio_count; i++) {
+        numbers[i] = label_ratio(values->at[i]);
+        cells[count++] = numbers[i].text;
+    }
+    cells[count++] = last;
+    page_cells(table->page, cells, count);
+}
+
+json_t *ratio_json(const struct ratios *ratios, const struct ratio_values *values)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; ratios && i < ratios->list.count; i++) {
+        char *name = text_printable(ratios->list.at[i].name);
+        jsonify_set(object, name, values->at[i]);
+        free(name);
+    }
+    return object;
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* tree.h - prints a view as an indented tree, and says what it leaves out. */
+/* tree.h - prints a view as an indented tree or as rows of JSON, and says what it leaves out. */
 #pragma once
 
 #include <stdio.h>
 
 #include "hpcview/model/view.h"
+#include "hpcview/page.h"
 
 struct tree_options {
     enum view_kind view;
@@ -12,6 +13,7 @@ struct tree_options {
     uint32_t depth;   /* levels to show; 0 for all */
     double threshold; /* percent of the total below which a row is hidden */
     bool full_names;
+    enum page_format format;
 };
 
 /* The defaults differ from view to view. */

@@ -6,9 +6,11 @@
 
 #include "hpcview/data/model.h"
 #include "hpcview/findings/findings.h"
+#include "hpcview/jsonify.h"
+#include "hpcview/page.h"
 
-/* The report's section, or nothing if memory was not measured. */
-void data_print_summary(FILE *out, const struct profile *profile);
+/* Prints the report's section, and returns it as JSON, which is null if memory was not measured. */
+json_t *data_summarise(struct page *page, const struct profile *profile);
 
 /* The data command: an overview, or all about the objects and code that `subject` names. */
 int data_print(FILE *out, const struct profile *profile, const char *subject, struct error *err);

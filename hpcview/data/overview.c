@@ -16,17 +16,16 @@ enum {
 
 static const double least_share = 0.005;
 
-static void print_totals(FILE *out, const struct data *data)
+static void print_totals(struct page *page, const struct data *data)
 {
     bool is_one = data->largest_peak == data->all.peak_live;
-    fprintf(out, "\nMemory (%s)\n  Peak %s%s; %s in %s",
-            data->is_exact ? "every allocation" : "small blocks are sampled",
-            label_bytes(data->largest_peak).text, is_one ? "" : " in the largest process",
-            label_bytes(data->all.allocated).text,
-            label_count(data->all.calls, "allocation", "allocations").text);
-    if (data->all.leaked)
-        fprintf(out, "; %s never freed", label_bytes(data->all.leaked).text);
-    fputc('\n', out);
+    page_heading(page, "Memory", data->is_exact ? "every allocation" : "small blocks are sampled");
+    page_item(page, "Peak %s%s; %s in %s%s", label_bytes(data->largest_peak).text,
+              is_one ? "" : " in the largest process", label_bytes(data->all.allocated).text,
+              label_count(data->all.calls, "allocation", "allocations").text,
+              data->all.leaked
+                  ? label_format("; %s never freed", label_bytes(data->all.leaked).text).text
+                  : "");
 }
 
 static struct label bytes_or_blank(double bytes)
@@ -34,69 +33,103 @@ static struct label bytes_or_blank(double bytes)
     return bytes ? label_bytes(bytes) : (struct label){""};
 }
 
-static void print_table(FILE *out, const struct data *data, size_t limit)
+static json_t *object_json(const struct data *data, const struct data_object *object)
+{
+    struct label variable = data_variable(data, object);
+    json_t *json = json_pack("{sI so so so so}", "id", (json_int_t)object->id, "kind",
+                             jsonify_text(object->kind), "name", jsonify_text(object->name),
+                             "variable", jsonify_text(*variable.text ? variable.text : NULL),
+                             "where", jsonify_code(data->db, object->context));
+    jsonify_set(json, "cost", object->cost.value);
+    jsonify_set(json, "remote", object->cost.remote / (object->cost.local + object->cost.remote));
+    jsonify_set(json, "bytes", object->bytes);
+    jsonify_set(json, "peak_live", object->peak_live);
+    jsonify_set(json, "leaked", object->leaked);
+    return json;
+}
+
+/* Returns the rows as JSON. */
+static json_t *print_table(struct page *page, const struct data *data, size_t limit)
 {
     bool shows_remote = data->numa_nodes > 1 && data->attributed;
     int width = DATA_NAME_WIDTH - (shows_remote ? 7 : 0) - 4;
     const char *cost = !data->attributed                         ? ""
                        : profile_seconds_per_unit(data->profile) ? "time"
                                                                  : "share";
+    const struct page_column columns[] = {
+        {cost, 2, 6},
+        shows_remote ? (struct page_column){"remote", 1, 6} : (struct page_column){"", 0, 0},
+        {"size", 1, 8},
+        {"at peak", 1, 8},
+        {"leaked", 1, 8},
+        {"object", 2, -width},
+        {"where", 2, 0},
+    };
     struct data_object *ranked = data_rank_objects(data);
+    json_t *rows = json_array();
     if (data->objects.count)
-        fprintf(out, "  %6s%s %8s %8s %8s  %-*s  where\n", cost, shows_remote ? " remote" : "",
-                "size", "at peak", "leaked", width, "object");
+        page_table(page, columns, COUNT_OF(columns));
     for (size_t i = 0; i < data->objects.count && i < limit; i++) {
         const struct data_object *object = &ranked[i];
         if (i && data_importance(data, object) < least_share)
             break;
         double located = object->cost.local + object->cost.remote;
-        fprintf(out, "  %6s",
-                object->cost.value ? label_percent(object->cost.value, data->profile->total).text
-                                   : "");
-        if (shows_remote)
-            fprintf(out, " %6s", located ? label_percent(object->cost.remote, located).text : "");
-        fprintf(out, " %8s %8s %8s  ", bytes_or_blank(object->bytes).text,
-                bytes_or_blank(object->peak_live).text, bytes_or_blank(object->leaked).text);
-        struct label place = label_place(data->db, object->context, DATA_PLACE_WIDTH);
-        label_print_padded(out, data_object_label(data, object, width).text,
-                           *place.text ? width + 2 : 0);
-        fprintf(out, "%s\n", place.text);
+        json_array_append_new(rows, object_json(data, object));
+        page_row(page,
+                 object->cost.value ? label_percent(object->cost.value, data->profile->total).text
+                                    : "",
+                 shows_remote && located ? label_percent(object->cost.remote, located).text : "",
+                 bytes_or_blank(object->bytes).text, bytes_or_blank(object->peak_live).text,
+                 bytes_or_blank(object->leaked).text, data_object_label(data, object, width).text,
+                 label_place(data->db, object->context, DATA_PLACE_WIDTH).text);
     }
     free(ranked);
+    return rows;
 }
 
-static void print_cautions(FILE *out, const struct data *data)
+static void print_cautions(struct page *page, const struct data *data)
 {
     const struct profile *profile = data->profile;
     if (data->uses.count && !data_metric_is_counted(profile))
-        fprintf(
-            out, "  %s by object is %s; %s is unattributed.\n", label_metric(profile).text,
+        page_item(
+            page, "%s by object is %s; %s is unattributed.", label_metric(profile).text,
             data->estimated || !data->attributed ? "an estimate from the sampled instructions"
                                                  : "from precise addresses",
             label_percent(profile->total > data->attributed ? profile->total - data->attributed : 0,
                           profile->total)
                 .text);
     if (data->all.unseen * data->page_size > 0.01 * data->all.peak_live)
-        fprintf(out, "  The first touch of %s was unseen, as when the kernel fills a buffer.\n",
-                label_count(data->all.unseen, "page", "pages").text);
+        page_item(page, "The first touch of %s was unseen, as when the kernel fills a buffer.",
+                  label_count(data->all.unseen, "page", "pages").text);
     if (data->lost_faults)
-        fprintf(out, "  Warning: %s came faster than they could be read.\n",
-                label_count(data->lost_faults, "page fault", "page faults").text);
+        page_item(page, "Warning: %s came faster than they could be read.",
+                  label_count(data->lost_faults, "page fault", "page faults").text);
     if (data->untracked_blocks)
-        fprintf(out, "  Warning: %s could not be tracked, for lack of memory.\n",
-                label_count(data->untracked_blocks, "block", "blocks").text);
+        page_item(page, "Warning: %s could not be tracked, for lack of memory.",
+                  label_count(data->untracked_blocks, "block", "blocks").text);
 }
 
-void data_print_summary(FILE *out, const struct profile *profile)
+json_t *data_summarise(struct page *page, const struct profile *profile)
 {
     struct data data;
     data_load(&data, profile);
+    json_t *json = data.is_measured ? json_pack("{sb}", "exact", data.is_exact) : json_null();
     if (data.is_measured) {
-        print_totals(out, &data);
-        print_table(out, &data, REPORT_ROWS);
-        print_cautions(out, &data);
+        jsonify_set(json, "peak_live", data.largest_peak);
+        jsonify_set(json, "allocated", data.all.allocated);
+        jsonify_set(json, "allocations", data.all.calls);
+        jsonify_set(json, "leaked", data.all.leaked);
+        jsonify_set(json, "attributed", data.attributed);
+        jsonify_set(json, "estimated", data.estimated);
+        jsonify_set(json, "unseen_pages", data.all.unseen);
+        jsonify_set(json, "lost_faults", data.lost_faults);
+        jsonify_set(json, "untracked_blocks", data.untracked_blocks);
+        print_totals(page, &data);
+        json_object_set_new(json, "objects", print_table(page, &data, REPORT_ROWS));
+        print_cautions(page, &data);
     }
     data_free(&data);
+    return json;
 }
 
 static bool is_worth_showing(const struct data *data, const data_uses *groups, size_t i)
@@ -107,9 +140,10 @@ static bool is_worth_showing(const struct data *data, const data_uses *groups, s
 
 static void print_overview(FILE *out, const struct data *data)
 {
-    print_totals(out, data);
-    print_table(out, data, OVERVIEW_ROWS);
-    print_cautions(out, data);
+    struct page page = page_on(out, PAGE_TEXT);
+    print_totals(&page, data);
+    json_decref(print_table(&page, data, OVERVIEW_ROWS));
+    print_cautions(&page, data);
     if (!data->attributed)
         return;
     fprintf(out, "\nFrom object to code (%s)\n", label_metric(data->profile).text);
@@ -184,7 +218,7 @@ static int print_subject(FILE *out, const struct data *data, const char *subject
             "no object, sampled function or loop is called '%s'; leave the name out for a list",
             subject);
     fputc('\n', out);
-    print_cautions(out, data);
+    print_cautions(&(struct page){.out = out}, data);
     return 0;
 }
 

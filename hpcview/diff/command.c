@@ -11,7 +11,7 @@ int diff_run(const struct options *options, struct error *err)
         diff_runs_open(&runs, &options->diff, NULL, err)
             ?: diff_runs_compare(&comparison, &runs, options->metric, &options->selection, err);
     if (rc == 0) {
-        diff_print(stdout, &comparison, options->diff.format);
+        diff_print(stdout, &comparison, options->format);
         rc = comparison_fails(&comparison);
         comparison_free(&comparison);
     }

@@ -5,12 +5,7 @@
 #include <stdio.h>
 
 #include "hpcview/model/comparison.h"
+#include "hpcview/page.h"
 
-enum diff_format {
-    DIFF_TEXT,
-    DIFF_MARKDOWN,
-    DIFF_JSON,
-};
-
-void diff_print(FILE *out, const struct comparison *comparison, enum diff_format format);
+void diff_print(FILE *out, const struct comparison *comparison, enum page_format format);
 void diff_print_json(FILE *out, const struct comparison *comparison);

@@ -1,32 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A comparison for scripts; docs/compare.md describes the fields. */
-#include <jansson.h>
-
 #include "hpcview/diff/diff.h"
-#include "hpcview/model/selection.h"
-#include "lib/base/text.h"
-
-#define JSON_VERSION 1
-
-static json_t *text_or_null(const char *raw)
-{
-    if (!raw)
-        return json_null();
-    char *text = text_printable(raw);
-    json_t *string = json_string(text);
-    free(text);
-    return string;
-}
-
-/* JSON has no infinity. */
-static json_t *number(double value)
-{
-    return json_real(value) ?: json_null();
-}
+#include "hpcview/jsonify.h"
 
 static json_t *place_json(struct source_place place)
 {
-    return json_pack("{so so}", "file", text_or_null(place.file), "line",
+    return json_pack("{so so}", "file", jsonify_text(place.file), "line",
                      place.file ? json_integer(place.line) : json_null());
 }
 
@@ -34,10 +13,11 @@ static json_t *change_json(const struct comparison *comparison, const struct cha
 {
     static const char *const verdicts[] = {"same", "unsure", "grew", "shrank"};
     double growth = change_growth(change);
-    return json_pack("{so so so so so ss}", "old", number(change->cost[SIDE_OLD]), "new",
-                     number(change->cost[SIDE_NEW]), "change", number(growth), "percent",
-                     number(100 * growth / comparison->costs.total.cost[SIDE_OLD]), "noise",
-                     number(change->margin), "verdict", verdicts[change->verdict]);
+    return json_pack("{so so so so so ss}", "old", jsonify_number(change->cost[SIDE_OLD]), "new",
+                     jsonify_number(change->cost[SIDE_NEW]), "change", jsonify_number(growth),
+                     "percent",
+                     jsonify_number(100 * growth / comparison->costs.total.cost[SIDE_OLD]), "noise",
+                     jsonify_number(change->margin), "verdict", verdicts[change->verdict]);
 }
 
 static json_t *lines_json(const struct changes *changes, const struct change_parts *parts)
@@ -45,7 +25,7 @@ static json_t *lines_json(const struct changes *changes, const struct change_par
     json_t *list = json_array();
     for (size_t i = 0; i < parts->count; i++) {
         json_t *line = place_json(changes->match.line_places.at[parts->at[i].id]);
-        json_object_set_new(line, "change", number(parts->at[i].growth));
+        json_object_set_new(line, "change", jsonify_number(parts->at[i].growth));
         json_array_append_new(list, line);
     }
     return list;
@@ -58,10 +38,10 @@ static json_t *paths_json(const struct changes *changes, const struct change_par
         name_list names = changes_path_names(changes, parts->at[i].id);
         json_t *frames = json_array();
         for (size_t depth = 0; depth < names.count; depth++)
-            json_array_append_new(frames, text_or_null(names.at[depth]));
+            json_array_append_new(frames, jsonify_text(names.at[depth]));
         vec_free(&names);
-        json_array_append_new(
-            list, json_pack("{so so}", "frames", frames, "change", number(parts->at[i].growth)));
+        json_array_append_new(list, json_pack("{so so}", "frames", frames, "change",
+                                              jsonify_number(parts->at[i].growth)));
     }
     return list;
 }
@@ -71,7 +51,7 @@ static json_t *functions_json(const struct comparison *comparison, const struct 
     json_t *list = json_array();
     for (size_t i = 0; i < changes->functions.count; i++) {
         const struct function_change *row = &changes->functions.at[i];
-        json_t *function = json_pack("{so}", "name", text_or_null(row->name));
+        json_t *function = json_pack("{so}", "name", jsonify_text(row->name));
         json_object_update_new(function, place_json(row->place));
         json_object_update_new(function, change_json(comparison, &row->change));
         json_object_set_new(function, "includes_callees", json_boolean(row->includes_callees));
@@ -87,11 +67,11 @@ static json_t *side_json(const struct comparison *comparison, enum side side)
     const struct side_summary *summary = &comparison->sides[side];
     json_t *runs = json_array();
     for (size_t i = 0; i < comparison->request.runs[side].count; i++)
-        json_array_append_new(runs, text_or_null(comparison->request.runs[side].at[i].name));
-    return json_pack("{so so so so so sI}", "runs", runs, "ranks", number(summary->ranks),
-                     "threads", number(summary->threads), "elapsed", number(summary->seconds),
-                     "queued", number(summary->queued), "incomplete",
-                     (json_int_t)summary->incomplete);
+        json_array_append_new(runs, jsonify_text(comparison->request.runs[side].at[i].name));
+    return json_pack("{so so so so so sI}", "runs", runs, "ranks", jsonify_number(summary->ranks),
+                     "threads", jsonify_number(summary->threads), "elapsed",
+                     jsonify_number(summary->seconds), "queued", jsonify_number(summary->queued),
+                     "incomplete", (json_int_t)summary->incomplete);
 }
 
 static json_t *scaling_json(const struct comparison *comparison)
@@ -100,35 +80,28 @@ static json_t *scaling_json(const struct comparison *comparison)
         return json_null();
     return json_pack("{ss so so}", "kind",
                      comparison->request.scaling == SCALING_STRONG ? "strong" : "weak",
-                     "efficiency", number(comparison_efficiency(comparison)), "causes",
+                     "efficiency", jsonify_number(comparison_efficiency(comparison)), "causes",
                      functions_json(comparison, &comparison->causes));
 }
 
 void diff_print_json(FILE *out, const struct comparison *comparison)
 {
     const struct comparison_request *request = &comparison->request;
-    const struct database *db = comparison->unit.db;
     const struct {
         const char *key;
         json_t *value;
     } fields[] = {
-        {"version", json_integer(JSON_VERSION)},
-        {"metric", text_or_null(request->metric)},
-        {"unit", text_or_null(database_text(db, db->metrics.at[comparison->unit.metric].unit))},
-        {"selection", text_or_null(db->selection ? db->selection->description : NULL)},
         {"old", side_json(comparison, SIDE_OLD)},
         {"new", side_json(comparison, SIDE_NEW)},
-        {"threshold", number(request->threshold)},
-        {"fail_above", request->fail_above < 0 ? json_null() : number(request->fail_above)},
+        {"threshold", jsonify_number(request->threshold)},
+        {"fail_above", request->fail_above < 0 ? json_null() : jsonify_number(request->fail_above)},
         {"failed", json_boolean(comparison_fails(comparison))},
         {"total", change_json(comparison, &comparison->costs.total)},
         {"functions", functions_json(comparison, &comparison->costs)},
         {"scaling", scaling_json(comparison)},
     };
-    json_t *root = json_object();
+    json_t *root = jsonify_header(&comparison->unit);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         json_object_set_new(root, fields[i].key, fields[i].value);
-    json_dumpf(root, out, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-    fputc('\n', out);
-    json_decref(root);
+    jsonify_print(out, root);
 }

@@ -3,6 +3,8 @@
  * totals agree however uneven their work is; the hottest functions are shown to reveal it. */
 #include "hpcview/report/report.h"
 
+#include <math.h>
+
 #include "hpcview/label.h"
 #include "hpcview/model/openmp.h"
 #include "hpcview/model/selection.h"
@@ -11,7 +13,7 @@
 enum {
     MAX_FUNCTIONS = 2,
     SUBJECT_WIDTH = 30,
-    END_WIDTH = 27
+    HOLDER_WIDTH = 18
 };
 
 static const double least_share = 0.1;
@@ -20,6 +22,7 @@ struct balance {
     const struct report *report;
     double *all_costs;
     bool by_thread;
+    json_t *json;
 };
 
 static struct spread spread_of(const struct balance *balance, const double *costs)
@@ -41,17 +44,31 @@ static struct label name_holder(const struct balance *balance, uint32_t index)
                         thread->number);
 }
 
-static void print_spread(const struct balance *balance, const char *subject, struct spread spread)
+static json_t *end_json(const struct balance *balance, double cost, uint32_t index)
+{
+    const struct database *db = balance->report->db;
+    const struct db_thread *thread = balance->by_thread ? &db->threads.at[index] : NULL;
+    return json_pack("{so si so}", "cost", jsonify_number(cost), "rank",
+                     db->processes.at[thread ? thread->process : index].rank, "thread",
+                     thread ? json_integer(thread->number) : json_null());
+}
+
+/* `function` is a context, or DATABASE_NONE for all cost. */
+static void print_spread(const struct balance *balance, const char *subject, uint32_t function,
+                         struct spread spread)
 {
     const struct profile *profile = balance->report->profile;
-    FILE *out = balance->report->out;
-    fputs("  ", out);
-    label_print_padded(out, subject, SUBJECT_WIDTH);
-    fprintf(out, " %8s %8s %-*s %8s %s\n",
-            label_amount(profile, spread.sum / (double)spread.count).text,
-            label_amount(profile, spread.least).text, END_WIDTH - 9,
-            name_holder(balance, spread.least_at).text, label_amount(profile, spread.most).text,
-            name_holder(balance, spread.most_at).text);
+    double mean = spread.sum / (double)spread.count;
+    json_array_append_new(json_object_get(balance->json, balance->by_thread ? "threads" : "ranks"),
+                          json_pack("{so sI so so so}", "function",
+                                    jsonify_code(profile->db, function), "count",
+                                    (json_int_t)spread.count, "mean", jsonify_number(mean), "least",
+                                    end_json(balance, spread.least, spread.least_at), "most",
+                                    end_json(balance, spread.most, spread.most_at)));
+    page_row(balance->report->page, label_format("  %s", subject).text,
+             label_amount(profile, mean).text, label_amount(profile, spread.least).text,
+             name_holder(balance, spread.least_at).text, label_amount(profile, spread.most).text,
+             name_holder(balance, spread.most_at).text);
 }
 
 static void print_functions(const struct balance *balance)
@@ -69,7 +86,7 @@ static void print_functions(const struct balance *balance)
                 ? label_place(report->db, spot->context, SUBJECT_WIDTH - 5)
                 : label_name(database_text(report->db, scope->name), SUBJECT_WIDTH - 5);
         if (spread.sum)
-            print_spread(balance, label_format("  in %s", name.text).text, spread);
+            print_spread(balance, label_format("  in %s", name.text).text, spot->context, spread);
         free(costs);
     }
 }
@@ -84,42 +101,57 @@ static void print_outsiders(const struct balance *balance, struct spread ranks,
         others += report->db->processes.at[i].rank < 0 && selection_has_process(report->db, i);
     double total = report->profile->total, waiting = openmp_waiting_cost(report->profile);
     double outside = total - waiting - ranks.sum;
+    jsonify_set(balance->json, "idle_threads", fmax(ranks.sum - threads.sum, 0));
+    jsonify_set(balance->json, "other_processes", others ? fmax(outside, 0) : 0);
     if (waiting >= 0.0005 * total)
-        fprintf(report->out, "  Left out: waiting in OpenMP, with %s of the total.\n",
-                label_percent(waiting, total).text);
+        page_item(report->page, "Left out: waiting in OpenMP, with %s of the total.",
+                  label_percent(waiting, total).text);
     if (ranks.sum - threads.sum >= 0.0005 * total)
-        fprintf(report->out, "  Left out: nearly idle threads, with %s of the total.\n",
-                label_percent(ranks.sum - threads.sum, total).text);
+        page_item(report->page, "Left out: nearly idle threads, with %s of the total.",
+                  label_percent(ranks.sum - threads.sum, total).text);
     if (others)
-        fprintf(report->out, "  Left out: %s (scripts, helpers, children), with %s of the total.\n",
-                label_count((double)others, "other process", "other processes").text,
-                label_percent(outside > 0 ? outside : 0, total).text);
+        page_item(report->page, "Left out: %s (scripts, helpers, children), with %s of the total.",
+                  label_count((double)others, "other process", "other processes").text,
+                  label_percent(fmax(outside, 0), total).text);
 }
 
 void report_spread(const struct report *report)
 {
+    static const char title[] = "Spread over ranks and threads";
+    const struct page_column columns[] = {
+        {report->page->is_markdown ? "" : title, 0, -SUBJECT_WIDTH - 2},
+        {"mean", 1, 8},
+        {"least", 1, 8},
+        {"", 1, -HOLDER_WIDTH},
+        {"most", 1, 8},
+        {"", 1, 0},
+    };
     if (!report->profile->total)
         return;
-    struct balance balance = {report, spread_thread_costs(report->profile, DATABASE_NONE), false};
+    struct balance balance = {
+        report, spread_thread_costs(report->profile, DATABASE_NONE), false,
+        report_set(report, "spread", json_pack("{s[] s[]}", "ranks", "threads"))};
     struct spread ranks = spread_over_ranks(report->db, balance.all_costs);
     struct spread threads = spread_over_threads(report->db, balance.all_costs, balance.all_costs);
     bool many_ranks = ranks.count > 1, many_threads = threads.count > ranks.count;
+    if (many_ranks || many_threads || !report->db->selection)
+        page_section(report->page, title);
     if (many_ranks || many_threads)
-        fprintf(report->out, "\n%-*s %8s %8s %*s\n", SUBJECT_WIDTH + 2,
-                "Spread over ranks and threads", "mean", "least", END_WIDTH, "most");
+        page_table(report->page, columns, COUNT_OF(columns));
     else if (!report->db->selection)
-        fprintf(report->out, "\nSpread over ranks and threads: none, as the %s %s busy thread\n",
-                report->db->world_size > 1 ? "one rank measured" : "main process",
-                threads.count ? "had one" : "had no");
+        page_line(report->page, "%s: none, as the %s %s busy thread", title,
+                  report->db->world_size > 1 ? "one rank measured" : "main process",
+                  threads.count ? "had one" : "had no");
     if (many_ranks) {
-        print_spread(&balance, label_count((double)ranks.count, "rank", "ranks").text, ranks);
+        print_spread(&balance, label_count((double)ranks.count, "rank", "ranks").text,
+                     DATABASE_NONE, ranks);
         print_functions(&balance);
     }
     if (many_threads) {
         balance.by_thread = true;
         print_spread(&balance,
                      label_count((double)threads.count, "busy thread", "busy threads").text,
-                     threads);
+                     DATABASE_NONE, threads);
         print_functions(&balance);
     }
     print_outsiders(&balance, ranks, threads);

@@ -1,25 +1,17 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/findings/findings.h"
 
-#include <string.h>
-
 #include "hpcview/report/report.h"
 
 #define MAX_FINDINGS 5
-#define INDENT 5
 
-static void print_wrapped(FILE *out, const char *text)
+static json_t *finding_json(const struct database *db, const struct finding *finding)
 {
-    for (size_t column = INDENT; *text; text += strspn(text, " ")) {
-        size_t length = strcspn(text, " ");
-        if (column > INDENT && column + 1 + length > REPORT_WIDTH) {
-            fprintf(out, "\n%*s", INDENT, "");
-            column = INDENT;
-        }
-        column += (size_t)fprintf(out, "%s%.*s", column > INDENT ? " " : "", (int)length, text);
-        text += length;
-    }
-    fputc('\n', out);
+    uint32_t metric = finding->metric == DATABASE_NONE ? 0 : db->metrics.at[finding->metric].name;
+    return json_pack("{ss so so so so so}", "kind", finding->kind, "seconds",
+                     jsonify_number(finding->seconds), "text", jsonify_text(finding->text),
+                     "metric", jsonify_string(db, metric), "where",
+                     jsonify_code(db, finding->context), "cause", jsonify_code(db, finding->cause));
 }
 
 void report_findings(const struct report *report)
@@ -28,13 +20,13 @@ void report_findings(const struct report *report)
         return;
     findings list = findings_find(report->profile);
     if (list.count)
-        fputs("\nFindings (the most time at stake first)\n", report->out);
-    for (size_t i = 0; i < list.count && i < MAX_FINDINGS; i++) {
-        fprintf(report->out, "  %zu. ", i + 1);
-        print_wrapped(report->out, list.at[i].text);
+        page_heading(report->page, "Findings", "the most time at stake first");
+    for (size_t i = 0; i < list.count; i++) {
+        report_append(report, "findings", finding_json(report->db, &list.at[i]));
+        if (i < MAX_FINDINGS)
+            page_numbered(report->page, i + 1, list.at[i].text);
     }
     if (list.count > MAX_FINDINGS)
-        fprintf(report->out, "%*sand %zu with less at stake\n", INDENT, "",
-                list.count - MAX_FINDINGS);
+        page_item(report->page, "and %zu with less at stake", list.count - MAX_FINDINGS);
     findings_free(&list);
 }

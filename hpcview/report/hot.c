@@ -29,14 +29,8 @@ static struct label function_label(const struct database *db, uint32_t frame, co
     return label_format("%s%s", label_name(name, width - label_width(note)).text, note);
 }
 
-static void print_name_and_place(FILE *out, const char *name, int width, const char *place)
-{
-    label_print_padded(out, name, *place ? width + 2 : 0);
-    fprintf(out, "%s\n", place);
-}
-
-/* Of the loop's copy with the most samples. */
-static void print_mix(const struct report *report, const struct hot_spot *loop)
+/* Of the loop's copy with the most samples. Returns it in words, which are empty if unknown. */
+static struct label find_mix(const struct report *report, const struct hot_spot *loop, json_t *json)
 {
     enum {
         CONTEXT,
@@ -55,39 +49,75 @@ static void print_mix(const struct report *report, const struct hot_spot *loop)
             (!best || row[SAMPLES].integer > best[SAMPLES].integer))
             best = row;
     }
-    if (best)
-        fprintf(report->out,
-                "%28s%s: %" PRId64 " vector, %" PRId64 " scalar, %" PRId64 " memory%s\n", "",
-                label_count((double)best[INSTRUCTIONS].integer, "instruction", "instructions").text,
-                best[VECTOR].integer, best[SCALAR].integer, best[MEMORY].integer,
-                best[SCALAR].integer && !best[VECTOR].integer ? "; not vectorised" : "");
+    json_object_set_new(json, "instructions",
+                        best ? json_pack("{sI sI sI sI}", "all",
+                                         (json_int_t)best[INSTRUCTIONS].integer, "vector",
+                                         (json_int_t)best[VECTOR].integer, "scalar",
+                                         (json_int_t)best[SCALAR].integer, "memory",
+                                         (json_int_t)best[MEMORY].integer)
+                             : json_null());
+    if (!best)
+        return (struct label){""};
+    return label_format(
+        "  %s: %" PRId64 " vector, %" PRId64 " scalar, %" PRId64 " memory%s",
+        label_count((double)best[INSTRUCTIONS].integer, "instruction", "instructions").text,
+        best[VECTOR].integer, best[SCALAR].integer, best[MEMORY].integer,
+        best[SCALAR].integer && !best[VECTOR].integer ? "; not vectorised" : "");
 }
 
-/* Returns the self cost of those printed. */
-static double print_spots(const struct report *report, const hot_spots *spots, size_t limit,
-                          const char *subject)
+static json_t *spot_json(const struct database *db, const struct hot_spot *spot)
+{
+    json_t *json = jsonify_code(db, spot->context);
+    if (context_is_frame(db, spot->context))
+        json_object_set_new(json, "kind",
+                            json_string(spot->always_inlined ? "inline" : "function"));
+    jsonify_set(json, "self", spot->cost.self);
+    jsonify_set(json, "total", spot->cost.inclusive);
+    return json;
+}
+
+static void print_spot(const struct report *report, const struct hot_spot *spot)
 {
     const struct profile *profile = report->profile;
-    double shown = 0;
-    fprintf(report->out, "  %6s %8s %6s  %-*s  %s\n", "self",
-            profile_seconds_per_unit(profile) ? "time" : "count", "total", NAME_WIDTH, subject,
-            "where");
-    for (size_t i = 0; i < spots->count && i < limit; i++) {
+    page_row(report->page, label_percent(spot->cost.self, profile->total).text,
+             label_amount(profile, spot->cost.self).text,
+             label_percent(spot->cost.inclusive, profile->total).text,
+             function_label(report->db, profile->frame[spot->context],
+                            spot->always_inlined ? " (inlined)" : "", NAME_WIDTH)
+                 .text,
+             label_place(report->db, spot->context, PLACE_WIDTH).text);
+}
+
+/* The JSON has no screen to fit, so it goes on past the limit. The rest is what the table leaves
+ * of `all`. */
+static void print_spots(const struct report *report, const hot_spots *spots, bool are_loops,
+                        double all)
+{
+    const struct profile *profile = report->profile;
+    const struct page_column columns[] = {
+        {"self", 2, 6},  {profile_seconds_per_unit(profile) ? "time" : "count", 1, 8},
+        {"total", 1, 6}, {are_loops ? "loop in" : "function", 2, -NAME_WIDTH},
+        {"where", 2, 0},
+    };
+    page_table(report->page, columns, COUNT_OF(columns));
+    double rest = all;
+    for (size_t i = 0; i < spots->count; i++) {
         const struct hot_spot *spot = &spots->at[i];
         if (i && spot->cost.self < least_share * profile->total)
             break;
-        fprintf(report->out, "  %6s %8s %6s  ", label_percent(spot->cost.self, profile->total).text,
-                label_amount(profile, spot->cost.self).text,
-                label_percent(spot->cost.inclusive, profile->total).text);
-        struct label name = function_label(report->db, profile->frame[spot->context],
-                                           spot->always_inlined ? " (inlined)" : "", NAME_WIDTH);
-        print_name_and_place(report->out, name.text, NAME_WIDTH,
-                             label_place(report->db, spot->context, PLACE_WIDTH).text);
-        if (context_scope(report->db, spot->context)->kind == CONTEXT_LOOP)
-            print_mix(report, spot);
-        shown += spot->cost.self;
+        json_t *json =
+            report_append(report, are_loops ? "loops" : "functions", spot_json(report->db, spot));
+        struct label mix = are_loops ? find_mix(report, spot, json) : (struct label){""};
+        if (i >= (are_loops ? MAX_LOOPS : MAX_FUNCTIONS))
+            continue;
+        print_spot(report, spot);
+        if (*mix.text)
+            page_row(report->page, "", "", "", mix.text);
+        rest -= spot->cost.self;
     }
-    return shown;
+    if (!are_loops && rest >= 0.0005 * profile->total)
+        page_row(report->page, label_percent(rest, profile->total).text,
+                 label_amount(profile, rest).text, "", "all others");
 }
 
 /* MPI's inner functions mean nothing to a user, so this says which calls they add up to. */
@@ -95,13 +125,20 @@ static void print_mpi_share(const struct report *report)
 {
     double total = report->profile->total, sum = 0;
     hot_spots calls = profile_mpi_calls(report->profile);
-    for (size_t i = 0; i < calls.count; i++)
-        sum += calls.at[i].cost.self;
+    if (calls.count) {
+        json_t *list = json_array();
+        for (size_t i = 0; i < calls.count; i++) {
+            sum += calls.at[i].cost.self;
+            json_array_append_new(list, spot_json(report->db, &calls.at[i]));
+        }
+        report_set(report, "mpi",
+                   json_pack("{so so}", "total", jsonify_number(sum), "calls", list));
+    }
     if (calls.count && sum >= least_mpi_share * total)
-        fprintf(report->out, "  %s is inside MPI, communicating or waiting; the most in %s (%s).\n",
-                label_percent(sum, total).text,
-                function_label(report->db, calls.at[0].context, "", 28).text,
-                label_percent(calls.at[0].cost.self, total).text);
+        page_item(report->page, "%s is inside MPI, communicating or waiting; the most in %s (%s).",
+                  label_percent(sum, total).text,
+                  function_label(report->db, calls.at[0].context, "", 28).text,
+                  label_percent(calls.at[0].cost.self, total).text);
     vec_free(&calls);
 }
 
@@ -110,16 +147,14 @@ void report_functions(const struct report *report)
     const struct profile *profile = report->profile;
     if (!report->functions.count)
         return;
-    fputs("\nHot functions (self: in its own code; total: with all that it calls)\n", report->out);
+    page_heading(report->page, "Hot functions",
+                 "self: in its own code; total: with all that it calls");
     double waiting = openmp_waiting_cost(profile);
-    double rest = profile->total - waiting -
-                  print_spots(report, &report->functions, MAX_FUNCTIONS, "function");
-    if (rest >= 0.0005 * profile->total)
-        fprintf(report->out, "  %6s %8s %6s  all others\n",
-                label_percent(rest, profile->total).text, label_amount(profile, rest).text, "");
+    report_set(report, "openmp_waiting", jsonify_number(waiting));
+    print_spots(report, &report->functions, false, profile->total - waiting);
     if (waiting >= 0.0005 * profile->total)
-        fprintf(report->out, "  %s is not work, but OpenMP's threads spinning or waiting.\n",
-                label_percent(waiting, profile->total).text);
+        page_item(report->page, "%s is not work, but OpenMP's threads spinning or waiting.",
+                  label_percent(waiting, profile->total).text);
     print_mpi_share(report);
 }
 
@@ -127,9 +162,9 @@ void report_loops(const struct report *report)
 {
     hot_spots loops = profile_loops(report->profile);
     if (loops.count && loops.at[0].cost.self >= least_share * report->profile->total) {
-        fputs("\nHot loops (self: in its own body; total: with inner loops and calls)\n",
-              report->out);
-        print_spots(report, &loops, MAX_LOOPS, "loop in");
+        page_heading(report->page, "Hot loops",
+                     "self: in its own body; total: with inner loops and calls");
+        print_spots(report, &loops, true, 0);
     }
     vec_free(&loops);
 }
@@ -192,28 +227,44 @@ static void print_step(const struct report *report, struct step step, int indent
                                 : label_format("%s", kind == CONTEXT_INLINE ? " (inlined)" : "");
         name = function_label(report->db, step.context, note.text, STEP_WIDTH - indent);
     }
-    fprintf(report->out, "  %6s  %*s",
-            label_percent(profile->inclusive[step.context], profile->total).text, indent, "");
-    print_name_and_place(report->out, name.text, STEP_WIDTH - indent,
-                         label_place(report->db, step.context, PLACE_WIDTH).text);
+    page_row(report->page, label_percent(profile->inclusive[step.context], profile->total).text,
+             label_format("%*s%s", indent, "", name.text).text,
+             label_place(report->db, step.context, PLACE_WIDTH).text);
 }
 
-void report_hot_path(const struct report *report)
+static void print_steps(const struct report *report, const step_list *steps)
 {
     enum {
         OUTER_STEPS = 2
     };
-    step_list steps = choose_steps(report->profile);
-    if (steps.count)
-        fputs("\nHot path (the costliest chain of calls, from the outside in)\n", report->out);
-    for (size_t i = 0, indent = 0; i < steps.count; i++, indent++) {
-        if (i == OUTER_STEPS && steps.count > MAX_STEPS) {
-            size_t skipped = steps.count - MAX_STEPS + 1;
-            fprintf(report->out, "%*s(%s)\n", (int)(10 + indent++), "",
-                    label_count((double)skipped, "more call", "more calls").text);
+    static const struct page_column columns[] = {
+        {"total", 2, 6}, {"code", 2, -STEP_WIDTH}, {"where", 2, 0}};
+    page_heading(report->page, "Hot path", "the costliest chain of calls, from the outside in");
+    page_plain_table(report->page, columns, COUNT_OF(columns));
+    for (size_t i = 0, indent = 0; i < steps->count; i++, indent++) {
+        if (i == OUTER_STEPS && steps->count > MAX_STEPS) {
+            size_t skipped = steps->count - MAX_STEPS + 1;
+            page_row(report->page, "",
+                     label_format("%*s(%s)", (int)indent, "",
+                                  label_count((double)skipped, "more call", "more calls").text)
+                         .text);
             i += skipped;
+            indent++;
         }
-        print_step(report, steps.at[i], (int)indent);
+        print_step(report, steps->at[i], (int)indent);
     }
+}
+
+void report_hot_path(const struct report *report)
+{
+    step_list steps = choose_steps(report->profile);
+    for (size_t i = 0; i < steps.count; i++) {
+        json_t *json =
+            report_append(report, "hot_path", jsonify_code(report->db, steps.at[i].context));
+        jsonify_set(json, "total", report->profile->inclusive[steps.at[i].context]);
+        jsonify_set(json, "repeats", steps.at[i].repeats);
+    }
+    if (steps.count)
+        print_steps(report, &steps);
     vec_free(&steps);
 }

@@ -13,41 +13,55 @@ enum {
     NAME_WIDTH = 44
 };
 
-static void print_total(const struct report *report, const struct interval_total *total,
-                        bool has_costs)
+static struct label describe_elapsed(const struct interval_total *total)
 {
-    const struct profile *profile = report->profile;
-    fprintf(report->out, "  %6s %8s  ",
-            has_costs ? label_percent(total->cost, profile->total).text : "",
-            has_costs ? label_amount(profile, total->cost).text : "");
-    label_print_padded(report->out,
-                       label_fit(database_text(report->db, total->name), NAME_WIDTH).text,
-                       NAME_WIDTH + 2);
-    if (!total->count) { /* they are the main thread's, which is not selected */
-        fputc('\n', report->out);
-        return;
-    }
-    fputs(label_count((double)total->count, "time", "times").text, report->out);
+    if (!total->count) /* they are the main thread's, which is not selected */
+        return (struct label){""};
+    struct label text = label_count((double)total->count, "time", "times");
     if (total->ended)
-        fprintf(report->out, ", %s%s",
-                label_seconds((double)total->ended_ns / 1e9 / (double)total->ended).text,
-                total->ended > 1 ? " on average" : "");
+        text =
+            label_format("%s, %s%s", text.text,
+                         label_seconds((double)total->ended_ns / 1e9 / (double)total->ended).text,
+                         total->ended > 1 ? " on average" : "");
     if (total->ended < total->count)
-        fprintf(report->out, ", %" PRIu64 " left open", total->count - total->ended);
-    fputc('\n', report->out);
+        text = label_format("%s, %" PRIu64 " left open", text.text, total->count - total->ended);
+    return text;
+}
+
+static void record_total(const struct report *report, const struct interval_total *total)
+{
+    json_t *json = report_append(
+        report, "intervals", json_pack("{so}", "name", jsonify_string(report->db, total->name)));
+    jsonify_set(json, "total", total->cost);
+    jsonify_set(json, "count", (double)total->count);
+    jsonify_set(json, "open", (double)(total->count - total->ended));
+    jsonify_set(json, "elapsed", (double)total->ended_ns / 1e9);
 }
 
 static void print_totals(const struct report *report, const interval_totals *totals)
 {
-    fprintf(report->out,
-            "\nNamed intervals (--interval NAME shows one alone)\n  %6s %8s  %-*s  %s\n", "total",
-            profile_seconds_per_unit(report->profile) ? "time" : "count", NAME_WIDTH, "interval",
-            "elapsed");
-    for (size_t i = 0; i < totals->count && i < MAX_ROWS; i++)
-        print_total(report, &totals->at[i], totals->at[0].cost > 0);
+    const struct profile *profile = report->profile;
+    const struct page_column columns[] = {
+        {"total", 2, 6},
+        {profile_seconds_per_unit(profile) ? "time" : "count", 1, 8},
+        {"interval", 2, -NAME_WIDTH},
+        {"elapsed", 2, 0},
+    };
+    page_heading(report->page, "Named intervals", "--interval NAME shows one alone");
+    page_table(report->page, columns, COUNT_OF(columns));
+    bool has_costs = totals->at[0].cost > 0;
+    for (size_t i = 0; i < totals->count; i++) {
+        const struct interval_total *total = &totals->at[i];
+        record_total(report, total);
+        if (i < MAX_ROWS)
+            page_row(report->page, has_costs ? label_percent(total->cost, profile->total).text : "",
+                     has_costs ? label_amount(profile, total->cost).text : "",
+                     label_fit(database_text(report->db, total->name), NAME_WIDTH).text,
+                     describe_elapsed(total).text);
+    }
     if (totals->count > MAX_ROWS)
-        fprintf(report->out, "  (%s; see interval_cost in hpcview query)\n",
-                label_count((double)(totals->count - MAX_ROWS), "more name", "more names").text);
+        page_item(report->page, "(%s; see interval_cost in hpcview query)",
+                  label_count((double)(totals->count - MAX_ROWS), "more name", "more names").text);
 }
 
 static void print_faults(const struct report *report, bool has_table)
@@ -62,14 +76,17 @@ static void print_faults(const struct report *report, bool has_table)
         {"intervals_impossible", "call", "calls",
          "of plumbline_interval had times out of order, or not from plumbline_now"},
     };
-    const char *lead = has_table ? "  " : "\n";
+    bool needs_gap = !has_table;
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         double count = health_sum(report->db, faults[i].name);
         if (!count)
             continue;
-        fprintf(report->out, "%sWarning: %s %s.\n", lead,
-                label_count(count, faults[i].singular, faults[i].plural).text, faults[i].meaning);
-        lead = has_table ? "  " : "";
+        if (needs_gap)
+            page_gap(report->page);
+        needs_gap = false;
+        report_warning(report, faults[i].name, "%s %s.",
+                       label_count(count, faults[i].singular, faults[i].plural).text,
+                       faults[i].meaning);
     }
 }
 
@@ -81,8 +98,9 @@ void report_intervals(const struct report *report)
     bool is_wanted =
         database_record_count(report->db, TIMELINE_SLICES) && !(selection && selection->interval);
     if (is_wanted && interval_find_totals(&totals, report->db, report->profile->metric, &err) < 0) {
-        fprintf(report->out, "\nWarning: no named intervals: %s\n",
-                label_fit(err.text, LABEL_MAX_WIDTH).text);
+        page_gap(report->page);
+        report_warning(report, "intervals_damaged", "no named intervals: %s",
+                       label_fit(err.text, LABEL_MAX_WIDTH).text);
         totals.count = 0;
     }
     if (totals.count)

@@ -8,6 +8,7 @@
 
 enum {
     MAX_FILES = 5,
+    MAX_RECORDED_FILES = 1000,
     PATH_WIDTH = 36,
     CALLER_WIDTH = 22,
 };
@@ -72,45 +73,55 @@ static int compare_totals(const void *left, const void *right)
     return COMPARE(b->seconds, a->seconds) ?: COMPARE(a->path, b->path);
 }
 
-static void print_amounts(FILE *out, const struct file_total *total)
+static void print_row(const struct report *report, const struct file_total *total,
+                      struct label file, struct label caller)
 {
-    fprintf(out, "  %8s %8s %8s %9.0f  ", label_seconds(total->seconds).text,
-            label_bytes(total->read).text, label_bytes(total->written).text, total->calls);
+    page_row(report->page, label_seconds(total->seconds).text, label_bytes(total->read).text,
+             label_bytes(total->written).text, label_format("%.0f", total->calls).text, file.text,
+             caller.text);
 }
 
-static void print_file(const struct report *report, const struct file_total *total)
+static void add_file(const struct report *report, const struct file_total *total, bool is_shown)
 {
     const struct database *db = report->db;
-    print_amounts(report->out, total);
-    label_print_padded(report->out, label_fit(database_text(db, total->path), PATH_WIDTH).text,
-                       PATH_WIDTH + 1);
     uint32_t frame = total->slowest_context == CELL_NULL
                          ? DATABASE_NONE
                          : report->profile->frame[total->slowest_context];
-    fprintf(report->out, "%s\n",
-            frame == DATABASE_NONE
-                ? ""
-                : label_name(database_text(db, context_scope(db, frame)->name), CALLER_WIDTH).text);
+    json_t *json = report_append(report, "io",
+                                 json_pack("{so so}", "path", jsonify_string(db, total->path),
+                                           "slowest_in", jsonify_code(db, frame)));
+    jsonify_set(json, "seconds", total->seconds);
+    jsonify_set(json, "read", total->read);
+    jsonify_set(json, "written", total->written);
+    jsonify_set(json, "calls", total->calls);
+    uint32_t caller = frame == DATABASE_NONE ? 0 : context_scope(db, frame)->name;
+    if (is_shown)
+        print_row(report, total, label_fit(database_text(db, total->path), PATH_WIDTH),
+                  label_name(database_text(db, caller), CALLER_WIDTH));
 }
 
 void report_io(const struct report *report)
 {
+    static const struct page_column columns[] = {
+        {"time", 2, 8},  {"read", 1, 8},           {"written", 1, 8},
+        {"calls", 1, 9}, {"file", 2, -PATH_WIDTH}, {"slowest in", 1, 0},
+    };
     if (report->db->selection && report->db->selection->is_by_time) /* the table has no times */
         return;
     struct file_total all = {0};
     file_totals totals = sum_by_file(&all, report->db);
     vec_sort(&totals, compare_totals);
-    if (totals.count)
-        fprintf(report->out,
-                "\nI/O by file (--metric io_read, io_written, io_calls or io_time gives the call "
-                "paths)\n  %8s %8s %8s %9s  %-*s %s\n",
-                "time", "read", "written", "calls", PATH_WIDTH, "file", "slowest in");
-    for (size_t i = 0; i < totals.count && i < MAX_FILES; i++)
-        print_file(report, &totals.at[i]);
-    if (totals.count > MAX_FILES) {
-        print_amounts(report->out, &all);
-        fprintf(report->out, "all %s; see io in hpcview query\n",
-                label_count((double)totals.count, "file", "files").text);
+    if (totals.count) {
+        page_heading(report->page, "I/O by file",
+                     "--metric io_read, io_written, io_calls or io_time gives the call paths");
+        page_table(report->page, columns, COUNT_OF(columns));
     }
+    for (size_t i = 0; i < totals.count && i < MAX_RECORDED_FILES; i++)
+        add_file(report, &totals.at[i], i < MAX_FILES);
+    if (totals.count > MAX_FILES)
+        print_row(report, &all,
+                  label_format("all %s; see io in hpcview query",
+                               label_count((double)totals.count, "file", "files").text),
+                  (struct label){""});
     vec_free(&totals);
 }

@@ -3,7 +3,6 @@
 #include "hpcview/report/report.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "hpcview/label.h"
@@ -12,16 +11,9 @@
 
 static const double notable_share = 0.01;
 
-static void print_line(const struct report *report, const char *format, ...) PRINTF_LIKE(2);
-
-static void print_line(const struct report *report, const char *format, ...)
+static void record(const struct report *report, const char *key, double value)
 {
-    va_list args;
-    va_start(args, format);
-    fputs("  ", report->out);
-    vfprintf(report->out, format, args);
-    fputc('\n', report->out);
-    va_end(args);
+    jsonify_set(json_object_get(report->json, "quality"), key, value);
 }
 
 static double cpu_seconds(const struct database *db)
@@ -33,27 +25,33 @@ static void print_samples(const struct report *report)
 {
     const struct db_metric *metric = &report->db->metrics.at[report->profile->metric];
     double samples = (double)metric->samples, seconds = cpu_seconds(report->db);
-    struct label rate = {""};
-    if (!samples) {
-        print_line(report, "No samples.");
-        return;
-    }
-    if (!strncmp(database_text(report->db, metric->name), "io_", strlen("io_"))) {
-        print_line(report, "Every call was counted, not sampled.");
-        return;
-    }
+    bool is_counted = !strncmp(database_text(report->db, metric->name), "io_", strlen("io_"));
+    bool is_wall =
+        metric_is_wall_time(report->db, report->profile->metric) && report->profile->total;
     bool covers_all = !report->db->selection && !health_sum(report->db, "stopped_ns") &&
                       !health_sum(report->db, "left_out");
-    if (metric_is_wall_time(report->db, report->profile->metric) && report->profile->total)
-        rate = label_format(" at %.0f per second of a thread (%.0f asked for)",
-                            samples / report->profile->total, metric->asked_hz);
-    else if (metric->asked_hz && seconds && covers_all)
-        rate = label_format(" at %.0f per CPU second (%.0f asked for)", samples / seconds,
-                            metric->asked_hz);
+    double rate = is_wall                                     ? samples / report->profile->total
+                  : metric->asked_hz && seconds && covers_all ? samples / seconds
+                                                              : NAN;
     /* The 95% interval of a share of one half, which is the widest. */
-    print_line(report, "%s%s; shares are good to about %.1f points.",
-               label_count(samples, "sample", "samples").text, rate.text,
-               fmax(fmin(98 / sqrt(samples), 50), 0.1));
+    double points = fmax(fmin(98 / sqrt(samples), 50), 0.1);
+    record(report, "samples", samples);
+    record(report, "rate", rate);
+    record(report, "asked_rate", metric->asked_hz ?: NAN);
+    record(report, "precision", !samples ? NAN : is_counted ? 0 : points / 100);
+    if (!samples)
+        page_item(report->page, "No samples.");
+    else if (is_counted)
+        page_item(report->page, "Every call was counted, not sampled.");
+    else
+        page_item(report->page, "%s%s; shares are good to about %.1f points.",
+                  label_count(samples, "sample", "samples").text,
+                  isnan(rate) ? ""
+                              : label_format(" at %.0f per %s (%.0f asked for)", rate,
+                                             is_wall ? "second of a thread" : "CPU second",
+                                             metric->asked_hz)
+                                    .text,
+                  points);
 }
 
 static void print_gaps_in_time(const struct report *report)
@@ -62,12 +60,15 @@ static void print_gaps_in_time(const struct report *report)
     double elapsed_ns = 0, stopped_ns = health_sum(db, "stopped_ns");
     for (size_t i = 0; i < db->processes.count; i++)
         elapsed_ns += (double)db->processes.at[i].elapsed_ns;
+    record(report, "stopped", stopped_ns ? stopped_ns / elapsed_ns : 0);
     if (stopped_ns)
-        print_line(report, "Measuring was stopped for %s of the elapsed time, which is left out.",
-                   label_percent(stopped_ns, elapsed_ns).text);
+        report_note(report, "stopped",
+                    "Measuring was stopped for %s of the elapsed time, which is left out.",
+                    label_percent(stopped_ns, elapsed_ns).text);
     if (db->selection && db->selection->is_thinned)
-        print_line(report, "The timeline kept only some samples, weighted to stand for the rest; "
-                           "hpcrun -t keeps all.");
+        report_note(report, "thinned",
+                    "The timeline kept only some samples, weighted to stand for the rest; "
+                    "hpcrun -t keeps all.");
 }
 
 static void print_stacks_and_cost(const struct report *report)
@@ -76,17 +77,19 @@ static void print_stacks_and_cost(const struct report *report)
     double samples = health_sum(db, "samples"), seconds = cpu_seconds(db);
     double partial = health_sum(db, "partial_no_rule") + health_sum(db, "partial_bad_stack") +
                      health_sum(db, "partial_too_deep") + health_sum(db, "dropped_no_memory");
+    record(report, "complete_stacks", (samples - partial) / samples);
+    record(report, "overhead", health_sum(db, "overhead_ns") / 1e9 / seconds);
     if (samples && partial) /* rounded down, so that only a perfect score reads as 100% */
-        print_line(report,
-                   "%.1f%% of call stacks are complete; the other %s under <partial call paths>.",
-                   floor(1000 * (samples - partial) / samples) / 10,
-                   label_count(partial, "is", "are").text);
+        report_note(report, "partial_stacks",
+                    "%.1f%% of call stacks are complete; the other %s under <partial call paths>.",
+                    floor(1000 * (samples - partial) / samples) / 10,
+                    label_count(partial, "is", "are").text);
     else if (samples)
-        print_line(report, "100%% of call stacks are complete.");
+        page_item(report->page, "100%% of call stacks are complete.");
     if (samples && seconds)
-        print_line(report,
-                   "Measuring cost %.2f%% of the CPU time, besides the kernel's interrupts.",
-                   health_sum(db, "overhead_ns") / 1e7 / seconds);
+        page_item(report->page,
+                  "Measuring cost %.2f%% of the CPU time, besides the kernel's interrupts.",
+                  health_sum(db, "overhead_ns") / 1e7 / seconds);
 }
 
 static bool has_no_lines(const struct database *db, const struct db_scope *scope)
@@ -94,7 +97,8 @@ static bool has_no_lines(const struct database *db, const struct db_scope *scope
     return scope->module && !scope->line && !scope_is_kernel(db, scope) && !scope_is_mpi(db, scope);
 }
 
-static void print_lack(const struct report *report, const char *lack, const char *remedy,
+static void print_lack(const struct report *report, const char *kind, const char *lack,
+                       const char *remedy,
                        bool (*lacks)(const struct database *, const struct db_scope *))
 {
     const struct database *db = report->db;
@@ -108,10 +112,11 @@ static void print_lack(const struct report *report, const char *lack, const char
         if (!module)
             module = path_base(database_text(db, scope->module));
     }
+    record(report, kind, cost ? cost / report->profile->total : 0);
     if (module && cost >= notable_share * report->profile->total)
-        print_line(report, "%s is in code with no %s, such as %s: %s.",
-                   label_percent(cost, report->profile->total).text, lack,
-                   label_fit(module, 22).text, remedy);
+        report_note(report, kind, "%s is in code with no %s, such as %s: %s.",
+                    label_percent(cost, report->profile->total).text, lack,
+                    label_fit(module, 22).text, remedy);
 }
 
 static void print_placeholders(const struct report *report)
@@ -133,9 +138,9 @@ static void print_placeholders(const struct report *report)
         const char *name = database_text(report->db, report->db->scopes.at[spot->source].name);
         for (size_t p = 0; p < COUNT_OF(placeholders); p++)
             if (!strcmp(name, placeholders[p].name))
-                print_line(report, "%s is %s: %s.",
-                           label_percent(spot->cost.self, report->profile->total).text, name,
-                           placeholders[p].meaning);
+                report_note(report, "placeholder", "%s is %s: %s.",
+                            label_percent(spot->cost.self, report->profile->total).text, name,
+                            placeholders[p].meaning);
     }
 }
 
@@ -156,18 +161,21 @@ static void print_counted_faults(const struct report *report)
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         double count = health_sum(report->db, faults[i].name);
+        record(report, faults[i].name, count);
         if (count)
-            print_line(report, "%s %s.",
-                       label_count(count, faults[i].singular, faults[i].plural).text,
-                       faults[i].meaning);
+            report_note(report, faults[i].name, "%s %s.",
+                        label_count(count, faults[i].singular, faults[i].plural).text,
+                        faults[i].meaning);
     }
     double stopped = 0;
     for (size_t i = 0; i < report->db->processes.count; i++)
         stopped += report->db->processes.at[i].rank < 0 &&
                    (report->health[i].ending == ENDING_UNFINISHED || report->health[i].cut_short);
+    record(report, "helpers_unfinished", stopped);
     if (stopped)
-        print_line(report, "%s unfinished or cut short, so the last samples may be missing.",
-                   label_count(stopped, "helper or child is", "helpers or children are").text);
+        report_note(report, "helpers_unfinished",
+                    "%s unfinished or cut short, so the last samples may be missing.",
+                    label_count(stopped, "helper or child is", "helpers or children are").text);
 }
 
 static void print_named_faults(const struct report *report)
@@ -183,22 +191,27 @@ static void print_named_faults(const struct report *report)
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         text_list texts = health_texts(report->db, faults[i].name);
+        json_t *list = json_array();
+        for (size_t t = 0; t < texts.count; t++)
+            json_array_append_new(list, jsonify_text(texts.at[t]));
+        json_object_set_new(json_object_get(report->json, "quality"), faults[i].name, list);
         if (texts.count)
-            print_line(report, "%s: %s%s.", faults[i].lead,
-                       label_fit(path_base(texts.at[0]), 26).text,
-                       texts.count > 1 ? label_format(" and %zu more", texts.count - 1).text : "");
+            report_note(report, faults[i].name, "%s: %s%s.", faults[i].lead,
+                        label_fit(path_base(texts.at[0]), 26).text,
+                        texts.count > 1 ? label_format(" and %zu more", texts.count - 1).text : "");
         vec_free(&texts);
     }
 }
 
 void report_quality(const struct report *report)
 {
-    fputs("\nHow complete the data is\n", report->out);
+    report_set(report, "quality", json_object());
+    page_heading(report->page, "How complete the data is", NULL);
     print_samples(report);
     print_gaps_in_time(report);
     print_stacks_and_cost(report);
-    print_lack(report, "name", "install its debug symbols", scope_is_unnamed);
-    print_lack(report, "source lines", "build it with -g", has_no_lines);
+    print_lack(report, "no_names", "name", "install its debug symbols", scope_is_unnamed);
+    print_lack(report, "no_lines", "source lines", "build it with -g", has_no_lines);
     print_placeholders(report);
     report_counters(report);
     print_counted_faults(report);

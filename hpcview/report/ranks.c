@@ -58,6 +58,14 @@ static struct label name_ranks(const struct database *db, struct group group, in
     return list;
 }
 
+static json_t *ranks_json(struct group group)
+{
+    json_t *ranks = json_array();
+    for (size_t i = 0; i < group.count; i++)
+        json_array_append_new(ranks, json_integer(group.members[i].rank));
+    return ranks;
+}
+
 /* A key holds the trouble above its exit status or signal. */
 enum trouble {
     KILLED,
@@ -119,6 +127,24 @@ static member_list find_troubles(const struct report *report)
     return members;
 }
 
+static void print_trouble(const struct report *report, struct group group)
+{
+    static const char *const kinds[] = {"killed", "unfinished", "cut_short", "execed", "failed"};
+    int64_t key = group.members->key;
+    report_append(report, "troubles",
+                  json_pack("{ss so si}", "kind", kinds[key >> 32], "ranks", ranks_json(group),
+                            "code", (int32_t)key));
+    page_item(report->page, "%s: %s", name_ranks(report->db, group, LIST_WIDTH).text,
+              describe_trouble(key).text);
+}
+
+static void record_texts(const struct report *report, const char *kind, text_list texts)
+{
+    for (size_t i = 0; i < texts.count; i++)
+        report_append(report, "troubles",
+                      json_pack("{ss so}", "kind", kind, "text", jsonify_text(texts.at[i])));
+}
+
 bool report_troubled_ranks(const struct report *report)
 {
     const struct database *db = report->db;
@@ -127,20 +153,24 @@ bool report_troubled_ranks(const struct report *report)
     member_list members = find_troubles(report);
     group_list groups = make_groups(&members);
     bool any = missing.count || unreadable.count || groups.count;
-    if (any)
-        fputs("\nWarning: the run may be incomplete. The numbers cover only what was measured.\n",
-              report->out);
+    if (any) {
+        page_gap(report->page);
+        report_warning(report, "incomplete",
+                       "the run may be incomplete. The numbers cover only what was measured.");
+    }
+    record_texts(report, "missing", missing);
+    record_texts(report, "unreadable", unreadable);
     for (size_t i = 0; i < missing.count; i++)
-        fprintf(report->out, "  %s %s: missing, with no measurement (the job had %s)\n",
-                strpbrk(missing.at[i], ",-") ? "ranks" : "rank", label_fit(missing.at[i], 36).text,
-                label_count(db->world_size, "rank", "ranks").text);
+        page_item(report->page, "%s %s: missing, with no measurement (the job had %s)",
+                  strpbrk(missing.at[i], ",-") ? "ranks" : "rank",
+                  label_fit(missing.at[i], 36).text,
+                  label_count(db->world_size, "rank", "ranks").text);
     for (size_t i = 0; i < groups.count; i++)
-        fprintf(report->out, "  %s: %s\n", name_ranks(db, groups.at[i], LIST_WIDTH).text,
-                describe_trouble(groups.at[i].members->key).text);
+        print_trouble(report, groups.at[i]);
     if (unreadable.count)
-        fprintf(report->out, "  %s left out: %s\n",
-                label_count((double)unreadable.count, "file", "files").text,
-                label_fit(unreadable.at[0], REPORT_WIDTH - 26).text);
+        page_item(report->page, "%s left out: %s",
+                  label_count((double)unreadable.count, "file", "files").text,
+                  label_fit(unreadable.at[0], PAGE_WIDTH - 26).text);
     vec_free(&groups);
     vec_free(&members);
     vec_free(&unreadable);
@@ -165,6 +195,17 @@ struct label report_describe_stack(const struct profile *profile, uint32_t frame
     return stack;
 }
 
+json_t *report_stack_json(const struct profile *profile, uint32_t frame)
+{
+    if (frame == DATABASE_NONE)
+        return json_null();
+    json_t *stack = json_array();
+    for (; frame != DATABASE_NONE && !context_is_plain_root(profile->db, frame);
+         frame = profile_caller(profile, frame))
+        json_array_insert_new(stack, 0, jsonify_code(profile->db, frame));
+    return stack;
+}
+
 /* The odd ones out come first: the others are usually waiting for them. */
 static int compare_groups(const void *left, const void *right)
 {
@@ -176,13 +217,32 @@ static int compare_groups(const void *left, const void *right)
 static void print_stack_group(const struct report *report, struct group group)
 {
     int64_t frame = group.members->key;
-    fputs("  ", report->out);
-    label_print_padded(report->out, name_ranks(report->db, group, RANKS_WIDTH).text, RANKS_WIDTH);
-    fprintf(
-        report->out, " %s\n",
+    page_row(
+        report->page, name_ranks(report->db, group, RANKS_WIDTH).text,
         frame == DATABASE_NONE
             ? "no sample was taken"
-            : report_describe_stack(report->profile, frame, REPORT_WIDTH - RANKS_WIDTH - 3).text);
+            : report_describe_stack(report->profile, frame, PAGE_WIDTH - RANKS_WIDTH - 3).text);
+}
+
+static void print_stack_groups(const struct report *report, const group_list *groups)
+{
+    static const struct page_column columns[] = {{"ranks", 2, -RANKS_WIDTH}, {"stack", 1, 0}};
+    page_heading(report->page, "Last seen running in", NULL);
+    page_plain_table(report->page, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < groups->count; i++) {
+        struct group group = groups->at[i];
+        report_append(report, "last_seen",
+                      json_pack("{so so}", "ranks", ranks_json(group), "stack",
+                                report_stack_json(report->profile, group.members->key)));
+        if (i < MAX_GROUPS - 1 || i == groups->count - 1) /* the largest is always shown */
+            print_stack_group(report, group);
+        else if (i == MAX_GROUPS - 1)
+            page_row(report->page, label_format("(%s; see thread.last_context_id in hpcview query)",
+                                                label_count((double)(groups->count - MAX_GROUPS),
+                                                            "more place", "more places")
+                                                    .text)
+                                       .text);
+    }
 }
 
 void report_last_stacks(const struct report *report)
@@ -202,15 +262,7 @@ void report_last_stacks(const struct report *report)
     group_list groups = make_groups(&members);
     vec_sort(&groups, compare_groups);
     if (groups.count)
-        fputs("\nLast seen running in\n", report->out);
-    for (size_t i = 0; i < groups.count; i++) {
-        if (i < MAX_GROUPS - 1 || i == groups.count - 1) /* the largest is always shown */
-            print_stack_group(report, groups.at[i]);
-        else if (i == MAX_GROUPS - 1)
-            fprintf(
-                report->out, "  (%s; see thread.last_context_id in hpcview query)\n",
-                label_count((double)(groups.count - MAX_GROUPS), "more place", "more places").text);
-    }
+        print_stack_groups(report, &groups);
     vec_free(&groups);
     vec_free(&members);
 }

@@ -37,21 +37,28 @@ void report_peak_memory(const struct report *report)
     const struct database *db = report->db;
     struct footprint *footprints = footprints_of_processes(db);
     struct spread peaks = {0};
-    for (uint32_t i = 0; i < db->processes.count; i++)
-        if (has_peak(db, footprints, i))
-            spread_add(&peaks, i, footprints[i].peak);
-    if (peaks.count)
-        fputs("\nPeak resident memory: ", report->out);
+    struct label list = {""};
+    for (uint32_t i = 0; i < db->processes.count; i++) {
+        if (!has_peak(db, footprints, i))
+            continue;
+        spread_add(&peaks, i, footprints[i].peak);
+        report_append(report, "peak_memory",
+                      json_pack("{si so}", "rank", db->processes.at[i].rank, "bytes",
+                                jsonify_number(footprints[i].peak)));
+        if (peaks.count <= MAX_LISTED_RANKS)
+            list = label_format(
+                "%s%s%s%s", list.text, *list.text ? ", " : "", label_bytes(footprints[i].peak).text,
+                db->world_size > 1 ? label_format(" (%s)", label_process(db, i).text).text : "");
+    }
     if (peaks.count > MAX_LISTED_RANKS)
-        fprintf(report->out, "most %s (%s), least %s (%s), mean %s\n", label_bytes(peaks.most).text,
-                label_process(db, peaks.most_at).text, label_bytes(peaks.least).text,
-                label_process(db, peaks.least_at).text,
-                label_bytes(peaks.sum / (double)peaks.count).text);
-    for (size_t i = 0, left = peaks.count; left && left <= MAX_LISTED_RANKS; i++)
-        if (has_peak(db, footprints, i))
-            fprintf(report->out, "%s%s%s", label_bytes(footprints[i].peak).text,
-                    db->world_size > 1 ? label_format(" (%s)", label_process(db, i).text).text : "",
-                    --left ? ", " : "\n");
+        list = label_format("most %s (%s), least %s (%s), mean %s", label_bytes(peaks.most).text,
+                            label_process(db, peaks.most_at).text, label_bytes(peaks.least).text,
+                            label_process(db, peaks.least_at).text,
+                            label_bytes(peaks.sum / (double)peaks.count).text);
+    if (peaks.count) {
+        page_section(report->page, "Resident memory");
+        page_line(report->page, "Peak resident memory: %s", list.text);
+    }
     free(footprints);
 }
 
@@ -76,8 +83,22 @@ static bool is_measured(const struct database *db, const struct neighbour *neigh
     return false;
 }
 
+static void print_neighbour(const struct report *report, const struct neighbour *other)
+{
+    const struct database *db = report->db;
+    report_append(report, "neighbours",
+                  json_pack("{so sI so so}", "name", jsonify_string(db, other->name), "pid",
+                            (json_int_t)other->pid, "host", jsonify_string(db, other->host),
+                            "cores", jsonify_number(other->cores)));
+    page_row(report->page, label_format("%.0f%%", 100 * other->cores).text,
+             label_format("%s, pid %lld on %s", label_fit(database_text(db, other->name), 32).text,
+                          (long long)other->pid, label_fit(database_text(db, other->host), 32).text)
+                 .text);
+}
+
 void report_neighbours(const struct report *report)
 {
+    static const struct page_column columns[] = {{"CPU", 2, 6}, {"process", 2, 0}};
     const struct database *db = report->db;
     struct table_rows rows = database_table(db, TABLE_NEIGHBOUR);
     if (!rows.count)
@@ -95,20 +116,19 @@ void report_neighbours(const struct report *report)
                                         (uint32_t)name, db->processes.at[witness].host});
     }
     vec_sort(&busy, compare_neighbours);
-    fputs("\nBusiest other processes at the start (CPU use over their lives; 100% is a core)\n",
-          report->out);
+    page_heading(report->page, "Busiest other processes at the start",
+                 "CPU use over their lives; 100% is a core");
     size_t shown = 0;
     for (size_t i = 0; i < busy.count && shown < MAX_NEIGHBOURS; i++) {
         const struct neighbour *other = &busy.at[i];
         bool is_repeat = i && other[-1].pid == other->pid && other[-1].host == other->host;
         if (is_repeat || is_measured(db, other))
             continue;
-        fprintf(report->out, "  %5.0f%%  %s, pid %lld on %s\n", 100 * other->cores,
-                label_fit(database_text(db, other->name), 32).text, (long long)other->pid,
-                label_fit(database_text(db, other->host), 32).text);
-        shown++;
+        if (!shown++)
+            page_plain_table(report->page, columns, COUNT_OF(columns));
+        print_neighbour(report, other);
     }
     if (!shown)
-        fputs("  None used a tenth of a core.\n", report->out);
+        page_item(report->page, "None used a tenth of a core.");
     vec_free(&busy);
 }

@@ -328,7 +328,7 @@ static void each_second_of_waiting_counts_once(void **state)
     }
 }
 
-static void assert_prints(const struct study *study, enum diff_format format, const char *part)
+static void assert_prints(const struct study *study, enum page_format format, const char *part)
 {
     char *text;
     size_t size;
@@ -350,9 +350,9 @@ static void names_stay_text(void **state)
     finish(&study, "page-faults");
     *strstr(after->strings.bytes.at + after->scopes.at[3].name, "!") = '|';
     compare(&study, SCALING_NONE, -1);
-    assert_prints(&study, DIFF_TEXT, "a<b>\"?*?&?|x");
-    assert_prints(&study, DIFF_MARKDOWN, "| a\\<b\\>\"?\\*?\\&?\\|x |");
-    assert_prints(&study, DIFF_JSON, "\"a<b>\\\"?*?&?|x\"");
+    assert_prints(&study, PAGE_TEXT, "a<b>\"?*?&?|x");
+    assert_prints(&study, PAGE_MARKDOWN, "| a\\<b\\>\"?\\*?\\&?\\|x |");
+    assert_prints(&study, PAGE_JSON, "\"a<b>\\\"?*?&?|x\"");
     study_free(&study);
 }
 

@@ -17,14 +17,14 @@ static char *report(struct fixture *fixture, uint32_t metric)
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    report_print(out, &profile);
+    report_print(out, &profile, PAGE_TEXT);
     fclose(out);
     profile_free(&profile);
     fixture_free(fixture);
     char *copy = alloc_text(text);
     for (char *rest = copy; rest;) {
         const char *line = strsep(&rest, "\n");
-        if (label_width(line) > REPORT_WIDTH)
+        if (label_width(line) > PAGE_WIDTH)
             fail_msg("too wide: %s", line);
     }
     free(copy);
