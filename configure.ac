@@ -78,7 +78,7 @@ AS_IF([test "$enable_analysis" = yes], [
   PLUMBLINE_NEED_PKG([INFLATE], [libdeflate libzstd], [libdeflate-dev and libzstd-dev])
   AC_SEARCH_LIBS([dlopen], [dl])
   PLUMBLINE_NEED_PKG([LIBXML], [libxml-2.0], [libxml2-dev])
-  PLUMBLINE_NEED_PKG([SQLITE], [sqlite3], [libsqlite3-dev])
+  PLUMBLINE_NEED_PKG([SQLITE], [sqlite3 >= 3.38], [libsqlite3-dev])
   PLUMBLINE_NEED_PKG([JANSSON], [jansson >= 2.13], [libjansson-dev])
   PLUMBLINE_NEED([IBERTY], [libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
 ])

@@ -42,17 +42,10 @@ hpcview_libview_a_SOURCES = \
 	hpcview/report/report.c hpcview/report/report.h \
 	hpcview/report/statistics.c \
 	hpcview/report/wall.c \
-	hpcview/sql/cost.c \
-	hpcview/sql/interval_cost.c \
-	hpcview/sql/query.c hpcview/sql/query.h \
-	hpcview/sql/results.c hpcview/sql/results.h \
-	hpcview/sql/stored.c \
-	hpcview/sql/table.c hpcview/sql/table.h \
-	hpcview/sql/tables.c \
-	hpcview/sql/timeline.c \
 	hpcview/tree.c hpcview/tree.h
 
 include hpcview/data/local.mk
+include hpcview/sql/local.mk
 include hpcview/export/local.mk
 
 view_libraries = hpcview/libview.a lib/database/libdatabase.a lib/measurement/libmeasurement.a \

@@ -27,7 +27,7 @@ static int finish_writing(FILE *out, const char *name, struct error *err)
 static int run_query(const struct options *options, const struct database *db, struct error *err)
 {
     if (options->sql)
-        return query_run(stdout, db, options->sql, options->results, err);
+        return query_run_within(stdout, db, options->sql, options->results, options->limits, err);
     if (isatty(STDIN_FILENO))
         say("type one SQL statement, then Ctrl-D");
     char *text = NULL;
@@ -39,7 +39,8 @@ static int run_query(const struct options *options, const struct database *db, s
     else if (length > 0 && !text[length - 1])
         rc = error_set(err, "the SQL holds a NUL byte; save it as UTF-8, not UTF-16");
     else
-        rc = query_run(stdout, db, length > 0 ? text : "", options->results, err);
+        rc = query_run_within(stdout, db, length > 0 ? text : "", options->results, options->limits,
+                              err);
     free(text);
     return rc;
 }

@@ -32,6 +32,8 @@ enum option_id {
     OPTION_FAIL_ABOVE,
     OPTION_FORMAT,
     OPTION_OUTPUT,
+    OPTION_TIME_LIMIT,
+    OPTION_MEMORY_LIMIT,
     OPTION_HELP,
     OPTION_VERSION,
     OPTION_COUNT
@@ -73,6 +75,8 @@ static const struct {
     [OPTION_FAIL_ABOVE] = {"fail-above", true, 0, DIFF},
     [OPTION_FORMAT] = {"format", true, 0, REPORT | TREE | QUERY | EXPORT | DIFF},
     [OPTION_OUTPUT] = {"output", true, 'o', EXPORT},
+    [OPTION_TIME_LIMIT] = {"time-limit", true, 0, QUERY},
+    [OPTION_MEMORY_LIMIT] = {"memory-limit", true, 0, QUERY},
     [OPTION_HELP] = {"help", false, 'h', 0},
     [OPTION_VERSION] = {"version", false, 'V', 0},
 };
@@ -133,6 +137,10 @@ void options_print_help(FILE *out)
           "  --fail-above PERCENT   exits with 1 if the total or a function grew by more than\n"
           "                         the noise, and than this share of the old total\n"
           "  --threshold PERCENT    calls no smaller change (default: --fail-above, else 2)\n"
+          "\n"
+          "Query options (0 lifts a limit):\n"
+          "  --time-limit TIME      of CPU time, such as 90 (seconds) or 10m (default 60)\n"
+          "  --memory-limit SIZE    such as 500M or 8G (default 2G)\n"
           "\n"
           "SQL tables and their columns:\n",
           out);
@@ -241,6 +249,9 @@ static int parse_values(struct options *out, const char *const *given, struct er
                                    given[OPTION_THREADS], given[OPTION_INTERVAL]};
     if (given[OPTION_OUTPUT] && strcmp(given[OPTION_OUTPUT], "-") != 0)
         out->output = given[OPTION_OUTPUT];
+    if (query_parse_limits(&out->limits, given[OPTION_TIME_LIMIT], given[OPTION_MEMORY_LIMIT],
+                           err) < 0)
+        return -1;
     int choice = 0;
     if (1u << out->verb & (REPORT | TREE | DIFF))
         out->format = choice = choose(given, OPTION_FORMAT, page_formats, PAGE_TEXT, err);

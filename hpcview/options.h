@@ -5,7 +5,7 @@
 #include "hpcview/diff/diff.h"
 #include "hpcview/export/export.h"
 #include "hpcview/model/selection.h"
-#include "hpcview/sql/results.h"
+#include "hpcview/sql/query.h"
 #include "hpcview/tree.h"
 #include "lib/database/derived.h"
 
@@ -39,6 +39,7 @@ struct options {
     const char *subject;     /* of the data command, or NULL */
     enum page_format format; /* of the report, a tree or a comparison */
     enum results_format results;
+    struct query_limits limits;
     const struct export_format *export;
     struct tree_options tree;
     struct diff_options diff;

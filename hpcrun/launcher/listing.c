@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcrun/launcher/listing.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
@@ -12,11 +11,11 @@
 #include "hpcrun/launcher/sets.h"
 #include "hpcrun/launcher/translate.h"
 #include "lib/base/alloc.h"
+#include "lib/base/text.h"
 
 enum {
     NAME_WIDTH = 24,
     MAX_NEAREST = 3,
-    MAX_COMPARED = 128,
 };
 
 struct listing {
@@ -104,36 +103,6 @@ void listing_print_codes(FILE *out, const struct settings *settings)
         }
 }
 
-static bool same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b) ||
-           (strchr("-_.:", a) && strchr("-_.:", b));
-}
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-/* The fewest letters to add, drop, change or swap. */
-static size_t edit_distance(const char *a, const char *b)
-{
-    static unsigned char cost[MAX_COMPARED + 1][MAX_COMPARED + 1];
-    size_t a_length = strnlen(a, MAX_COMPARED), b_length = strnlen(b, MAX_COMPARED);
-    for (size_t i = 0; i <= a_length; i++)
-        for (size_t j = 0; j <= b_length; j++) {
-            size_t best = i + j;
-            if (i && j)
-                best = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
-                             cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
-                same_letter(a[i - 2], b[j - 1]))
-                best = least(best, cost[i - 2][j - 2] + 1u);
-            cost[i][j] = (unsigned char)best;
-        }
-    return cost[a_length][b_length];
-}
-
 struct nearest {
     const char *typed;
     size_t distance, count;
@@ -152,7 +121,9 @@ static void consider(void *state, const char *name, const char *description)
     struct nearest *nearest = state;
     size_t length = strlen(nearest->typed);
     bool is_start = length >= 4 && strncasecmp(name, nearest->typed, length) == 0;
-    size_t distance = least(edit_distance(nearest->typed, name), is_start ? 2 : SIZE_MAX);
+    size_t distance = text_edit_distance(nearest->typed, name);
+    if (is_start && distance > 2)
+        distance = 2;
     if (distance < nearest->distance) {
         forget_names(nearest);
         nearest->distance = distance;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* cost.c - the `cost` table: a row for each thread, metric and context that has a cost below it.
  * The database holds lines alone, so the other rows are summed on demand: for one thread at a time,
- * or, under a filter on the context, for that context alone. */
+ * or, under a filter on the context or in its order, for one context at a time. */
 #include <string.h>
 
 #include "hpcview/sql/table.h"
@@ -35,14 +35,15 @@ struct thread_value {
     double value;
 };
 
-/* The values in order of context, made at the first lookup of a context in all threads. */
-struct by_context {
+struct shared {
+    uint32_t *metrics; /* in order of name */
+    /* The values in order of context, made at the first lookup of a context in all threads. */
     size_t *first; /* by context, and one more */
     struct thread_value *values;
     uint32_t *row_plus_one; /* by thread; all zeros between lookups */
 };
 
-static void transpose(struct by_context *out, const struct database *db)
+static void transpose(struct shared *out, const struct database *db)
 {
     size_t *first = alloc_zeroed(db->contexts.count + 2, sizeof *first);
     for (size_t t = 0; t < db->threads.count; t++)
@@ -64,7 +65,7 @@ static void transpose(struct by_context *out, const struct database *db)
 static void sum_context(cost_rows *rows, const struct sql_scan *scan, uint32_t context,
                         uint32_t metric)
 {
-    struct by_context *index = scan->shared;
+    struct shared *index = scan->shared;
     if (!index->first)
         transpose(index, scan->db);
     size_t end = index->first[scan->db->contexts.at[context].end];
@@ -135,36 +136,60 @@ static void sum_thread(cost_rows *rows, const struct database *db, uint32_t thre
             rows->at[rows->at[i].parent_row].inclusive += rows->at[i].inclusive;
 }
 
-/* A batch is one metric of one thread, or of one context. */
+/* A batch is one metric of one value of this column. */
+static int batch_column(const struct sql_order *order, bool has_context, bool has_thread)
+{
+    if (has_context || has_thread)
+        return has_context ? CONTEXT_ID : UTID;
+    int term = order->count && order->terms[0].column == METRIC;
+    return term < order->count && order->terms[term].column == CONTEXT_ID ? CONTEXT_ID : UTID;
+}
+
+static int follows(const struct sql_order *order, unsigned filtered)
+{
+    int column = batch_column(order, filtered >> CONTEXT_ID & 1, filtered >> UTID & 1), count = 0;
+    unsigned open = (1u << column | 1u << METRIC) & ~filtered;
+    for (; count < order->count && open >> order->terms[count].column & 1; count++)
+        open &= ~(1u << order->terms[count].column);
+    return count == order->count || !open ? count : -1;
+}
+
 static bool next_batch(struct sql_scan *scan, size_t *row_count)
 {
     const struct database *db = scan->db;
-    const struct sql_cell *filters = scan->filters;
-    bool one_context = filters[CONTEXT_ID].type != SQLITE_NULL;
-    bool one_thread = filters[UTID].type != SQLITE_NULL;
-    size_t batches = db->metrics.count * (one_context || one_thread ? 1 : db->threads.count);
-    if (scan->batch >= batches)
+    bool has_thread = sql_is_filtered(scan, UTID), has_metric = sql_is_filtered(scan, METRIC);
+    int column = batch_column(&scan->order, sql_is_filtered(scan, CONTEXT_ID), has_thread);
+    size_t metrics = has_metric ? 1 : db->metrics.count;
+    size_t values = sql_is_filtered(scan, column) ? 1
+                    : column == UTID              ? db->threads.count
+                                                  : db->contexts.count;
+    if (scan->batch >= metrics * values)
         return false;
-    uint32_t metric = scan->batch % db->metrics.count;
-    uint64_t thread =
-        one_thread ? (uint64_t)filters[UTID].integer : scan->batch / db->metrics.count;
-    uint64_t context = one_context ? (uint64_t)filters[CONTEXT_ID].integer : 0;
+    bool metric_leads = scan->order.count && scan->order.terms[0].column == METRIC;
+    size_t metric_step = metric_leads ? scan->batch / values : scan->batch % metrics;
+    size_t value_step = metric_leads ? scan->batch % values : scan->batch / metrics;
+
+    const struct shared *shared = scan->shared;
+    uint32_t metric = has_metric
+                          ? scan->filtered_metric
+                          : shared->metrics[sql_in_direction(scan, METRIC, metric_step, metrics)];
+    uint64_t place[] = {
+        [CONTEXT_ID] = scan->filters[CONTEXT_ID].integer, [UTID] = scan->filters[UTID].integer};
+    place[column] += sql_in_direction(scan, column, value_step, values);
+    uint64_t context = place[CONTEXT_ID], thread = place[UTID];
     if (thread >= db->threads.count || context >= db->contexts.count)
         return false;
 
     if (!scan->rows)
         scan->rows = alloc_zeroed(1, sizeof(cost_rows));
     cost_rows *rows = scan->rows;
-    rows->count = *row_count = 0;
-    if (filters[METRIC].type != SQLITE_NULL &&
-        strcmp(filters[METRIC].text, database_text(db, db->metrics.at[metric].name)) != 0)
-        return true;
-    if (one_context && one_thread)
-        sum_context_of_thread(rows, db, (struct cost_row){context, thread, metric, .inclusive = 0});
-    else if (one_context)
-        sum_context(rows, scan, context, metric);
-    else
+    rows->count = 0;
+    if (column == UTID)
         sum_thread(rows, db, thread, metric);
+    else if (has_thread)
+        sum_context_of_thread(rows, db, (struct cost_row){context, thread, metric, .inclusive = 0});
+    else if (db->inclusive.at[metric * db->contexts.count + context])
+        sum_context(rows, scan, context, metric);
     *row_count = rows->count;
     return true;
 }
@@ -189,7 +214,7 @@ static struct sql_cell cell(const struct sql_scan *scan, int column)
     case UTID:
         return sql_integer(row->thread);
     case METRIC:
-        return sql_string(scan, scan->db->metrics.at[row->metric].name);
+        return sql_metric(scan, row->metric);
     case INCLUSIVE:
         return sql_real(row->inclusive);
     default:
@@ -211,16 +236,28 @@ static size_t estimate_rows(const struct sql_scan *scan)
     return scan->db->values.count + scan->db->contexts.count;
 }
 
+static int compare_names(const void *left, const void *right, void *database)
+{
+    const struct database *db = database;
+    return strcmp(database_text(db, db->metrics.at[*(const uint32_t *)left].name),
+                  database_text(db, db->metrics.at[*(const uint32_t *)right].name));
+}
+
 static void *open_table(const struct sql_table *table, const struct database *db)
 {
     (void)table;
-    (void)db;
-    return alloc_zeroed(1, sizeof(struct by_context));
+    struct shared *shared = alloc_zeroed(1, sizeof *shared);
+    shared->metrics = alloc_zeroed(db->metrics.count, sizeof *shared->metrics);
+    for (uint32_t i = 0; i < db->metrics.count; i++)
+        shared->metrics[i] = i;
+    qsort_r(shared->metrics, db->metrics.count, sizeof *shared->metrics, compare_names, (void *)db);
+    return shared;
 }
 
 static void close_table(void *shared)
 {
-    struct by_context *index = shared;
+    struct shared *index = shared;
+    free(index->metrics);
     free(index->first);
     free(index->values);
     free(index->row_plus_one);
@@ -238,4 +275,6 @@ const struct sql_table sql_cost_table = {
     .next_batch = next_batch,
     .free_batch = free_batch,
     .row_id = row_id,
+    .follows = follows,
+    .has_exact_filters = true,
 };

@@ -50,7 +50,7 @@ static struct sql_cell cell(const struct sql_scan *scan, int column)
     return (struct sql_cell[COUNT_OF(columns)]){
         sql_string(scan, key->name),
         sql_integer((int64_t)batch->thread),
-        sql_string(scan, scan->db->metrics.at[key->metric].name),
+        sql_metric(scan, key->metric),
         sql_real(batch->costs.values.at[scan->row]),
     }[column];
 }

@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/sql/query.h"
 
+#include <pthread.h>
 #include <string.h>
 
+#include "hpcview/sql/budget.h"
+#include "hpcview/sql/mistake.h"
+#include "hpcview/sql/scratch.h"
 #include "hpcview/sql/table.h"
+
+#define STEPS_BETWEEN_CHECKS 1000
+/* Limits are checked between steps, and a step on one huge text could take long. */
+#define MAX_TEXT_BYTES (16 << 20)
 
 static int authorize(void *refused, int action, const char *first, const char *second,
                      const char *schema, const char *trigger)
@@ -22,9 +30,22 @@ static int authorize(void *refused, int action, const char *first, const char *s
     return allowed ? SQLITE_OK : SQLITE_DENY;
 }
 
+static void install(void)
+{
+    budget_install();
+    scratch_install();
+}
+
+static int must_stop(void *unused)
+{
+    (void)unused;
+    return budget_is_spent();
+}
+
 static int open_engine(sqlite3 **sql, const struct database *db, struct error *err)
 {
-    int rc = sqlite3_open_v2(":memory:", sql, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    int rc =
+        sqlite3_open_v2(":memory:", sql, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, SCRATCH_VFS);
     for (size_t i = 0; rc == SQLITE_OK && sql_table_at(i); i++)
         rc = sql_table_create(*sql, sql_table_at(i), db);
     if (rc != SQLITE_OK)
@@ -32,6 +53,8 @@ static int open_engine(sqlite3 **sql, const struct database *db, struct error *e
     sqlite3_db_config(*sql, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
     sqlite3_db_config(*sql, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_limit(*sql, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(*sql, SQLITE_LIMIT_LENGTH, MAX_TEXT_BYTES);
+    sqlite3_progress_handler(*sql, STEPS_BETWEEN_CHECKS, must_stop, NULL);
     return 0;
 }
 
@@ -43,8 +66,7 @@ static int prepare(sqlite3 *sql, const char *text, sqlite3_stmt **statement, con
     if (*refused || (*statement && !sqlite3_stmt_readonly(*statement)))
         return error_set(err, "a query can only read the profile; use SELECT, or WITH ... SELECT");
     if (rc != SQLITE_OK)
-        return error_set(err, "SQL: %s (hpcview query --help lists the tables and their columns)",
-                         sqlite3_errmsg(sql));
+        return mistake_explain(sql, text, err);
     if (!*statement)
         return error_set(err, "the query is empty; give SQL as an argument or on standard input");
     sqlite3_stmt *second = NULL;
@@ -53,9 +75,12 @@ static int prepare(sqlite3 *sql, const char *text, sqlite3_stmt **statement, con
     return more ? error_set(err, "give one SQL statement at a time; WITH names its steps") : 0;
 }
 
-int query_run(FILE *out, const struct database *db, const char *text, enum results_format format,
-              struct error *err)
+int query_run_within(FILE *out, const struct database *db, const char *text,
+                     enum results_format format, struct query_limits limits, struct error *err)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install);
+    budget_begin(limits);
     sqlite3 *sql = NULL;
     sqlite3_stmt *statement = NULL;
     bool refused = false;
@@ -68,6 +93,8 @@ int query_run(FILE *out, const struct database *db, const char *text, enum resul
         rc = error_set(err, "SQL: %s", sqlite3_errmsg(sql));
     sqlite3_finalize(statement);
     sqlite3_close(sql);
+    if (rc < 0)
+        budget_explain(err);
     return rc;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "hpcview/label.h"
+#include "hpcview/sql/budget.h"
 #include "lib/base/text.h"
 
 enum {
@@ -16,7 +17,9 @@ struct results {
     FILE *out;
     sqlite3_stmt *statement;
     int columns;
-    int status; /* of the last step */
+    int status;        /* of the last step */
+    bool is_in_memory; /* `out` is */
+    size_t held_bytes;
 };
 
 static bool has_row(const struct results *results)
@@ -24,9 +27,19 @@ static bool has_row(const struct results *results)
     return results->status == SQLITE_ROW && !ferror(results->out);
 }
 
+/* `held_bytes` of the result are waiting to be printed. */
+static void step_holding(struct results *results, size_t held_bytes)
+{
+    off_t written = results->is_in_memory ? ftello(results->out) : 0;
+    held_bytes += written > 0 ? (size_t)written : 0;
+    bool fits = budget_take((ptrdiff_t)(held_bytes - results->held_bytes));
+    results->held_bytes = held_bytes;
+    results->status = fits ? sqlite3_step(results->statement) : SQLITE_NOMEM;
+}
+
 static void step(struct results *results)
 {
-    results->status = sqlite3_step(results->statement);
+    step_holding(results, 0);
 }
 
 static const char *cell_text(const struct results *results, int column)
@@ -186,7 +199,7 @@ static void print_table(struct results *results)
     struct table table = {.columns = alloc_zeroed(results->columns, sizeof *table.columns)};
     for (int i = 0; i < results->columns; i++)
         table_add(&table, i, sqlite3_column_name(results->statement, i));
-    for (; has_row(results); step(results))
+    for (; has_row(results); step_holding(results, table.cells.count))
         table_add_row(&table, results);
     for (size_t at = 0; results->status == SQLITE_DONE && at < table.cells.count;)
         for (int i = 0; i < results->columns; i++) {
@@ -207,7 +220,8 @@ bool results_print(FILE *out, sqlite3_stmt *statement, enum results_format forma
 {
     static void (*const printers[])(struct results *) = {
         [RESULTS_TABLE] = print_table, [RESULTS_CSV] = print_csv, [RESULTS_JSON] = print_json};
-    struct results results = {out, statement, sqlite3_column_count(statement), SQLITE_OK};
+    struct results results = {out, statement, sqlite3_column_count(statement),
+                              .is_in_memory = fileno(out) < 0};
     step(&results);
     if (results.status == SQLITE_ROW || results.status == SQLITE_DONE)
         printers[format](&results);

@@ -39,7 +39,7 @@ static struct sql_cell read_cell(const struct sql_scan *scan, int column)
     case 't':
         return sql_string(scan, cell.integer);
     case 'm':
-        return sql_string(scan, scan->db->metrics.at[cell.integer].name);
+        return sql_metric(scan, cell.integer);
     default:
         return sql_integer(cell.integer);
     }

@@ -4,13 +4,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "hpcview/sql/buckets.h"
+#include "hpcview/sql/budget.h"
+#include "hpcview/sql/plan.h"
 #include "lib/base/hash.h"
 
-#define NO_ROW UINT32_MAX
-
-/* Chains of the rows whose cells hash alike, in ascending order. */
+/* The rows whose cells hash alike. */
 struct column_index {
-    uint32_t *first, *next;
+    struct buckets buckets;
     size_t mask; /* the buckets are a power of two */
 };
 
@@ -25,8 +26,11 @@ struct virtual_table {
 struct cursor {
     sqlite3_vtab_cursor base;
     struct sql_scan scan;
-    size_t end;                            /* of the rows; the scan is over when it gets there */
-    const uint32_t *chain;                 /* or NULL to step through every row */
+    struct plan plan;
+    const char *plan_text; /* as SQLite last gave it */
+    size_t position, end;
+    const uint32_t *rows;                  /* by position, or NULL if that is the row */
+    uint32_t *sorted;                      /* the last that were */
     sqlite3_value *texts[SQL_MAX_COLUMNS]; /* copies, which the filters point into */
     struct error failure;
 };
@@ -66,96 +70,16 @@ static int table_disconnect(sqlite3_vtab *base)
     struct virtual_table *self = (struct virtual_table *)base;
     if (self->shared)
         self->table->close(self->shared);
-    for (size_t i = 0; i < SQL_MAX_COLUMNS; i++) {
-        free(self->indexes[i].first);
-        free(self->indexes[i].next);
-    }
+    for (size_t i = 0; i < SQL_MAX_COLUMNS; i++)
+        buckets_free(&self->indexes[i].buckets);
     free(self);
     return SQLITE_OK;
 }
 
-/* The constraint that can serve as a filter on the column, or -1. */
-static int find_filter(sqlite3_index_info *plan, int column)
+static int table_plan(sqlite3_vtab *base, sqlite3_index_info *request)
 {
-    for (int i = 0; i < plan->nConstraint; i++)
-        if (plan->aConstraint[i].usable && plan->aConstraint[i].iColumn == column &&
-            plan->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
-            !sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY"))
-            return i;
-    return -1;
-}
-
-static double rows_left(double rows, enum sql_lookup lookup)
-{
-    switch (lookup) {
-    case LOOKUP_ROW:
-        return 1;
-    case LOOKUP_FEW:
-        return fmin(rows, 4);
-    case LOOKUP_SOME:
-        return fmin(rows, 5 + sqrt(rows));
-    default:
-        return fmax(rows / 2, 1);
-    }
-}
-
-static int find_limit(const sqlite3_index_info *plan, int column, bool is_upper)
-{
-    for (int i = 0; i < plan->nConstraint; i++) {
-        int op = plan->aConstraint[i].op;
-        bool limits = is_upper
-                          ? op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE
-                          : op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
-        if (limits && plan->aConstraint[i].usable && plan->aConstraint[i].iColumn == column)
-            return i;
-    }
-    return -1;
-}
-
-/* The plan's string names the limits that follow the filters. Returns the share of rows left. */
-static double plan_limits(sqlite3_index_info *plan, int column, int arguments)
-{
-    int lower = find_limit(plan, column, false), upper = find_limit(plan, column, true);
-    if (lower >= 0)
-        plan->aConstraintUsage[lower].argvIndex = ++arguments;
-    if (upper >= 0)
-        plan->aConstraintUsage[upper].argvIndex = ++arguments;
-    plan->idxStr = &(upper >= 0 ? "><" : ">")[lower < 0];
-    return lower >= 0 && upper >= 0 ? 0.01 : lower >= 0 || upper >= 0 ? 0.5 : 1;
-}
-
-/* The plan's number is the set of filtered columns. An array takes the sharpest filter alone.
- * SQLite checks every row again, so a filter may let too many through. */
-static int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
-{
-    struct virtual_table *self = (struct virtual_table *)base;
-    const struct sql_table *table = self->table;
-    enum sql_lookup sharpest = LOOKUP_NONE;
-    unsigned chosen = 0;
-    for (size_t i = 0; i < table->column_count; i++) {
-        enum sql_lookup lookup = table->columns[i].lookup;
-        if (lookup > sharpest && find_filter(plan, (int)i) >= 0) {
-            chosen |= 1u << i;
-            if (!table->next_batch) {
-                chosen = 1u << i;
-                sharpest = lookup;
-            }
-        }
-    }
-    struct sql_scan scan = scan_start(self);
-    double rows = (double)table->row_count(&scan) + 10; /* so that a filter always looks better */
-    int arguments = 0;
-    for (size_t i = 0; i < table->column_count; i++)
-        if (chosen >> i & 1) {
-            plan->aConstraintUsage[find_filter(plan, (int)i)].argvIndex = ++arguments;
-            rows = rows_left(rows, table->columns[i].lookup);
-        }
-    if (table->ordered)
-        rows = fmax(rows * plan_limits(plan, (int)(table->ordered - table->columns), arguments), 1);
-    plan->idxNum = (int)chosen;
-    plan->estimatedRows = (sqlite3_int64)rows;
-    plan->estimatedCost = rows;
-    return SQLITE_OK;
+    struct sql_scan scan = scan_start((struct virtual_table *)base);
+    return plan_choose(request, &scan);
 }
 
 static int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
@@ -179,48 +103,68 @@ static int cursor_close(sqlite3_vtab_cursor *base)
         table_of(base)->free_batch(cursor->scan.rows);
     for (size_t i = 0; i < SQL_MAX_COLUMNS; i++)
         sqlite3_value_free(cursor->texts[i]);
+    free(cursor->sorted);
     free(cursor);
     return SQLITE_OK;
 }
 
-static size_t bucket_of(const struct column_index *index, struct sql_cell cell)
+static uint32_t bucket_of(const struct column_index *index, struct sql_cell cell)
 {
     uint64_t hash = cell.type == SQLITE_TEXT ? hash_text(0, cell.text) : hash_mix(1, cell.integer);
-    return hash & index->mask;
+    return (uint32_t)(cell.type == SQLITE_NULL ? index->mask + 1 : hash & index->mask);
 }
 
 static const struct column_index *index_on(struct virtual_table *self, int column)
 {
     struct column_index *index = &self->indexes[column];
-    if (index->first)
+    if (index->buckets.first)
         return index;
     struct sql_scan scan = scan_start(self);
     size_t count = self->table->row_count(&scan);
     while (index->mask < count)
         index->mask = 2 * index->mask + 1;
-    index->first = alloc_zeroed(index->mask + 1, sizeof *index->first);
-    index->next = alloc_zeroed(count, sizeof *index->next);
-    for (size_t i = 0; i <= index->mask; i++)
-        index->first[i] = NO_ROW;
-    for (scan.row = count; scan.row--;) {
-        struct sql_cell cell = self->table->cell(&scan, column);
-        if (cell.type == SQLITE_NULL)
-            continue;
-        uint32_t *first = &index->first[bucket_of(index, cell)];
-        index->next[scan.row] = *first;
-        *first = scan.row;
-    }
+    uint32_t *keys = alloc_zeroed(count, sizeof *keys);
+    for (; scan.row < count; scan.row++)
+        keys[scan.row] = bucket_of(index, self->table->cell(&scan, column));
+    index->buckets = buckets_fill(keys, index->mask + 2, NULL, count);
+    free(keys);
     return index;
+}
+
+/* Without its fraction; NULL if it is no number. */
+static struct sql_cell whole_part(sqlite3_value *value)
+{
+    int type = sqlite3_value_numeric_type(value);
+    if (type == SQLITE_FLOAT)
+        return sql_integer((int64_t)fmax(fmin(sqlite3_value_double(value), 9e18), -9e18));
+    return type == SQLITE_INTEGER ? sql_integer(sqlite3_value_int64(value)) : sql_null();
+}
+
+static bool find_metric(struct sql_scan *scan, const char *name)
+{
+    const struct database *db = scan->db;
+    for (scan->filtered_metric = 0; scan->filtered_metric < db->metrics.count;
+         scan->filtered_metric++)
+        if (!strcmp(name, database_text(db, db->metrics.at[scan->filtered_metric].name)))
+            return true;
+    return false;
 }
 
 /* The value as the column would hold it, or NULL if no cell can equal it. */
 static struct sql_cell filter_value(struct cursor *cursor, int column, sqlite3_value *value)
 {
-    if (table_of(&cursor->base)->columns[column].type == SQLITE_INTEGER) {
-        int type = sqlite3_value_numeric_type(value);
-        if (type == SQLITE_FLOAT)
-            return sql_integer((int64_t)fmax(fmin(sqlite3_value_double(value), 9e18), -9e18));
-        return type == SQLITE_INTEGER ? sql_integer(sqlite3_value_int64(value)) : sql_null();
+    const struct sql_column *about = &cursor->scan.table->columns[column];
+    if (about->type == SQLITE_INTEGER) {
+        struct sql_cell whole = whole_part(value);
+        return (double)whole.integer == sqlite3_value_double(value) ? whole : sql_null();
+    }
+    if (sqlite3_value_type(value) == SQLITE_BLOB)
+        return sql_null();
+    if (!strcmp(about->name, "metric")) {
+        const char *name = (const char *)sqlite3_value_text(value);
+        return name && find_metric(&cursor->scan, name)
+                   ? sql_metric(&cursor->scan, cursor->scan.filtered_metric)
+                   : sql_null();
     }
     sqlite3_value_free(cursor->texts[column]);
     cursor->texts[column] = sqlite3_value_dup(value);
@@ -229,82 +173,102 @@ static struct sql_cell filter_value(struct cursor *cursor, int column, sqlite3_v
 }
 
 /* A limit that is no number is left to SQLite. */
-static void set_limits(struct cursor *cursor, const char *limits, sqlite3_value **values)
+static int64_t limit_value(sqlite3_value *value, int64_t otherwise)
 {
-    const struct sql_table *table = table_of(&cursor->base);
-    cursor->scan.least = INT64_MIN;
-    cursor->scan.most = INT64_MAX;
-    for (; limits && *limits; limits++) {
-        struct sql_cell limit =
-            filter_value(cursor, (int)(table->ordered - table->columns), *values++);
-        if (limit.type != SQLITE_NULL)
-            *(*limits == '>' ? &cursor->scan.least : &cursor->scan.most) = limit.integer;
+    struct sql_cell limit = value ? whole_part(value) : sql_null();
+    return limit.type == SQLITE_NULL ? otherwise : limit.integer;
+}
+
+/* Takes the rows from `position` to `end`, and sorts them if the plan says so. */
+static void begin_rows(struct cursor *cursor, const uint32_t *rows, size_t position, size_t end)
+{
+    if (cursor->plan.free_terms < cursor->plan.order.count && position + 1 < end) {
+        free(cursor->sorted);
+        rows = cursor->sorted = buckets_sort(cursor->scan, cursor->plan.free_terms,
+                                             rows ? rows + position : NULL, end - position);
+        end -= position;
+        position = 0;
     }
+    cursor->rows = rows;
+    cursor->position = position;
+    cursor->end = end;
+    cursor->scan.row = rows && position < end ? rows[position] : position;
 }
 
 static int load_batch(struct cursor *cursor)
 {
-    cursor->scan.row = cursor->end = 0;
-    while (!cursor->end && table_of(&cursor->base)->next_batch(&cursor->scan, &cursor->end))
+    size_t count = 0;
+    while (!count && !*cursor->failure.text &&
+           cursor->scan.table->next_batch(&cursor->scan, &count))
         cursor->scan.batch++;
-    if (!*cursor->failure.text)
-        return SQLITE_OK;
-    cursor->base.pVtab->zErrMsg = sqlite3_mprintf("%s", cursor->failure.text);
-    return SQLITE_ERROR;
+    if (*cursor->failure.text) {
+        cursor->base.pVtab->zErrMsg = sqlite3_mprintf("%s", cursor->failure.text);
+        return SQLITE_ERROR;
+    }
+    begin_rows(cursor, NULL, 0, count);
+    /* SQLite counts a batch as one step, however long it took. */
+    return budget_is_spent() ? SQLITE_INTERRUPT : SQLITE_OK;
 }
 
 static void start_lookup(struct cursor *cursor, int column)
 {
     struct virtual_table *self = (struct virtual_table *)cursor->base.pVtab;
     struct sql_cell wanted = cursor->scan.filters[column];
-    if (self->table->columns[column].lookup == LOOKUP_ROW) {
-        cursor->scan.row = (size_t)wanted.integer;
-        if (cursor->scan.row < cursor->end)
-            cursor->end = cursor->scan.row + 1;
-    } else {
+    if (self->table->columns[column].lookup != LOOKUP_ROW) {
         const struct column_index *index = index_on(self, column);
-        cursor->chain = index->next;
-        cursor->scan.row = index->first[bucket_of(index, wanted)];
+        const uint32_t *first = &index->buckets.first[bucket_of(index, wanted)];
+        begin_rows(cursor, index->buckets.rows, first[0], first[1]);
+    } else if ((uint64_t)wanted.integer < self->table->row_count(&cursor->scan)) {
+        begin_rows(cursor, NULL, (size_t)wanted.integer, (size_t)wanted.integer + 1);
     }
 }
 
-static int cursor_start(sqlite3_vtab_cursor *base, int filtered, const char *limits, int argc,
+static int cursor_start(sqlite3_vtab_cursor *base, int plan_number, const char *plan_text, int argc,
                         sqlite3_value **argv)
 {
     struct cursor *cursor = (struct cursor *)base;
-    const struct sql_table *table = table_of(base);
     struct sql_scan *scan = &cursor->scan;
-    scan->row = scan->batch = cursor->end = 0;
-    cursor->chain = NULL;
-    for (int i = 0; i < (int)table->column_count; i++) {
-        bool is_filtered = filtered >> i & 1;
-        scan->filters[i] = is_filtered ? filter_value(cursor, i, *argv++) : sql_null();
-        if (is_filtered && scan->filters[i].type == SQLITE_NULL)
+    const struct plan *plan = &cursor->plan;
+    if (plan_text != cursor->plan_text) { /* a join starts one plan many times */
+        cursor->plan = plan_read(plan_number, plan_text);
+        cursor->plan_text = plan_text;
+        scan->order = plan->order;
+        for (size_t i = 0; i < scan->table->column_count; i++)
+            scan->filters[i] = sql_null();
+    }
+    scan->batch = cursor->position = cursor->end = 0;
+    sqlite3_value **next = argv;
+    for (unsigned rest = plan->filtered; rest; rest &= rest - 1) {
+        int column = __builtin_ctz(rest);
+        scan->filters[column] = filter_value(cursor, column, *next++);
+        if (!sql_is_filtered(scan, column))
             return SQLITE_OK;
     }
-    if (table->next_batch) {
-        set_limits(cursor, limits, argv);
+    if (scan->table->next_batch) {
+        scan->least = limit_value(plan->has_least ? *next : NULL, INT64_MIN);
+        scan->most = limit_value(plan->has_most ? argv[argc - 1] : NULL, INT64_MAX);
         return load_batch(cursor);
     }
-    cursor->end = table->row_count(scan);
-    if (argc)
-        start_lookup(cursor, __builtin_ctz(filtered));
+    if (plan->filtered)
+        start_lookup(cursor, __builtin_ctz(plan->filtered));
+    else
+        begin_rows(cursor, NULL, 0, scan->table->row_count(scan));
     return SQLITE_OK;
 }
 
 static int cursor_next(sqlite3_vtab_cursor *base)
 {
     struct cursor *cursor = (struct cursor *)base;
-    cursor->scan.row = cursor->chain ? cursor->chain[cursor->scan.row] : cursor->scan.row + 1;
-    if (cursor->scan.row >= cursor->end && table_of(base)->next_batch)
-        return load_batch(cursor);
+    if (++cursor->position >= cursor->end)
+        return cursor->scan.table->next_batch ? load_batch(cursor) : SQLITE_OK;
+    cursor->scan.row = cursor->rows ? cursor->rows[cursor->position] : cursor->position;
     return SQLITE_OK;
 }
 
 static int cursor_at_end(sqlite3_vtab_cursor *base)
 {
     const struct cursor *cursor = (struct cursor *)base;
-    return cursor->scan.row >= cursor->end;
+    return cursor->position >= cursor->end;
 }
 
 static int cursor_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)

@@ -2,8 +2,6 @@
 /* tables.c - the SQL tables that are arrays. In each, the cells follow the order of the columns. */
 #include "hpcview/sql/table.h"
 
-#define COLUMNS(array) .columns = (array), .column_count = COUNT_OF(array)
-
 static const struct sql_column context_columns[] = {
     {"id", SQLITE_INTEGER, LOOKUP_ROW},         {"parent_id", SQLITE_INTEGER, LOOKUP_FEW},
     {"kind", SQLITE_TEXT, LOOKUP_MANY},         {"name", SQLITE_TEXT, LOOKUP_SOME},
@@ -41,68 +39,8 @@ static struct sql_cell context_cell(const struct sql_scan *scan, int column)
     }[column];
 }
 
-static const struct sql_table context_table = {"context", COLUMNS(context_columns),
+static const struct sql_table context_table = {"context", SQL_COLUMNS(context_columns),
                                                .row_count = context_count, .cell = context_cell};
-
-static const struct sql_column function_columns[] = {
-    {"name", SQLITE_TEXT, LOOKUP_FEW},        {"module", SQLITE_TEXT, LOOKUP_MANY},
-    {"metric", SQLITE_TEXT, LOOKUP_MANY},     {"inclusive", SQLITE_FLOAT, LOOKUP_NONE},
-    {"exclusive", SQLITE_FLOAT, LOOKUP_NONE}, {"file", SQLITE_TEXT, LOOKUP_SOME},
-    {"line", SQLITE_INTEGER, LOOKUP_NONE},
-};
-
-struct function_row {
-    struct hot_spot spot;
-    uint32_t metric;
-};
-
-typedef VEC(struct function_row) function_rows;
-
-static void *function_open(const struct sql_table *table, const struct database *db)
-{
-    (void)table;
-    function_rows *rows = alloc_zeroed(1, sizeof *rows);
-    for (uint32_t metric = 0; metric < db->metrics.count; metric++) {
-        struct profile profile;
-        profile_init(&profile, db, metric);
-        hot_spots functions = profile_functions(&profile);
-        for (size_t i = 0; i < functions.count; i++)
-            vec_push(rows, (struct function_row){functions.at[i], metric});
-        vec_free(&functions);
-        profile_free(&profile);
-    }
-    return rows;
-}
-
-static void function_close(void *shared)
-{
-    vec_free((function_rows *)shared);
-    free(shared);
-}
-
-static size_t function_count(const struct sql_scan *scan)
-{
-    return ((const function_rows *)scan->shared)->count;
-}
-
-static struct sql_cell function_cell(const struct sql_scan *scan, int column)
-{
-    const struct function_row *row = &((const function_rows *)scan->shared)->at[scan->row];
-    const struct db_scope *scope = &scan->db->scopes.at[row->spot.source];
-    return (struct sql_cell[COUNT_OF(function_columns)]){
-        sql_string(scan, scope->name),
-        sql_string(scan, scope->module),
-        sql_string(scan, scan->db->metrics.at[row->metric].name),
-        sql_real(row->spot.cost.inclusive),
-        sql_real(row->spot.cost.self),
-        sql_string(scan, scope->file),
-        sql_integer_unless(scope->line, 0),
-    }[column];
-}
-
-static const struct sql_table function_table = {
-    "function_cost",       COLUMNS(function_columns), .row_count = function_count,
-    .cell = function_cell, .open = function_open,     .close = function_close};
 
 static const struct sql_column quality_columns[] = {
     {"upid", SQLITE_INTEGER, LOOKUP_FEW},
@@ -132,7 +70,7 @@ static struct sql_cell quality_cell(const struct sql_scan *scan, int column)
     }[column];
 }
 
-static const struct sql_table quality_table = {"quality", COLUMNS(quality_columns),
+static const struct sql_table quality_table = {"quality", SQL_COLUMNS(quality_columns),
                                                .row_count = quality_count, .cell = quality_cell};
 
 static const struct sql_column process_columns[] = {
@@ -164,7 +102,7 @@ static struct sql_cell process_cell(const struct sql_scan *scan, int column)
     }[column];
 }
 
-static const struct sql_table process_table = {"process", COLUMNS(process_columns),
+static const struct sql_table process_table = {"process", SQL_COLUMNS(process_columns),
                                                .row_count = process_count, .cell = process_cell};
 
 static const struct sql_column thread_columns[] = {
@@ -190,7 +128,7 @@ static struct sql_cell thread_cell(const struct sql_scan *scan, int column)
     }[column];
 }
 
-static const struct sql_table thread_table = {"thread", COLUMNS(thread_columns),
+static const struct sql_table thread_table = {"thread", SQL_COLUMNS(thread_columns),
                                               .row_count = thread_count, .cell = thread_cell};
 
 static const struct sql_column metric_columns[] = {
@@ -214,12 +152,21 @@ static struct sql_cell metric_cell(const struct sql_scan *scan, int column)
     }[column];
 }
 
-static const struct sql_table metric_table = {"metric", COLUMNS(metric_columns),
+static const struct sql_table metric_table = {"metric", SQL_COLUMNS(metric_columns),
                                               .row_count = metric_count, .cell = metric_cell};
 
 const struct sql_table *const sql_tables[] = {
-    &context_table,          &sql_cost_table,          &function_table,
-    &metric_table,           &quality_table,           &process_table,
-    &thread_table,           &sql_sample_table,        &sql_slice_table,
-    &sql_thread_track_table, &sql_interval_cost_table, NULL,
+    &context_table,
+    &sql_cost_table,
+    &sql_context_cost_table,
+    &sql_function_cost_table,
+    &metric_table,
+    &quality_table,
+    &process_table,
+    &thread_table,
+    &sql_sample_table,
+    &sql_slice_table,
+    &sql_thread_track_table,
+    &sql_interval_cost_table,
+    NULL,
 };

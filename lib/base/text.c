@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "lib/base/text.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 
 #include "lib/base/alloc.h"
+
+#define MAX_COMPARED 128
 
 static bool is_printable(uint32_t code)
 {
@@ -74,4 +77,33 @@ void text_write_xml(FILE *out, const char *text)
         else
             putc_unlocked((int)code, out);
     }
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b) ||
+           (strchr("-_.:", a) && strchr("-_.:", b));
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+size_t text_edit_distance(const char *a, const char *b)
+{
+    unsigned char cost[MAX_COMPARED + 1][MAX_COMPARED + 1];
+    size_t a_length = strnlen(a, MAX_COMPARED), b_length = strnlen(b, MAX_COMPARED);
+    for (size_t i = 0; i <= a_length; i++)
+        for (size_t j = 0; j <= b_length; j++) {
+            size_t best = i + j;
+            if (i && j)
+                best = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
+                             cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                best = least(best, cost[i - 2][j - 2] + 1u);
+            cost[i][j] = (unsigned char)best;
+        }
+    return cost[a_length][b_length];
 }

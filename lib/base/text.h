@@ -19,3 +19,7 @@ char *text_shell_word(const char *text);
 
 /* Writes the inside of a double-quoted XML attribute, in ASCII. The caller owns the stream. */
 void text_write_xml(FILE *out, const char *text);
+
+/* The fewest letters to add, drop, change or swap in the first 128, to suggest what was meant.
+ * Letter case is ignored, and the marks that join words are alike. */
+size_t text_edit_distance(const char *a, const char *b);

@@ -9,6 +9,8 @@
 
 #include "lib/database/database.h"
 
+#define SAMPLE_NO_CPU UINT16_MAX
+
 /* On a thinned timeline, it also stands for the samples near it that were left out. */
 struct db_sample {
     uint64_t time_ns;
