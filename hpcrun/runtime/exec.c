@@ -7,6 +7,7 @@
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/runtime/real.h"
 #include "hpcrun/runtime/signals.h"
+#include "hpcrun/runtime/sys.h"
 
 static char *const *before_exec(char *const envp[], char **room)
 {
@@ -44,7 +45,11 @@ HOOK int execveat(int directory, const char *path, char *const argv[], char *con
                   int flags)
 {
     char *room[environment_room(envp)];
-    return after_failed_exec(REAL(execveat)(directory, path, argv, before_exec(envp, room), flags));
+    /* The C library has this from 2.34 on, and adds nothing to the system call. */
+    int result = (int)sys(SYS_execveat, directory, path, argv, before_exec(envp, room), flags);
+    after_failed_exec(-1);
+    errno = -result;
+    return -1;
 }
 
 HOOK int execv(const char *path, char *const argv[])

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "hpcrun/runtime/real.h"
 #include "hpcrun/runtime/references.h"
 
 __asm__(ARCH_LATE_ENTRY ".hidden late_entry");
@@ -81,7 +82,8 @@ struct binding {
 /* Where calls should go from the scope at hand, or NULL if it has no definition. */
 static void *choose_target(struct binding *binding, struct late_symbol *symbol)
 {
-    void *definition = dlsym(binding->scope, symbol->name);
+    void *definition =
+        binding->scope == RTLD_NEXT ? real_find(symbol->name) : dlsym(binding->scope, symbol->name);
     if (!definition || is_ours(definition))
         return NULL;
     if (!binding->was_offered)

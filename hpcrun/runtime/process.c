@@ -202,11 +202,12 @@ static void end_by_exit(int status, void *unused)
     process_end(STATE_EXITED, status & 0xff, NULL);
 }
 
-/* The runtime is linked with -z initfirst, so this runs before every other constructor, even the C
- * library's, and their time is sampled. */
-__attribute__((constructor)) static void start(int argc, char **argv, char **envp)
+static void start(char **argv, char **envp)
 {
-    (void)argc;
+    static bool has_started;
+    if (has_started)
+        return;
+    has_started = true;
     int saved_errno = errno;
     uint64_t float_state = arch_float_hold();
     if (!environ) /* an allocator that starts within our calls reads its options from there */
@@ -228,6 +229,27 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
     }
     arch_float_restore(float_state);
     errno = saved_errno;
+}
+
+/* The runtime is linked with -z initfirst, so this runs before every other constructor, even the C
+ * library's, and their time is sampled. */
+__attribute__((constructor)) static void construct(int argc, char **argv, char **envp)
+{
+    (void)argc;
+    start(argv, envp);
+}
+
+void process_start_early(void)
+{
+    if (environ) /* else the C library has yet to start, so our constructor is next */
+        start((char **)__libc_stack_end + 1, environ);
+}
+
+/* Only one library can be first, and before glibc 2.34 that is libpthread. But every library calls
+ * this ahead of its own constructors, in case the program was built for gprof. */
+HOOK void __gmon_start__(void)
+{
+    process_start_early();
 }
 
 /* It tells where `main` is in a stripped program, and that the libraries are ready. */
@@ -260,6 +282,8 @@ HOOK int daemon(int keep_directory, int keep_streams)
 /* A fork that runs no atfork handlers. */
 HOOK pid_t _Fork(void)
 {
+    if (!REAL(_Fork)) /* before glibc 2.34, for a program that found ours with dlsym */
+        return REAL(fork)();
     if (!process_is_measured())
         return REAL(_Fork)();
     before_fork();

@@ -29,6 +29,9 @@ uint32_t process_add_metric(const char *name, enum metric_unit unit);
  * copies our state but must not act on it. Signal-safe; one system call. */
 bool process_is_measured(void);
 
+/* Starts the runtime, if another library's constructor has come before its own. */
+void process_start_early(void);
+
 /* Writes everything out with the way that the process is ending. `interrupted` is where a signal
  * found this thread, or NULL. Signal-safe. */
 void process_end(enum process_state state, int code, const ucontext_t *interrupted);

@@ -17,6 +17,8 @@ typedef int main_function(int, char **, char **);
 int __libc_start_main(main_function *main, int argc, char **argv, void (*init)(void),
                       void (*fini)(void), void (*loader_fini)(void), void *stack_end);
 pid_t _Fork(void);
+void __gmon_start__(void);
+extern void *__libc_stack_end; /* where the kernel put argc */
 int execveat(int directory, const char *path, char *const argv[], char *const envp[], int flags);
 
 #define REAL_FUNCTIONS(X)                                                                          \
@@ -25,7 +27,6 @@ int execveat(int directory, const char *path, char *const argv[], char *const en
     X(_exit)                                                                                       \
     X(daemon)                                                                                      \
     X(execve)                                                                                      \
-    X(execveat)                                                                                    \
     X(execvpe)                                                                                     \
     X(fexecve)                                                                                     \
     X(fork)                                                                                        \
@@ -48,6 +49,9 @@ struct real_functions {
 };
 
 extern struct real_functions real_functions;
+
+/* Like dlsym(RTLD_NEXT, name), but gives the version that a program built today calls. */
+void *real_find(const char *name);
 
 /* Looks them all up at once, so that no hook enters the loader from a signal handler or vfork. */
 void real_resolve(void);

@@ -21,8 +21,6 @@
 /* Where each thread creates the next, paths would otherwise grow without end. */
 #define MAX_GENERATIONS 8
 
-extern void *__libc_stack_end;
-
 __thread struct thread *thread_self;
 struct thread *_Atomic thread_list;
 struct cct thread_origins;
@@ -269,6 +267,7 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
 __attribute__((noinline)) static struct thread *
 before_create(const pthread_attr_t *attributes, void *(*function)(void *), void *argument)
 {
+    process_start_early();
     if (!process_is_measured() || process.stopped)
         return NULL;
     struct creation creation = {0};

@@ -22,13 +22,13 @@ build() {
 
 # build_cases SOURCE [FLAG...]: a program of cases.
 build_cases() {
-    build "$1" main.o -rdynamic "${@:2}" -lrough -lm
+    build "$1" main.o -rdynamic "${@:2}" -lrough -lm -ldl -lrt
 }
 
 # build_plugin FILE WORK FRAME: laid out so that on any CPU, one's code can take another's place.
 build_plugin() {
     # shellcheck disable=SC2016
-    build plugin.c -shared -fPIC -o "$1" -DWORK="$2" -DFRAME="$3" -fno-builtin -lrough \
+    build plugin.c -shared -fPIC -o "$1" -DWORK="$2" -DFRAME="$3" -fno-builtin -lrough -ldl \
         -falign-functions=128 -Wl,-z,separate-code,-z,max-page-size="$(getconf PAGESIZE)" \
         -Wl,--enable-new-dtags,-rpath,'$ORIGIN/hidden'
 }
@@ -39,7 +39,7 @@ build_common() {
     cd "$BATS_FILE_TMPDIR/programs" || return
     build rough.c -shared -fPIC -o librough.so
     build main.c -c -o main.o
-    build observe.c -lrough
+    CC=gcc build observe.c "$ROUGH/rough.c" # on the system's C library, whichever the cases use
     build_plugin libfirst.so first_work 256
     build_plugin libsecond.so second_work 1024
     build_plugin hidden/libhidden.so hidden_work 256

@@ -9,8 +9,6 @@ setup_file() {
     build_cases signals.c -frounding-math
     build_cases surroundings.c
     build_cases allocator.c
-    build_cases allocator.c -o with-jemalloc -l:libjemalloc.so.2
-    build_cases allocator.c -o with-tcmalloc -l:libtcmalloc_minimal.so.4
     build constructors.c -DIN_LIBRARY -shared -fPIC -o libearly.so -lrough
     build_cases constructors.c -Wl,--no-as-needed -learly
 }
@@ -141,6 +139,7 @@ allocates_with() {
 }
 
 @test "jemalloc, linked" {
+    build_cases allocator.c -o with-jemalloc -l:libjemalloc.so.2
     allocates_with libjemalloc ./with-jemalloc
 }
 
@@ -150,6 +149,7 @@ allocates_with() {
 }
 
 @test "tcmalloc, linked" {
+    build_cases allocator.c -o with-tcmalloc -l:libtcmalloc_minimal.so.4
     allocates_with libtcmalloc ./with-tcmalloc
 }
 

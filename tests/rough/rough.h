@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -19,6 +20,15 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+/* The suite also runs on glibc 2.28, with the nearest that it has. */
+#if !__GLIBC_PREREQ(2, 34)
+#define _Fork fork
+#define closefrom(first) syscall(SYS_close_range, first, ~0U, 0)
+#define execveat(directory, path, argv, envp, flags) execve(path, argv, envp)
+#define pthread_attr_setsigmask_np(attributes, mask) pthread_sigmask(SIG_BLOCK, mask, NULL)
+#define AT_MINSIGSTKSZ 51
+#endif
 
 #ifdef __cplusplus
 extern "C" {

@@ -161,7 +161,7 @@ void handler_blocks_all(void)
 /* A server that takes its signals when it chooses to. */
 void waits_for_any_signal(void)
 {
-    sigset_t all = block_everything(), pending;
+    sigset_t all = block_everything(), pending = {0};
     int fd = signalfd(-1, &all, SFD_NONBLOCK);
     for (int turn = 0; turn < 150; turn++) {
         struct signalfd_siginfo info;

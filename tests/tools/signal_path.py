@@ -6,14 +6,19 @@ Usage: signal_path.py LIBRARY LISTS...
 
 The call graph comes from the disassembly. Any mention of a function counts as a call, and so does a
 pointer to it in data, so the graph has every path that a signal handler could take. OBJDUMP names
-the disassembler, for a cross build.
+the disassembler, for a cross build. A name in a list stands for every function that has it.
 """
 
-import os
+import bisect
 import fileinput
+import os
 import re
 import subprocess
 import sys
+from typing import Union
+
+Node = Union[int, str]
+START = re.compile(r"([0-9a-f]+) <(.+)>:")
 
 
 def binutils(*command: str) -> list[str]:
@@ -34,35 +39,64 @@ def bare(symbol: str) -> str:
     return re.split(r"[@.+-]", symbol)[0]
 
 
-def call_graph(library: str) -> tuple[dict[str, set[str]], dict[int, str]]:
-    objdump = os.environ.get("OBJDUMP", "objdump")
-    lines = binutils(objdump, "-d", "--no-show-raw-insn", "-j", ".text", library)
-    starts = (re.fullmatch(r"([0-9a-f]+) <(.+)>:", line) for line in lines)
-    by_address = {int(start[1], 16): bare(start[2]) for start in starts if start}
-    graph: dict[str, set[str]] = {}
-    callees: set[str] = set()
-    pages: dict[str, int] = {}  # AArch64 makes an address from a page and then an offset
-    for line in lines:
-        if start := re.fullmatch(r"[0-9a-f]+ <(.+)>:", line):
-            callees = graph.setdefault(bare(start[1]), set())
-            pages.clear()
-        elif page := re.search(r"\tadrp\t(\w+), ([0-9a-f]+)", line):
-            pages[page[1]] = int(page[2], 16)
-        elif offset := re.search(r"\tadd\tx\d+, (x\d+), #(\w+)$", line):
-            if offset[1] in pages and (name := by_address.get(pages[offset[1]] + int(offset[2], 16))):
-                callees.add(name)
-        elif mention := re.search(r"<([^>+]+)>", line):
-            callees.add(bare(mention[1]))
-        if written := re.search(r"\t(?!adrp|st|cmp|cb|tb)\w+\t[xw](\d+),", line):
-            pages.pop(f"x{written[1]}", None)
-    return graph, by_address
+class Graph:
+    """Functions are known by address, as static ones may share a name, and imports by name."""
+
+    def __init__(self, library: str) -> None:
+        objdump = os.environ.get("OBJDUMP", "objdump")
+        lines = binutils(objdump, "-d", "--no-show-raw-insn", "-j", ".text", library)
+        starts = (START.fullmatch(line) for line in lines)
+        self.names = {int(start[1], 16): bare(start[2]) for start in starts if start}
+        self.starts = sorted(self.names)
+        self.callees: dict[Node, set[Node]] = {}
+        self.read_code(lines)
+
+    def read_code(self, lines: list[str]) -> None:
+        callees: set[Node] = set()
+        pages: dict[str, int] = {}  # AArch64 makes an address from a page and then an offset
+        for line in lines:
+            if start := START.fullmatch(line):
+                callees = self.callees.setdefault(int(start[1], 16), set())
+                pages.clear()
+            elif page := re.search(r"\tadrp\t(\w+), ([0-9a-f]+)", line):
+                pages[page[1]] = int(page[2], 16)
+            elif offset := re.search(r"\tadd\tx\d+, (x\d+), #(\w+)$", line):
+                if offset[1] in pages:
+                    callees |= {pages[offset[1]] + int(offset[2], 16)} & self.names.keys()
+            elif mention := re.search(r"([0-9a-f]+) <([^>]+)>", line):
+                callees |= self.mentioned(int(mention[1], 16), mention[2])
+            if written := re.search(r"\t(?!adrp|st|cmp|cb|tb)\w+\t[xw](\d+),", line):
+                pages.pop(f"x{written[1]}", None)
+
+    def mentioned(self, address: int, label: str) -> set[Node]:
+        """A jump may lead into the middle of a function's cold part."""
+        start = self.starts[max(bisect.bisect(self.starts, address) - 1, 0)]
+        if start <= address and self.names[start] == bare(label) and "@" not in label:
+            return {start}
+        return set() if "+" in label else {bare(label)} | self.named({bare(label)})
+
+    def name(self, node: Node) -> str:
+        return node if isinstance(node, str) else self.names[node]
+
+    def named(self, names: set[str]) -> set[Node]:
+        return {address for address, name in self.names.items() if name in names}
+
+    def paths_from(self, roots: set[Node], outside: set[str]) -> dict[Node, str]:
+        path_to = {root: self.name(root) for root in roots if self.name(root) not in outside}
+        queue = list(path_to)
+        for caller in queue:
+            for callee in self.callees.get(caller, set()) - path_to.keys():
+                if self.name(callee) not in outside:
+                    path_to[callee] = f"{path_to[caller]} > {self.name(callee)}"
+                    queue.append(callee)
+        return path_to
 
 
-def in_tables(library: str, by_address: dict[int, str]) -> set[str]:
+def in_tables(library: str, graph: Graph) -> set[Node]:
     """Functions that data points to, such as the sample sources'."""
     words = (line.split() for line in binutils("readelf", "-rW", library))
-    targets = (int(w[-1], 16) for w in words if len(w) == 4 and w[2].endswith("_RELATIVE"))
-    return {by_address[target] for target in targets if target in by_address}
+    targets = {int(w[-1], 16) for w in words if len(w) == 4 and w[2].endswith("_RELATIVE")}
+    return {target for target in targets if target in graph.names}
 
 
 def symbols(library: str, which: str) -> set[str]:
@@ -71,16 +105,11 @@ def symbols(library: str, which: str) -> set[str]:
 
 def main(library: str, *lists_paths: str) -> int:
     lists = read_lists(lists_paths)
-    graph, by_address = call_graph(library)
-    faults = [f"handler {name} is gone" for name in lists["handler"] - graph.keys()]
+    graph = Graph(library)
+    faults = [f"handler {name} is gone" for name in lists["handler"] - set(graph.names.values())]
 
-    roots = lists["handler"] | in_tables(library, by_address)
-    path_to = {name: name for name in roots - lists["outside"]}
-    queue = list(path_to)
-    for caller in queue:
-        for callee in graph.get(caller, set()) - lists["outside"] - path_to.keys():
-            path_to[callee] = f"{path_to[caller]} > {callee}"
-            queue.append(callee)
+    roots = graph.named(lists["handler"]) | in_tables(library, graph)
+    path_to = graph.paths_from(roots, lists["outside"])
     unsafe = (symbols(library, "--undefined-only") & path_to.keys()) - lists["safe"]
     faults += [f"not on the list of signal-safe functions: {path_to[name]}" for name in unsafe]
 
