@@ -80,8 +80,22 @@ AS_IF([test "$enable_analysis" = yes], [
   PLUMBLINE_NEED_PKG([LIBXML], [libxml-2.0], [libxml2-dev])
   PLUMBLINE_NEED_PKG([SQLITE], [sqlite3 >= 3.38], [libsqlite3-dev])
   PLUMBLINE_NEED_PKG([JANSSON], [jansson >= 2.13], [libjansson-dev])
+  PLUMBLINE_NEED_PKG([MICROHTTPD], [libmicrohttpd >= 0.9.59], [libmicrohttpd-dev])
   PLUMBLINE_NEED([IBERTY], [libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
 ])
+
+AC_ARG_ENABLE([page],
+  [AS_HELP_STRING([--disable-page], [build hpcview without the viewer's page, for which a checkout needs npm])])
+page=none PAGE_DIR=hpcview/page
+AS_IF([test "$enable_analysis" != yes || test "$enable_page" = no], [],
+  [test -f "$srcdir/hpcview/web/bundle/page.html"], [page=ready PAGE_DIR='$(srcdir)/hpcview/web/bundle'],
+  [npm --version >/dev/null 2>&1 && node -e 'process.exit(+(parseInt(process.versions.node) < 18))'],
+  [page=build],
+  [AC_MSG_NOTICE([Node.js 18 or npm is missing (on Debian, nodejs and npm), which turns off the viewer's page and the HTML export; a release tarball needs neither])])
+AC_SUBST([PAGE_DIR])
+AM_CONDITIONAL([PAGE], [test $page != none])
+AM_CONDITIONAL([BUILD_PAGE], [test $page = build])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
   [AC_MSG_NOTICE([cmocka is missing, which turns off the unit tests])])
 AM_CONDITIONAL([ANALYSIS], [test "$enable_analysis" = yes])

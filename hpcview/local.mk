@@ -61,6 +61,8 @@ hpcview_hpcview_SOURCES = \
 hpcview_hpcview_LDADD = $(view_libraries) $(SQLITE_LIBS) $(JANSSON_LIBS) -lm
 
 include hpcview/diff/local.mk
+include hpcview/server/local.mk
+include hpcview/web/local.mk
 
 EXTRA_DIST += tests/hpcview.bats tests/hpcview_input.bats tests/xml.bats tests/tools \
 	tests/programs/view_hang.c tests/programs/view_split.c tests/programs/view_team.c

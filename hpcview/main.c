@@ -10,6 +10,7 @@
 #include "hpcview/model/ratios.h"
 #include "hpcview/options.h"
 #include "hpcview/report/report.h"
+#include "hpcview/server/command.h"
 #include "hpcview/sql/query.h"
 #include "lib/base/text.h"
 
@@ -149,13 +150,15 @@ int main(int argc, char **argv)
         options_print_help(stdout);
     else if (rc == 0 && options.version)
         puts("hpcview (" PACKAGE_NAME ") " PACKAGE_VERSION);
+    else if (rc == 0 && options.verb == VERB_SERVE)
+        rc = serve_run(&options, &err);
     else if (rc == 0)
         rc = options.verb == VERB_DIFF ? diff_run(&options, &err) : run(&options, &err);
     if (rc < 0 || finish_writing(stdout, "standard output", &err) < 0) {
         say("%s", err.text);
         return EXIT_ERROR;
     }
-    if (options.path)
+    if (options.path && options.verb != VERB_SERVE)
         name_next_command(&options);
     return rc;
 }

@@ -34,6 +34,8 @@ enum option_id {
     OPTION_OUTPUT,
     OPTION_TIME_LIMIT,
     OPTION_MEMORY_LIMIT,
+    OPTION_PORT,
+    OPTION_NO_BROWSER,
     OPTION_HELP,
     OPTION_VERSION,
     OPTION_COUNT
@@ -46,6 +48,7 @@ enum {
     EXPORT = 1 << VERB_EXPORT,
     DATA = 1 << VERB_DATA,
     DIFF = 1 << VERB_DIFF,
+    SERVE = 1 << VERB_SERVE,
 };
 
 static const struct {
@@ -54,7 +57,7 @@ static const struct {
     char letter;
     unsigned verbs;
 } known[OPTION_COUNT] = {
-    [OPTION_METRIC] = {"metric", true, 'm', REPORT | TREE | EXPORT | DATA | DIFF},
+    [OPTION_METRIC] = {"metric", true, 'm', REPORT | TREE | EXPORT | DATA | DIFF | SERVE},
     [OPTION_FROM] = {"from", true, 0, REPORT | TREE | EXPORT | DIFF},
     [OPTION_TO] = {"to", true, 0, REPORT | TREE | EXPORT | DIFF},
     [OPTION_RANKS] = {"ranks", true, 0, REPORT | TREE | EXPORT | DIFF},
@@ -69,20 +72,23 @@ static const struct {
     [OPTION_THRESHOLD] = {"threshold", true, 0, TREE | DIFF},
     [OPTION_SORT] = {"sort", true, 0, TREE},
     [OPTION_FULL_NAMES] = {"full-names", false, 0, TREE},
-    [OPTION_OLD] = {"old", true, 0, DIFF},
-    [OPTION_NEW] = {"new", true, 0, DIFF},
+    [OPTION_OLD] = {"old", true, 0, DIFF | SERVE},
+    [OPTION_NEW] = {"new", true, 0, DIFF | SERVE},
     [OPTION_SCALING] = {"scaling", true, 0, DIFF},
     [OPTION_FAIL_ABOVE] = {"fail-above", true, 0, DIFF},
     [OPTION_FORMAT] = {"format", true, 0, REPORT | TREE | QUERY | EXPORT | DIFF},
     [OPTION_OUTPUT] = {"output", true, 'o', EXPORT},
-    [OPTION_TIME_LIMIT] = {"time-limit", true, 0, QUERY},
-    [OPTION_MEMORY_LIMIT] = {"memory-limit", true, 0, QUERY},
+    [OPTION_TIME_LIMIT] = {"time-limit", true, 0, QUERY | SERVE},
+    [OPTION_MEMORY_LIMIT] = {"memory-limit", true, 0, QUERY | SERVE},
+    [OPTION_PORT] = {"port", true, 0, SERVE},
+    [OPTION_NO_BROWSER] = {"no-browser", false, 0, SERVE},
     [OPTION_HELP] = {"help", false, 'h', 0},
     [OPTION_VERSION] = {"version", false, 'V', 0},
 };
 
 /* Each is in the order of its enum. */
-static const char *const verbs[] = {"report", "tree", "query", "export", "data", "diff", NULL};
+static const char *const verbs[] = {"report", "tree", "query", "export",
+                                    "data",   "diff", "serve", NULL};
 static const char *const views[] = {"top-down", "bottom-up", "flat", NULL};
 static const char *const orders[] = {"total", "self", NULL};
 static const char *const result_formats[] = {"table", "csv", "json", NULL};
@@ -91,7 +97,8 @@ static const char *const scalings[] = {"strong", "weak", NULL};
 
 void options_print_help(FILE *out)
 {
-    fputs("Usage: hpcview [report] DATABASE [--metric M]\n"
+    fputs("Usage: hpcview DATABASE [--port N] [--no-browser] [--old RUN]\n"
+          "       hpcview report   DATABASE [--metric M]\n"
           "       hpcview tree     DATABASE [--metric M] [TREE OPTIONS]\n"
           "       hpcview data     DATABASE [OBJECT|FUNCTION|FILE:LINE] [--metric M]\n"
           "       hpcview query    DATABASE [SQL] [--format table|csv|json]\n"
@@ -101,6 +108,7 @@ void options_print_help(FILE *out)
           "Shows a profile. DATABASE is hpcprof's output, or hpcrun's measurements directory,\n"
           "which is then merged first.\n"
           "\n"
+          "  (none)   opens the viewer in a browser, and answers SQL over HTTP\n"
           "  report   one screen: hot functions and loops, the hot path, spread, data quality\n"
           "  tree     the call tree, with loops, inlining and lines\n"
           "  data     after hpcrun --memory: from arrays to loops, and from loops to arrays\n"
@@ -121,6 +129,11 @@ void options_print_help(FILE *out)
           "  --ranks LIST         such as 2 or 0-3,8\n"
           "  --threads LIST       numbered within each process; 0 is the main thread\n"
           "  --interval NAME      one of the program's named intervals\n"
+          "\n"
+          "Viewer options:\n"
+          "  --port N             on 127.0.0.1 (default: any that is free)\n"
+          "  --no-browser         only prints the address\n"
+          "  --old RUN, --new RUN   runs to compare with, and more runs like DATABASE; repeatable\n"
           "\n"
           "Tree options:\n"
           "  --view VIEW          top-down (default), bottom-up or flat\n"
@@ -237,11 +250,24 @@ static int parse_export(struct options *out, const char *const *given, struct er
     return 0;
 }
 
+static int parse_serve(struct options *out, const char *const *given, struct error *err)
+{
+    const char *text = given[OPTION_PORT] ?: "0";
+    char *end;
+    long port = strtol(text, &end, 10);
+    if (end == text || *end || port < 0 || port > UINT16_MAX)
+        return error_set(err, "--port takes a number up to 65535, not '%s'", text);
+    out->port = (uint16_t)port;
+    out->no_browser = given[OPTION_NO_BROWSER];
+    return 0;
+}
+
 static int parse_values(struct options *out, const char *const *given, struct error *err)
 {
     for (int id = 0; id < OPTION_COUNT; id++)
         if (given[id] && !(known[id].verbs & 1u << out->verb))
-            return error_set(err, "%s has no option --%s; see hpcview --help", verbs[out->verb],
+            return error_set(err, "%s has no option --%s; see hpcview --help",
+                             out->verb == VERB_SERVE ? "the viewer" : verbs[out->verb],
                              known[id].name);
     out->metric = given[OPTION_METRIC];
     out->selection =
@@ -257,6 +283,8 @@ static int parse_values(struct options *out, const char *const *given, struct er
         out->format = choice = choose(given, OPTION_FORMAT, page_formats, PAGE_TEXT, err);
     if (choice < 0)
         return -1;
+    if (out->verb == VERB_SERVE)
+        return parse_serve(out, given, err);
     if (out->verb == VERB_TREE)
         return parse_tree(&out->tree, given, out->format, err);
     if (out->verb == VERB_DIFF)
@@ -294,7 +322,7 @@ static int parse_operands(struct options *out, char *const *words, struct error 
     if (verb < 0 && *words && words[1] && access(*words, F_OK) != 0)
         return error_set(
             err, "no command '%s'; there are report, tree, data, diff, query and export", *words);
-    out->verb = verb < 0 ? VERB_REPORT : verb;
+    out->verb = verb < 0 ? VERB_SERVE : verb;
     words += verb >= 0;
     if (out->verb == VERB_DIFF)
         return parse_runs(&out->diff, words, err);

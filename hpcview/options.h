@@ -16,6 +16,7 @@ enum verb {
     VERB_EXPORT,
     VERB_DATA,
     VERB_DIFF,
+    VERB_SERVE,
 };
 
 #define DIFF_MAX_RUNS 1000
@@ -38,6 +39,8 @@ struct options {
     const char *output;      /* NULL for standard output */
     const char *subject;     /* of the data command, or NULL */
     enum page_format format; /* of the report, a tree or a comparison */
+    uint16_t port;           /* 0 for any */
+    bool no_browser;
     enum results_format results;
     struct query_limits limits;
     const struct export_format *export;

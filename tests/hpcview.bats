@@ -40,8 +40,8 @@ refuses() {
     assert_between "$(wc -l <<<"$output")" 15 45
     assert_between "$(wc -L <<<"$output")" 40 100
     assert_contains "$stderr" "hpcview tree $db"
-    assert_equal "$(hpcview "$db/")" "$output"
-    assert_equal "$(hpcview "$db/experiment.xml" --metric CPUTime)" "$output"
+    assert_equal "$(hpcview report "$db/")" "$output"
+    assert_equal "$(hpcview report "$db/experiment.xml" --metric CPUTime)" "$output"
 }
 
 @test "the trees tell two callers apart" {
@@ -91,7 +91,7 @@ refuses() {
     refuses 'top-down, bottom-up or flat' tree "$db" --view sideways
     refuses 'percentage' tree "$db" --threshold 0,5
     refuses 'number of levels' tree "$db" --depth -1
-    refuses 'report has no option --depth' "$db" --depth 1
+    refuses 'report has no option --depth' report "$db" --depth 1
     refuses "unknown option '--fast'" "$db" --fast
     refuses "no value after '--metric'" "$db" --metric
     refuses "no command 'reprot'" reprot "$db"

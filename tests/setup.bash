@@ -32,6 +32,10 @@ need_packages() {
     fi
     mapfile -t missing < <(comm -23 <(packages_for "$@") \
         <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
+    # A Node.js from elsewhere brings its own npm, and Debian's would conflict with it.
+    if command -v npm >/dev/null; then
+        mapfile -t missing < <(printf '%s\n' "${missing[@]}" | sed -E '/^(nodejs|npm|)$/d')
+    fi
     ((${#missing[@]})) || return 0
 
     if ((EUID != 0)); then

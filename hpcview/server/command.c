@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "hpcview/server/command.h"
+
+#include <limits.h>
+#include <pwd.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "hpcview/input.h"
+#include "hpcview/report/report.h"
+#include "hpcview/server/browser.h"
+#include "hpcview/server/bundle.h"
+#include "hpcview/server/http.h"
+
+static void say_how_to_connect(unsigned port)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    const struct passwd *user = getpwuid(geteuid());
+    say("from another machine, first run there: ssh -N -L %u:127.0.0.1:%u %s%s%s", port, port,
+        user ? user->pw_name : "", user ? "@" : "", host);
+    say("%s", *bundle_html ? "open the address in a browser; Ctrl-C stops the server"
+                           : BUNDLE_IS_MISSING);
+}
+
+/* One that is ignored, as SIGHUP is under nohup, stays so. */
+static sigset_t block_ending_signals(void)
+{
+    sigset_t ending;
+    sigemptyset(&ending);
+    sigaddset(&ending, SIGTERM);
+    sigaddset(&ending, SIGINT);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaddset(&ending, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &ending, NULL);
+    return ending;
+}
+
+static int serve(struct session *session, const struct options *options, struct error *err)
+{
+    sigset_t ending = block_ending_signals();
+    struct http_server server;
+    if (http_start(&server, session, options->port, err) < 0)
+        return -1;
+    char *address = alloc_format("http://127.0.0.1:%u/?token=%s", server.port, server.token.text);
+    say_how_to_connect(server.port);
+    puts(address);
+    int rc = fflush(stdout) == 0 ? 0 : error_set(err, "cannot write to standard output: %m");
+    bool opens = rc == 0 && !options->no_browser && *bundle_html && browser_is_near();
+    char *redirect = opens ? browser_open(address) : NULL;
+    if (rc == 0)
+        sigwait(&ending, &(int){0});
+    if (redirect)
+        unlink(redirect);
+    http_stop(&server);
+    free(redirect);
+    free(address);
+    return rc;
+}
+
+int serve_run(const struct options *options, struct error *err)
+{
+    struct database db;
+    if (input_open(&db, options->path, err) < 0)
+        return -1;
+    report_warn(stderr, &db);
+    struct session session = {.db = &db, .limits = options->limits, .metric = options->metric};
+    struct compared_run shown = {options->path, &db};
+    int rc = diff_runs_open(&session.runs, &options->diff, &shown, err)
+                 ?: profile_find_metric(&db, options->metric, &(uint32_t){0}, err)
+                 ?: serve(&session, options, err);
+    session_forget(&session);
+    diff_runs_close(&session.runs);
+    database_close(&db);
+    return rc;
+}

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The endpoints
+hpcview_libview_a_SOURCES += \
+	hpcview/server/endpoints.c hpcview/server/endpoints.h \
+	hpcview/server/guard.c hpcview/server/guard.h \
+	hpcview/server/request.c hpcview/server/request.h \
+	hpcview/server/run.c \
+	hpcview/server/session.c hpcview/server/session.h
+
+# What serves them
+hpcview_hpcview_SOURCES += \
+	hpcview/server/browser.c hpcview/server/browser.h \
+	hpcview/server/command.c hpcview/server/command.h \
+	hpcview/server/http.c hpcview/server/http.h \
+	hpcview/server/bundle.c hpcview/server/bundle.h
+hpcview_hpcview_CFLAGS += $(MICROHTTPD_CFLAGS) -pthread
+hpcview_hpcview_LDADD += $(MICROHTTPD_LIBS)

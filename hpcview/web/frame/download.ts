@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// Saves a view as a file.
+
+export type Cell = string | number | boolean | null | undefined;
+
+export function download(name: string, content: Blob) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(content);
+  link.download = name;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+/** A spreadsheet would run text that starts like a formula, so that gets an apostrophe. */
+function csvCell(cell: Cell): string {
+  if (typeof cell !== "string") return String(cell ?? "");
+  const text = /^\s*[=+\-@]/.test(cell) ? `'${cell}` : cell;
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** The first row holds the titles. */
+export function saveCsv(name: string, rows: Cell[][]) {
+  const lines = rows.map((row) => `${row.map(csvCell).join(",")}\n`);
+  download(`${name}.csv`, new Blob(lines, { type: "text/csv" }));
+}
+
+/** All the canvases within an element, as they lie there, on the theme's background. */
+export function saveImage(name: string, element: Element, background: string) {
+  const canvases = [...element.querySelectorAll("canvas")];
+  const boxes = canvases.map((canvas) => canvas.getBoundingClientRect());
+  const left = Math.min(...boxes.map((box) => box.left));
+  const top = Math.min(...boxes.map((box) => box.top));
+  const image = document.createElement("canvas");
+  image.width = (Math.max(...boxes.map((box) => box.right)) - left) * devicePixelRatio;
+  image.height = (Math.max(...boxes.map((box) => box.bottom)) - top) * devicePixelRatio;
+  const pen = image.getContext("2d");
+  if (!pen) return;
+  pen.fillStyle = background;
+  pen.fillRect(0, 0, image.width, image.height);
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  for (const canvas of canvases) {
+    const box = canvas.getBoundingClientRect();
+    pen.drawImage(canvas, box.left - left, box.top - top, box.width, box.height);
+  }
+  image.toBlob((blob) => {
+    if (blob) download(`${name}.png`, blob);
+  });
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// The light and dark themes, and their colours for code that draws on a canvas.
+import { createContext } from "preact";
+import { useContext, useState } from "preact/hooks";
+
+export type Theme = "light" | "dark";
+
+export const ThemeContext = createContext<Theme>("light");
+
+/** How many --series-N there are. */
+export const SERIES_COUNT = 8;
+
+function firstTheme(): Theme {
+  const kept = localStorage.getItem("theme");
+  if (kept === "light" || kept === "dark") return kept;
+  return matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+}
+
+export function useThemeSwitch(): [Theme, () => void] {
+  const [theme, setTheme] = useState(firstTheme);
+  document.documentElement.dataset.theme = theme;
+  const other = theme === "dark" ? "light" : "dark";
+  return [
+    theme,
+    () => {
+      localStorage.setItem("theme", other);
+      setTheme(other);
+    },
+  ];
+}
+
+/** A drawing lists the theme among what it depends on. */
+export function useTheme(): Theme {
+  return useContext(ThemeContext);
+}
+
+/** The present value of a token of tokens.css, such as "text" or "series-2". */
+export function token(name: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
