@@ -26,6 +26,7 @@ struct cost_row {
     uint32_t context, thread, metric;
     uint32_t parent_row; /* while a thread is being summed */
     double inclusive;
+    bool is_line;
 };
 
 typedef VEC(struct cost_row) cost_rows;
@@ -130,6 +131,7 @@ static void sum_thread(cost_rows *rows, const struct database *db, uint32_t thre
             continue;
         add_path(rows, db, (struct cost_row){value->context, thread, metric, .inclusive = 0});
         rows->at[rows->count - 1].inclusive += value->value;
+        rows->at[rows->count - 1].is_line = true;
     }
     for (size_t i = rows->count; i--;)
         if (rows->at[i].parent_row != DATABASE_NONE)
@@ -190,6 +192,8 @@ static bool next_batch(struct sql_scan *scan, size_t *row_count)
         sum_context_of_thread(rows, db, (struct cost_row){context, thread, metric, .inclusive = 0});
     else if (db->inclusive.at[metric * db->contexts.count + context])
         sum_context(rows, scan, context, metric);
+    for (size_t i = 0; column == CONTEXT_ID && i < rows->count; i++)
+        rows->at[i].is_line = context_scope(db, context)->kind == CONTEXT_LINE;
     *row_count = rows->count;
     return true;
 }
@@ -218,8 +222,7 @@ static struct sql_cell cell(const struct sql_scan *scan, int column)
     case INCLUSIVE:
         return sql_real(row->inclusive);
     default:
-        return sql_real(context_scope(scan->db, row->context)->kind == CONTEXT_LINE ? row->inclusive
-                                                                                    : 0);
+        return sql_real(row->is_line ? row->inclusive : 0);
     }
 }
 

@@ -182,6 +182,18 @@ static int64_t row_id(const struct sql_scan *scan)
     return (int64_t)(batch->is_listed ? batch->ids.at[scan->row] : batch->first_id + scan->row);
 }
 
+/* Without this, missing the cache is most of the time of a grouping by context. */
+static void look_ahead(const struct sql_scan *scan, const uint32_t *rows)
+{
+    const struct batch *batch = scan->rows;
+    if (batch->is_listed) {
+        __builtin_prefetch(&batch->ids.at[rows[SQL_LOOKAHEAD - 1]]);
+        uint32_t id = batch->ids.at[rows[SQL_LOOKAHEAD / 2]];
+        __builtin_prefetch(&all_samples(scan->db)[id].value);
+        __builtin_prefetch(&all_samples(scan->db)[id].context);
+    }
+}
+
 static size_t thread_of(const struct sql_scan *scan, uint64_t id)
 {
     struct batch *batch = scan->rows;
@@ -242,5 +254,6 @@ const struct sql_table sql_sample_table = {
     .row_id = row_id,
     .ordered = &columns[TS],
     .follows = follows,
+    .look_ahead = look_ahead,
     .has_exact_filters = true,
 };

@@ -262,6 +262,9 @@ static int cursor_next(sqlite3_vtab_cursor *base)
     if (++cursor->position >= cursor->end)
         return cursor->scan.table->next_batch ? load_batch(cursor) : SQLITE_OK;
     cursor->scan.row = cursor->rows ? cursor->rows[cursor->position] : cursor->position;
+    if (cursor->rows && cursor->scan.table->look_ahead &&
+        cursor->position + SQL_LOOKAHEAD < cursor->end)
+        cursor->scan.table->look_ahead(&cursor->scan, cursor->rows + cursor->position + 1);
     return SQLITE_OK;
 }
 

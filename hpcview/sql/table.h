@@ -12,6 +12,7 @@
 
 #define SQL_MAX_COLUMNS 26 /* a plan names each by a letter */
 #define SQL_MAX_TERMS 8
+#define SQL_LOOKAHEAD 16
 
 /* How many rows an equality filter on a column leaves, which steers SQLite's choice of joins. */
 enum sql_lookup {
@@ -84,6 +85,8 @@ struct sql_table {
      * filtered column. Each batch is then sorted by the rest, so -1 if their ties would span
      * batches. */
     int (*follows)(const struct sql_order *order, unsigned filtered);
+    /* Optional: is told the next SQL_LOOKAHEAD rows of a sorted batch, to fetch them early. */
+    void (*look_ahead)(const struct sql_scan *scan, const uint32_t *rows);
     bool has_exact_filters; /* no other row gets through, so that SQLite need not check again */
 };
 

@@ -146,7 +146,15 @@ int database_check_index(const struct database *db, struct error *err)
     return sound ? 0 : -1;
 }
 
-static bool values_are_sound(const struct database *db, size_t thread)
+uint64_t *database_mark_lines(const struct database *db)
+{
+    uint64_t *lines = alloc_zeroed(db->contexts.count / 64 + 1, sizeof *lines);
+    for (size_t i = 0; i < db->contexts.count; i++)
+        lines[i / 64] |= (uint64_t)(kind_of(db, i) == CONTEXT_LINE) << i % 64;
+    return lines;
+}
+
+static bool values_are_sound(const struct database *db, const uint64_t *lines, size_t thread)
 {
     const struct db_value *values = db->values.at + db->threads.at[thread].first_value;
     uint64_t least_key = 0;
@@ -154,7 +162,7 @@ static bool values_are_sound(const struct database *db, size_t thread)
         uint64_t key = (uint64_t)values[i].context << 32 | values[i].metric;
         if (key < least_key || values[i].context >= db->contexts.count ||
             values[i].metric >= db->metrics.count || !is_amount(values[i].value) ||
-            kind_of(db, values[i].context) != CONTEXT_LINE)
+            !is_marked(lines, values[i].context))
             return false;
         least_key = key + 1;
     }
@@ -172,5 +180,13 @@ int database_check_values(const struct database *db, struct error *err)
     }
     if (used != db->values.count)
         return error_set(err, "too long");
-    return all_sound(db, db->threads.count, values_are_sound, "a value of thread", err) ? 0 : -1;
+    uint64_t *own_lines = db->files ? NULL : database_mark_lines(db);
+    size_t thread = 0;
+    while (thread < db->threads.count &&
+           values_are_sound(db, own_lines ?: db->files->lines, thread))
+        thread++;
+    free(own_lines);
+    return thread < db->threads.count
+               ? error_set(err, "a value of thread %zu is impossible", thread)
+               : 0;
 }

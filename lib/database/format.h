@@ -67,6 +67,7 @@ struct database_files {
     char *directory; /* with no links in it */
     struct mapping index, values, timeline[TIMELINE_KINDS];
     _Atomic bool (*is_checked)[TIMELINE_KINDS]; /* by thread */
+    uint64_t *lines;                            /* from database_mark_lines */
 };
 
 void database_write_header(FILE *out, const char *magic, uint32_t section_count);
@@ -90,3 +91,12 @@ int database_decode_values(struct database *db, const struct index_summary *summ
 /* Whether all that database.h promises is so: of everything but the values, and then of those. */
 int database_check_index(const struct database *db, struct error *err);
 int database_check_values(const struct database *db, struct error *err);
+
+/* A bit for each context, set for a line. Values and samples lie all over the tree, and this stays
+ * in the cache where the contexts would not. The caller frees it. */
+uint64_t *database_mark_lines(const struct database *db);
+
+static inline bool is_marked(const uint64_t *bits, size_t index)
+{
+    return bits[index / 64] >> index % 64 & 1;
+}

@@ -131,6 +131,7 @@ static int open_index(struct database *db, struct index_summary *summary, const 
         return -1;
     if (database_decode_index(db, summary, db->files->index, err) < 0)
         return error_prefix(err, "%s", path);
+    db->files->lines = database_mark_lines(db);
     return 0;
 }
 
@@ -191,6 +192,7 @@ void database_close(struct database *db)
         for (size_t kind = 0; kind < TIMELINE_KINDS; kind++)
             mapping_close(&db->files->timeline[kind]);
         free(db->files->is_checked);
+        free(db->files->lines);
         free(db->files->directory);
         free(db->files);
     }

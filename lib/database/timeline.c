@@ -16,8 +16,8 @@ static bool samples_are_sound(const struct database *db, const void *records, si
     for (size_t i = 0; i < count; i++) {
         const struct db_sample *sample = &samples[i];
         if (sample->context >= db->contexts.count || sample->metric >= db->metrics.count ||
-            db->scopes.at[db->contexts.at[sample->context].scope].kind != CONTEXT_LINE ||
-            !isfinite(sample->value) || sample->value < 0 || sample->time_ns > LATEST_NS ||
+            !is_marked(db->files->lines, sample->context) || !isfinite(sample->value) ||
+            sample->value < 0 || sample->time_ns > LATEST_NS ||
             (i && sample->time_ns < sample[-1].time_ns))
             return false;
     }

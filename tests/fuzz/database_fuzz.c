@@ -76,7 +76,8 @@ static void try_timeline(struct database db, enum timeline_kind kind, const uint
     timeline.extents[kind] =
         (struct db_extent){0, count, hash_bytes(kind, data + size - length, length)};
     _Atomic bool is_checked[TIMELINE_KINDS] = {0};
-    db.files = &(struct database_files){.directory = "fuzz", .is_checked = &is_checked};
+    db.files = &(struct database_files){
+        .directory = "fuzz", .is_checked = &is_checked, .lines = database_mark_lines(&db)};
     db.timelines.at = &timeline;
     db.timelines.count = 1;
     void *records = memcpy(alloc_zeroed(length, 1), data + size - length, length);
@@ -92,6 +93,7 @@ static void try_timeline(struct database db, enum timeline_kind kind, const uint
     for (size_t i = 0; i < slices.count; i++)
         assert(slices.at[i].name < db.strings.count && slices.at[i].depth <= i);
     free(records);
+    free(db.files->lines);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
