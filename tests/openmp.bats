@@ -64,8 +64,19 @@ assert_contention() {
         measure "./$runtime" serial
         assert_idleness '^<omp idle>$'
         assert_mostly omp_serial '^main;serial;cause'
-        [[ $REPORT =~ lost\ to\ serial\ code,\ [0-9.]+%\ of\ it\ in\ cause\ .*\ at\ work\.h:[0-9]+ ]] ||
+        # If the regions were too short to leave a trace, the stretch is all of `serial`.
+        [[ $REPORT =~ lost\ to\ serial\ code,\ [0-9.]+%\ of\ it\ in\ (serial\ \>\ )?cause\ .*\ at\ work\.h:[0-9]+ ]] ||
             fail "$REPORT"
+    done
+}
+
+@test "steps of 200 microseconds, serial or uneven" {
+    (($(nproc) > 1)) || skip 'this machine has one CPU'
+    for runtime in gnu llvm; do
+        for case in serial uneven; do
+            OMP_WAIT_POLICY=active OMP_PROC_BIND=true measure -e CPUTIME@f1000 "./$runtime" $case 2000 0.0002
+            assert_idleness ''
+        done
     done
 }
 

@@ -99,10 +99,12 @@ static uint32_t find_cause(const struct database *db, const double *costs, uint3
     }
 }
 
+/* One worth naming, which main is not: everything is in it. */
 static bool has_caller(const struct profile *profile, uint32_t frame, uint32_t top)
 {
     uint32_t caller = profile_caller(profile, frame);
-    return caller != DATABASE_NONE && caller >= top && context_scope(profile->db, caller)->module;
+    return caller != DATABASE_NONE && caller >= top && context_scope(profile->db, caller)->module &&
+           strcmp(name_of(profile->db, caller), "main") != 0;
 }
 
 /* "solve > ... > sweep at heat.c:41": of the frames from `top` to a cause, the outermost, the

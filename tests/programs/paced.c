@@ -28,7 +28,7 @@ APART static void late(void)
 int main(int argc, char **argv)
 {
     cycle = strtod(argv[argc - 1], NULL) * 1e-6;
-    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < 3) {
+    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < 6) {
         early();
         late();
     }
