@@ -1,63 +1,9 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-3-Clause
 # OpenMP's call paths, waits, blame and findings, on programs that know the truth themselves.
-# "gnu" is GCC with libgomp, "llvm" is clang with libomp, and "mixed" is GCC with libomp.
 
 load helpers
-
-setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    compile omp_waits.c -fopenmp -o gnu
-    CC=clang compile omp_waits.c -fopenmp -o llvm
-    gcc -O2 -g -fopenmp -c "$TESTS/programs/omp_waits.c" -o waits.o
-    clang -fopenmp waits.o -o mixed
-}
-
-setup() {
-    cd "$BATS_FILE_TMPDIR" || return
-    export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
-    M=$BATS_TEST_TMPDIR/m
-}
-
-# measure ARGUMENT...: sets IDLE and LOCKED_OUT to the truth, and REPORT to the report on one line.
-measure() {
-    rm -rf "$M" "$M-database"
-    /usr/bin/time -o "$M.cpu" -f '%U + %S' hpcrun -o "$M" "$@" >"$M.out"
-    read -r IDLE LOCKED_OUT <"$M.out"
-    hpcprof -o "$M-database" "$M"
-    REPORT=$(hpcview report "$M-database" | tr -s ' \n' ' ')
-}
-
-total() {
-    query "$M-database" "SELECT total(exclusive) FROM cost WHERE metric = '$1'"
-}
-
-# assert_mostly METRIC PATTERN
-assert_mostly() {
-    assert_between "$(share "$M-database" "$2" --metric "$1")" 85 100 "the share of $1 in $2"
-}
-
-# line_of FILE TEXT
-line_of() {
-    grep -n -F "$2" "$TESTS/programs/$1" | cut -d : -f 1
-}
-
-# assert_idleness WHERE: it is as long as the truth, and the function `cause` is to blame.
-assert_idleness() {
-    assert_near "$(total omp_idle)" "$IDLE" 10% omp_idle
-    assert_near "$(total omp_blame)" "$(total omp_idle)" 0.1% omp_blame
-    assert_mostly omp_idle "$1"
-    assert_mostly omp_blame '^main;.*;cause(;|$)'
-}
-
-# assert_contention HOLDER PLACEHOLDER
-assert_contention() {
-    assert_near "$(total lock_wait)" "$LOCKED_OUT" 10% lock_wait
-    assert_near "$(total lock_blame)" "$(total lock_wait)" 0.1% lock_blame
-    assert_mostly lock_wait "^main;contend;[^;]*;$1;$2\$"
-    assert_mostly lock_blame "^main;contend;[^;]*;$1(;|\$)"
-    assert_contains "$REPORT" 'is waiting for locks'
-}
+load openmp
 
 @test "a serial stretch takes the blame for idle workers" {
     for runtime in gnu llvm mixed; do
@@ -67,16 +13,6 @@ assert_contention() {
         # If the regions were too short to leave a trace, the stretch is all of `serial`.
         [[ $REPORT =~ lost\ to\ serial\ code,\ [0-9.]+%\ of\ it\ in\ (serial\ \>\ )?cause\ .*\ at\ work\.h:[0-9]+ ]] ||
             fail "$REPORT"
-    done
-}
-
-@test "steps of 200 microseconds, serial or uneven" {
-    (($(nproc) > 1)) || skip 'this machine has one CPU'
-    for runtime in gnu llvm; do
-        for case in serial uneven; do
-            OMP_WAIT_POLICY=active OMP_PROC_BIND=true measure -e CPUTIME@f1000 "./$runtime" $case 2000 0.0002
-            assert_idleness ''
-        done
     done
 }
 
@@ -182,10 +118,10 @@ END
 @test "a hybrid run's serial code lowers its efficiency, and waiting in MPI is no serial code" {
     CC=mpicc compile omp_hybrid.c -fopenmp
     mpirun -n 2 --bind-to none hpcrun -o "$M" ./omp_hybrid
-    report=$(hpcview report "$M" | tr -s ' \n' ' ')
-    [[ $report =~ x\ serial\ ([0-9]+)% ]]
+    REPORT=$(hpcview report "$M" | tr -s ' \n' ' ')
+    [[ $REPORT =~ x\ serial\ ([0-9]+)% ]]
     assert_between "${BASH_REMATCH[1]}" 35 65 'serial efficiency'
-    [[ $report =~ serial\ code,\ (100|9[0-9])[.0-9]*%\ of\ it\ in\ on_one_thread ]] || fail "$report"
+    [[ $REPORT =~ serial\ code,\ (100|9[0-9])[.0-9]*%\ of\ it\ in\ on_one_thread ]] || fail "$REPORT"
 }
 
 @test "serial code before the first region is found" {
