@@ -7,7 +7,8 @@ load helpers
 @test "LAMMPS on two ranks: the pair force has the share that LAMMPS prints" {
     cd "$BATS_TEST_TMPDIR"
     sed 's/^run.*/run 2500/' /usr/share/lammps/examples/melt/in.melt >in.melt
-    mpirun -n 2 hpcrun -e CPUTIME@f2000 lmp -in in.melt -log log -screen none
+    mpirun -n 2 --bind-to hwthread:overload-allowed \
+        hpcrun -e CPUTIME@f2000 lmp -in in.melt -log log -screen none
     local m=hpctoolkit-lmp-measurements pair loop
     assert_equal "$(query $m 'SELECT group_concat(rank) FROM process')" 0,1
     assert_between "$(share $m '^<partial call paths>')" 0 0.1 "the share of partial stacks"

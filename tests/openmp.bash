@@ -17,13 +17,18 @@ setup() {
     M=$BATS_TEST_TMPDIR/m
 }
 
-# measure ARGUMENT...: sets IDLE and LOCKED_OUT to the truth, and REPORT to the report on one line.
+# read_report DIRECTORY: sets REPORT to it, on one line.
+read_report() {
+    REPORT=$(hpcview report "$1" | tr -s ' \n' ' ')
+}
+
+# measure ARGUMENT...: sets IDLE and LOCKED_OUT to the truth, and REPORT.
 measure() {
     rm -rf "$M" "$M-database"
     /usr/bin/time -o "$M.cpu" -f '%U + %S' hpcrun -o "$M" "$@" >"$M.out"
     read -r IDLE LOCKED_OUT <"$M.out"
     hpcprof -o "$M-database" "$M"
-    REPORT=$(hpcview report "$M-database" | tr -s ' \n' ' ')
+    read_report "$M-database"
 }
 
 total() {

@@ -67,6 +67,11 @@ load openmp
     done
 }
 
+@test "a wait for a lock is not lost to samples in the kernel" {
+    OMP_NUM_THREADS=3 measure -e CPUTIME@f10000 ./llvm lock 3 0.02
+    assert_near "$(total lock_wait)" "$LOCKED_OUT" 10% lock_wait
+}
+
 @test "PTHREAD_WAIT blames a mutex's holder though it sleeps, and is off by default" {
     OMP_NUM_THREADS=3 measure -e PTHREAD_WAIT ./gnu mutex 3 0.02
     assert_contention hold_mutex '<mutex wait>'
@@ -118,7 +123,7 @@ END
 @test "a hybrid run's serial code lowers its efficiency, and waiting in MPI is no serial code" {
     CC=mpicc compile omp_hybrid.c -fopenmp
     mpirun -n 2 --bind-to none hpcrun -o "$M" ./omp_hybrid
-    REPORT=$(hpcview report "$M" | tr -s ' \n' ' ')
+    read_report "$M"
     [[ $REPORT =~ x\ serial\ ([0-9]+)% ]]
     assert_between "${BASH_REMATCH[1]}" 35 65 'serial efficiency'
     [[ $REPORT =~ serial\ code,\ (100|9[0-9])[.0-9]*%\ of\ it\ in\ on_one_thread ]] || fail "$REPORT"

@@ -48,7 +48,7 @@ placed() {
 @test "generated code is named from its perf map, kept apart by mapping, and unwound" {
     [[ $(uname -m) == x86_64 ]] || skip 'the program generates x86-64 code'
     compile generated.c
-    rm "$(hpcrun -o m ./generated)"
+    rm "$(hpcrun -o m -e CPUTIME@f1000 ./generated)"
     assert_near "$(share m '^main;jitted <hot> loop;called_back')" 50 5
     assert_near "$(share m '^main;.anonymous 0x[0-9a-f]*.;called_back')" 50 5
 }

@@ -51,8 +51,8 @@ assert_whole_stacks() {
     need_perf
     compile paced.c
     for cycle in 4000 5000; do
-        hpcrun -o "m$cycle" ./paced "$cycle"
-        assert_near "$(share "m$cycle" '^main;early')" 30 8 "the early share of $cycle us"
+        truth=$(hpcrun -o "m$cycle" ./paced "$cycle")
+        assert_near "$(share "m$cycle" '^main;early')" "$truth" 8 "the early share of $cycle us"
     done
 }
 

@@ -26,7 +26,8 @@ static enum role find_role(const struct module *module)
 {
     if (module->kind == MODULE_RUNTIME)
         return ROLE_OURS;
-    if (module->kind == MODULE_VDSO || path_is_c_library(module->path))
+    if (module->kind == MODULE_VDSO || module->kind == MODULE_KERNEL ||
+        path_is_c_library(module->path))
         return ROLE_SYSTEM;
     return path_is_openmp_runtime(module->path) ? ROLE_OPENMP : ROLE_PROGRAM;
 }

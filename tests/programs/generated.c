@@ -14,7 +14,7 @@ static const unsigned char code[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x48, 0
 
 APART static void called_back(void)
 {
-    burn(0.2);
+    burn(0.5);
 }
 
 static void *generate(void)
