@@ -81,6 +81,10 @@ AS_IF([test "$enable_analysis" = yes], [
   PLUMBLINE_NEED_PKG([SQLITE], [sqlite3 >= 3.38], [libsqlite3-dev])
   PLUMBLINE_NEED_PKG([JANSSON], [jansson >= 2.13], [libjansson-dev])
   PLUMBLINE_NEED_PKG([MICROHTTPD], [libmicrohttpd >= 0.9.59], [libmicrohttpd-dev])
+  PLUMBLINE_NEED_PKG([EXPORT], [libprotobuf-c >= 1.3 zlib], [libprotobuf-c-dev and zlib1g-dev])
+  AC_CHECK_PROGS([PROTOC_C], [protoc-c protoc])
+  AS_IF([test -z "$PROTOC_C"],
+    [AC_MSG_ERROR([protoc-c is missing; on Debian, install protobuf-c-compiler, or pass --disable-analysis])])
   PLUMBLINE_NEED([IBERTY], [libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
 ])
 

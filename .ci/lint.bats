@@ -31,6 +31,7 @@ sources() {
     read -ra flags <<<"$(pkg-config --cflags libxml-2.0 mpi-c | sed 's/-I/-isystem/g')"
     flags+=(-D_GNU_SOURCE -I. -Iapi -include "$PLUMBLINE_BUILD/test/config.h" -fopenmp -Wall -Wextra)
     flags+=(-DRUNTIME_DIR_FROM_BIN='""') # set by hpcrun/local.mk
+    flags+=(-isystem "$PLUMBLINE_BUILD/test") # for the headers that protoc-c wrote
     # At its default depth the path analyser alone would take most of CI's time.
     flags+=(-Xclang -analyzer-config -Xclang max-nodes=20000)
     sources 'hpcrun/arch/*aarch64.c' |

@@ -58,7 +58,7 @@ hpcview_hpcview_SOURCES = \
 	hpcview/input.c hpcview/input.h \
 	hpcview/main.c \
 	hpcview/options.c hpcview/options.h
-hpcview_hpcview_LDADD = $(view_libraries) $(SQLITE_LIBS) $(JANSSON_LIBS) -lm
+hpcview_hpcview_LDADD = $(view_libraries) $(SQLITE_LIBS) $(JANSSON_LIBS) $(EXPORT_LIBS) -lm
 
 include hpcview/diff/local.mk
 include hpcview/server/local.mk

@@ -11,7 +11,7 @@ fuzz-target:
 	    $(srcdir)/tests/fuzz/$(FUZZ)_fuzz.c -o $(FUZZ)_fuzz \
 	    -Wl,--start-group $$(printf '%s\n' $(noinst_LIBRARIES) | grep -v ^hpcrun/) -Wl,--end-group \
 	    $(ELFUTILS_LIBS) $(LIBXML_LIBS) $(SQLITE_LIBS) $(JANSSON_LIBS) $(IBERTY_LIBS) \
-	    $(INFLATE_LIBS) $(ZYDIS_LIBS) -lm
+	    $(EXPORT_LIBS) $(INFLATE_LIBS) $(ZYDIS_LIBS) -lm
 
 check-local:
 	PLUMBLINE_BUILD="$(abs_builddir)/build" $(srcdir)/tests/run

@@ -5,16 +5,29 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "hpcview/model/selection.h"
 #include "lib/base/new_file.h"
 #include "lib/database/staging.h"
 #include "lib/measurement/format.h"
 
 const struct export_format export_formats[] = {
     {"folded", export_folded, false, "with flamegraph.pl or speedscope"},
+    {"speedscope", export_speedscope, false, "at speedscope.app"},
+    {"pprof", export_pprof, true, "with go tool pprof"},
+    {"perfetto", export_perfetto, true, "at ui.perfetto.dev"},
+    {"firefox", export_firefox, false, "at profiler.firefox.com"},
     {0},
 };
 
 _Static_assert(COUNT_OF(export_formats) <= EXPORT_MAX_FORMATS + 1, "raise EXPORT_MAX_FORMATS");
+
+struct label export_title(const struct profile *profile)
+{
+    const struct database *db = profile->db;
+    return label_format("%s: %s%s%s", label_fit(database_text(db, db->title), 32).text,
+                        label_metric(profile).text, db->selection ? ", " : "",
+                        label_fit(db->selection ? db->selection->description : "", 48).text);
+}
 
 static char *volatile unfinished_path;
 

@@ -5,13 +5,16 @@
 
 #include <stdio.h>
 
-#include "hpcview/model/profile.h"
+#include "hpcview/label.h"
 
 /* The profile's database may be a selection. A writer leaves failed writes on the stream, and fails
  * only for another cause, such as a damaged timeline. */
 typedef int export_writer(FILE *out, const struct profile *profile, struct error *err);
 
-export_writer export_folded;
+export_writer export_firefox, export_folded, export_perfetto, export_pprof, export_speedscope;
+
+/* The program, the metric and the selection, for a format's title. */
+struct label export_title(const struct profile *profile);
 
 struct export_format {
     const char *name; /* for --format */

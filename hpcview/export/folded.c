@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/export/export.h"
 
-#include <math.h>
+#include <inttypes.h>
 #include <string.h>
 
+#include "hpcview/export/costs.h"
 #include "hpcview/model/stacks.h"
 #include "lib/base/strtab.h"
 #include "lib/base/text.h"
@@ -36,22 +37,18 @@ int export_folded(FILE *out, const struct profile *profile, struct error *err)
     clean_names(profile->db, &tree, &names);
 
     VEC(uint32_t) path = {0};
-    double carried = 0; /* what rounding has left over, so that the lines add up to the total */
+    double carried = 0;
     for (uint32_t leaf = 0; leaf < tree.count && !ferror(out); leaf++) {
-        if (!tree.at[leaf].self)
+        uint64_t value = tree.at[leaf].self ? costs_round(&carried, tree.at[leaf].self * scale) : 0;
+        if (!value)
             continue;
-        carried += tree.at[leaf].self * scale;
-        double value = floor(carried + 0.5);
-        if (value < 1)
-            continue;
-        carried -= value;
         for (uint32_t node = leaf; node != DATABASE_NONE; node = tree.at[node].parent)
             vec_push(&path, tree.at[node].name);
         while (path.count) {
             fputs_unlocked(strtab_get(&names, path.at[--path.count]), out);
             putc_unlocked(path.count ? ';' : ' ', out);
         }
-        fprintf(out, "%.0f\n", value);
+        fprintf(out, "%" PRIu64 "\n", value);
     }
     vec_free(&path);
     strtab_free(&names);

@@ -1,0 +1,440 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* firefox.c - the Firefox Profiler's processed format. Its tables are objects with an array for
+ * each column. The profiler upgrades older versions as it loads them; this one is the first in
+ * which the threads share their tables and a counter says how it is to be shown. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "hpcview/export/costs.h"
+#include "hpcview/export/export.h"
+#include "hpcview/export/stream.h"
+#include "hpcview/export/tracks.h"
+#include "hpcview/model/workers.h"
+#include "lib/base/files.h"
+
+#define PROCESSED_VERSION 63
+#define GECKO_VERSION 33
+
+#define BEGIN_TABLE(out, name, length)                                                             \
+    fprintf(out, "\"" name "\":{\"length\":%zu", (size_t)(length))
+#define COLUMN(out, ...)                                                                           \
+    do {                                                                                           \
+        fputc(',', out);                                                                           \
+        STREAM_ARRAY(out, __VA_ARGS__);                                                            \
+    } while (0)
+
+enum category {
+    CATEGORY_OTHER,
+    CATEGORY_PROGRAM,
+    CATEGORY_MPI,
+    CATEGORY_KERNEL,
+    CATEGORY_INTERVAL
+};
+
+enum marker_phase {
+    PHASE_INSTANT,
+    PHASE_INTERVAL,
+    PHASE_START
+};
+
+enum {
+    RESOURCE_LIBRARY = 1
+};
+
+struct writer {
+    FILE *out;
+    const struct database *db;
+    struct paths paths;
+    struct costs costs, allocations;
+    bool has_allocations;
+    struct track_ids ids;
+    INTERNED(uint32_t) strings, files; /* the database's */
+    VEC(struct db_slice) markers;
+    uint32_t *first_thread_plus_one; /* by process, among those written */
+    size_t thread_count;
+    uint64_t origin_ns, last_ns;
+};
+
+static void write_milliseconds(FILE *out, uint64_t ns)
+{
+    stream_integer(out, ns / 1000000);
+    if (ns %= 1000000)
+        putc_unlocked('.', out);
+    for (uint64_t digit = 100000; ns; ns %= digit, digit /= 10)
+        putc_unlocked((int)('0' + ns / digit), out);
+}
+
+static uint64_t since_origin(const struct writer *writer, uint64_t time_ns)
+{
+    return time_ns > writer->origin_ns ? time_ns - writer->origin_ns : 0;
+}
+
+static void write_time(const struct writer *writer, uint64_t time_ns)
+{
+    write_milliseconds(writer->out, since_origin(writer, time_ns));
+}
+
+static void write_index(FILE *out, uint32_t index)
+{
+    if (index == DATABASE_NONE)
+        fputs_unlocked("null", out);
+    else
+        stream_integer(out, index);
+}
+
+static void write_string(struct writer *writer, uint32_t offset)
+{
+    stream_integer(writer->out, intern(&writer->strings, offset));
+}
+
+/* Leaves the table open. */
+static void write_costs(struct writer *writer, const struct costs *costs)
+{
+    static const char *const weights[] = {
+        [COST_NANOSECONDS] = "tracing-ms", [COST_BYTES] = "bytes", [COST_COUNT] = "samples"};
+    FILE *out = writer->out;
+    const struct cost *at = costs->list.at;
+    size_t count = costs->list.count;
+    fprintf(out, ",\"weightType\":\"%s\"", weights[costs->unit]);
+    COLUMN(out, "stack", count, stream_integer(out, at[i].stack));
+    COLUMN(out, "time", count, write_time(writer, at[i].time_ns));
+    COLUMN(
+        out, "weight", count,
+        (costs->unit == COST_NANOSECONDS ? write_milliseconds : stream_integer)(out, at[i].amount));
+    if (count && at[count - 1].time_ns > writer->last_ns)
+        writer->last_ns = at[count - 1].time_ns;
+}
+
+static void write_samples(struct writer *writer)
+{
+    FILE *out = writer->out;
+    const struct costs *costs = &writer->costs;
+    BEGIN_TABLE(out, "samples", costs->list.count);
+    write_costs(writer, costs);
+    if (metric_is_named(writer->db, costs->metric, "cputime")) /* for the graph of activity */
+        COLUMN(out, "threadCPUDelta", costs->list.count,
+               stream_integer(out, i < costs->timed_count ? costs->list.at[i].amount / 1000 : 0));
+    fputc('}', out);
+}
+
+static enum marker_phase phase_of(const struct db_slice *slice)
+{
+    return slice->duration_ns == SLICE_OPEN ? PHASE_START
+           : slice->duration_ns             ? PHASE_INTERVAL
+                                            : PHASE_INSTANT;
+}
+
+static void write_end_time(const struct writer *writer, const struct db_slice *slice)
+{
+    if (phase_of(slice) == PHASE_INTERVAL)
+        write_time(writer, slice_end_ns(slice));
+    else
+        fputs_unlocked("null", writer->out);
+}
+
+static void write_markers(struct writer *writer, db_slices slices)
+{
+    FILE *out = writer->out;
+    writer->markers.count = 0;
+    for (size_t i = 0; i < slices.count; i++)
+        if (selection_overlaps(writer->db, slices.at[i].start_ns, slice_end_ns(&slices.at[i])))
+            vec_push(&writer->markers, slices.at[i]);
+    const struct db_slice *at = writer->markers.at;
+    size_t count = writer->markers.count;
+    BEGIN_TABLE(out, "markers", count);
+    COLUMN(out, "name", count, write_string(writer, at[i].name));
+    COLUMN(out, "startTime", count, write_time(writer, at[i].start_ns));
+    COLUMN(out, "endTime", count, write_end_time(writer, &at[i]));
+    COLUMN(out, "phase", count, stream_integer(out, phase_of(&at[i])));
+    COLUMN(out, "category", count, stream_integer(out, CATEGORY_INTERVAL));
+    COLUMN(out, "data", count, fputs_unlocked("{\"type\":\"Interval\"}", out));
+    fputc('}', out);
+}
+
+static json_t *pid_json(const struct writer *writer, uint32_t process)
+{
+    return json_sprintf("%" PRIu32, writer->ids.pids[process]);
+}
+
+static json_t *thread_json(const struct writer *writer, uint32_t thread)
+{
+    const struct database *db = writer->db;
+    uint32_t process = db->threads.at[thread].process;
+    double start = (double)since_origin(writer, db->processes.at[process].start_ns) / 1e6;
+    return json_pack(
+        "{ss ss ss sb so sI sf sn sf sn s[]}", "name", track_thread_name(db, thread).text,
+        "processName", track_process_name(db, process).text, "processType", "default",
+        "isMainThread", db->threads.at[thread].number == 0, "pid", pid_json(writer, process), "tid",
+        (json_int_t)writer->ids.tids[thread], "processStartupTime", start, "processShutdownTime",
+        "registerTime", start, "unregisterTime", "pausedRanges");
+}
+
+static int write_thread(struct writer *writer, uint32_t thread, struct error *err)
+{
+    FILE *out = writer->out;
+    db_slices slices;
+    if (database_slices(&slices, writer->db, thread, err) < 0 ||
+        costs_read_timeline(&writer->costs, thread, err) < 0 ||
+        (writer->has_allocations && costs_read_timeline(&writer->allocations, thread, err) < 0))
+        return -1;
+    fputs(writer->thread_count++ ? ",\n{" : "\n{", out);
+    uint32_t *first = &writer->first_thread_plus_one[writer->db->threads.at[thread].process];
+    *first = *first ?: writer->thread_count;
+    stream_fields(out, thread_json(writer, thread));
+    fputc(',', out);
+    write_samples(writer);
+    fputc(',', out);
+    write_markers(writer, slices);
+    if (writer->allocations.list.count) {
+        fputc(',', out);
+        BEGIN_TABLE(out, "nativeAllocations", writer->allocations.list.count);
+        write_costs(writer, &writer->allocations);
+        fputc('}', out);
+    }
+    fputc('}', out);
+    return 0;
+}
+
+static json_t *counter_json(const struct writer *writer, const struct counter_track *track)
+{
+    bool is_heap = !strcmp(track->name, TRACK_HEAP);
+    const char *label = is_heap ? "Live heap" : "Resident memory";
+    json_t *display =
+        json_pack("{ss ss ss sn si ss s[{ss ss s{ss} ss}]}", "graphType", "line-accumulated",
+                  "unit", "bytes", "color", is_heap ? "orange" : "teal", "markerSchemaLocation",
+                  "sortWeight", 20, "label", label, "tooltipRows", "type", "value", "source",
+                  "accumulated", "format", "unit", "bytes", "label", label);
+    return json_pack(
+        "{ss ss ss so sI so}", "name", track->name, "category", "Memory", "description", label,
+        "pid", pid_json(writer, track->process), "mainThreadIndex",
+        (json_int_t)writer->first_thread_plus_one[track->process] - 1, "display", display);
+}
+
+/* The format has changes, which the profiler adds up and shows above their lowest sum. So the first
+ * is nothing, at the time of the second. */
+static void write_counter(struct writer *writer, const struct counter_track *track)
+{
+    FILE *out = writer->out;
+    const struct counter_point *at = track->points.at;
+    size_t count = track->points.count + 1;
+    fputs("\n{", out);
+    stream_fields(out, counter_json(writer, track));
+    fputc(',', out);
+    BEGIN_TABLE(out, "samples", count);
+    COLUMN(out, "time", count, write_time(writer, at[i ? i - 1 : 0].time_ns));
+    COLUMN(out, "count", count,
+           fprintf(out, "%.0f", (i ? at[i - 1].value : 0) - (i > 1 ? at[i - 2].value : 0)));
+    fputs("}}", out);
+}
+
+static void write_counters(struct writer *writer)
+{
+    counter_tracks tracks = track_counters(writer->db);
+    VEC(size_t) shown = {0};
+    for (size_t i = 0; i < tracks.count; i++) {
+        const struct counter_track *track = &tracks.at[i];
+        if (track->points.count && writer->first_thread_plus_one[track->process] &&
+            (!strcmp(track->name, TRACK_HEAP) || !strcmp(track->name, TRACK_RESIDENT)))
+            vec_push(&shown, i);
+    }
+    COLUMN(writer->out, "counters", shown.count, write_counter(writer, &tracks.at[shown.at[i]]));
+    vec_free(&shown);
+    track_counters_free(&tracks);
+}
+
+static enum category category_of(const struct database *db, const struct db_scope *function)
+{
+    return !function->module               ? CATEGORY_OTHER
+           : scope_is_mpi(db, function)    ? CATEGORY_MPI
+           : scope_is_kernel(db, function) ? CATEGORY_KERNEL
+                                           : CATEGORY_PROGRAM;
+}
+
+static uint32_t inline_depth(const struct paths *paths, size_t frame)
+{
+    uint32_t depth = 0;
+    while ((frame = paths->frames.at[frame].host) != DATABASE_NONE)
+        depth++;
+    return depth;
+}
+
+static void write_frames(const struct writer *writer)
+{
+    FILE *out = writer->out;
+    const struct paths *paths = &writer->paths;
+    size_t count = paths->frames.count;
+    BEGIN_TABLE(out, "frameTable", count);
+    COLUMN(out, "func", count, stream_integer(out, paths->frames.at[i].function));
+    COLUMN(out, "line", count, write_index(out, paths->frames.at[i].line ?: DATABASE_NONE));
+    COLUMN(out, "inlineDepth", count, stream_integer(out, inline_depth(paths, i)));
+    COLUMN(out, "category", count,
+           stream_integer(out, category_of(writer->db, paths_frame_function(paths, i))));
+    COLUMN(out, "subcategory", count, fputs_unlocked("0", out));
+    COLUMN(out, "address", count, fputs_unlocked("-1", out));
+    COLUMN(out, "innerWindowID", count, fputs_unlocked("0", out));
+    COLUMN(out, "nativeSymbol", count, fputs_unlocked("null", out));
+    COLUMN(out, "column", count, fputs_unlocked("null", out));
+    fputs("},", out);
+    BEGIN_TABLE(out, "stackTable", paths->stacks.count);
+    COLUMN(out, "frame", paths->stacks.count, stream_integer(out, paths->stacks.at[i].frame));
+    COLUMN(out, "prefix", paths->stacks.count, write_index(out, paths->stacks.at[i].caller));
+    fputs("},", out);
+}
+
+static void write_source(struct writer *writer, const struct db_scope *function)
+{
+    write_index(writer->out,
+                function->file ? intern(&writer->files, function->file) : DATABASE_NONE);
+}
+
+static void write_functions(struct writer *writer)
+{
+    FILE *out = writer->out;
+    const struct paths *paths = &writer->paths;
+    size_t count = paths->functions.count;
+    BEGIN_TABLE(out, "funcTable", count);
+    COLUMN(out, "name", count, write_string(writer, paths_function(paths, i)->name));
+    COLUMN(out, "resource", count,
+           fprintf(out, "%d", paths_function(paths, i)->module ? (int)paths->module_of.at[i] : -1));
+    COLUMN(out, "source", count, write_source(writer, paths_function(paths, i)));
+    COLUMN(out, "lineNumber", count,
+           write_index(out, paths_function(paths, i)->line ?: DATABASE_NONE));
+    COLUMN(out, "columnNumber", count, fputs_unlocked("null", out));
+    COLUMN(out, "isJS", count, fputs_unlocked("false", out));
+    COLUMN(out, "relevantForJS", count, fputs_unlocked("false", out));
+    fputs("},", out);
+    count = writer->files.count;
+    BEGIN_TABLE(out, "sources", count);
+    COLUMN(out, "filename", count, write_string(writer, writer->files.at[i]));
+    COLUMN(out, "id", count, fputs_unlocked("null", out));
+    COLUMN(out, "startLine", count, fputs_unlocked("1", out));
+    COLUMN(out, "startColumn", count, fputs_unlocked("1", out));
+    COLUMN(out, "sourceMapURL", count, fputs_unlocked("null", out));
+    fputs("},", out);
+}
+
+/* The end of a string is a string too. */
+static uint32_t base_name(const struct database *db, uint32_t path)
+{
+    return (uint32_t)(path_base(database_text(db, path)) - database_text(db, 0));
+}
+
+static json_t *library_json(const struct database *db, uint32_t module)
+{
+    json_t *path = jsonify_text(database_text(db, module));
+    json_t *name = jsonify_text(path_base(database_text(db, module)));
+    return json_pack("{sO so sO so ss ss sn}", "name", name, "debugName", name, "path", path,
+                     "debugPath", path, "arch", "", "breakpadId", "", "codeId");
+}
+
+static void write_shared(struct writer *writer)
+{
+    FILE *out = writer->out;
+    const struct database *db = writer->db;
+    const uint32_t *modules = writer->paths.modules.at;
+    size_t count = writer->paths.modules.count;
+    COLUMN(out, "libs", count, stream_value(out, library_json(db, modules[i])));
+    fputs(",\n\"shared\":{", out);
+    write_frames(writer);
+    write_functions(writer);
+    BEGIN_TABLE(out, "resourceTable", count);
+    COLUMN(out, "lib", count, stream_integer(out, i));
+    COLUMN(out, "name", count, write_string(writer, base_name(db, modules[i])));
+    COLUMN(out, "host", count, fputs_unlocked("null", out));
+    COLUMN(out, "type", count, stream_integer(out, RESOURCE_LIBRARY));
+    fputs("},\"nativeSymbols\":{\"length\":0,\"libIndex\":[],\"address\":[],\"name\":[],"
+          "\"functionSize\":[]}",
+          out);
+    COLUMN(out, "stringArray", writer->strings.count,
+           stream_value(out, jsonify_text(database_text(db, writer->strings.at[i]))));
+    fputc('}', out);
+}
+
+static json_t *categories_json(void)
+{
+    static const char *const categories[][2] = {
+        [CATEGORY_OTHER] = {"Other", "grey"},        [CATEGORY_PROGRAM] = {"Program", "blue"},
+        [CATEGORY_MPI] = {"MPI", "purple"},          [CATEGORY_KERNEL] = {"Kernel", "orange"},
+        [CATEGORY_INTERVAL] = {"Interval", "green"},
+    };
+    json_t *list = json_array();
+    for (size_t i = 0; i < COUNT_OF(categories); i++)
+        json_array_append_new(list, json_pack("{ss ss s[s]}", "name", categories[i][0], "color",
+                                              categories[i][1], "subcategories", "Other"));
+    return list;
+}
+
+static json_t *meta_json(const struct writer *writer)
+{
+    const struct database *db = writer->db;
+    double hz = db->metrics.at[writer->costs.metric].asked_hz, interval = hz > 0 ? 1000 / hz : 1;
+    uint64_t start_ns = db->selection ? db->selection->start_ns : 0;
+    uint64_t end_ns = database_end_ns(db);
+    if (db->selection && db->selection->end_ns < end_ns)
+        end_ns = db->selection->end_ns;
+    json_t *meta =
+        json_pack("{si si ss ss si si sb sb sb sb sb s{ss ss ss} so s[{ss s[sss] s[] ss}]}",
+                  "version", GECKO_VERSION, "preprocessedProfileVersion", PROCESSED_VERSION,
+                  "product", export_title(writer->paths.profile).text, "importedFrom",
+                  PACKAGE_STRING, "processType", 0, "stackwalk", 1, "symbolicated", true,
+                  "symbolicationNotSupported", true, "usesOnlyOneStackType", true,
+                  "sourceCodeIsNotOnSearchfox", true, "keepProfileThreadOrder", true, "sampleUnits",
+                  "time", "ms", "eventDelay", "ms", "threadCPUDelta", "\xc2\xb5s", "categories",
+                  categories_json(), "markerSchema", "name", "Interval", "display", "marker-chart",
+                  "marker-table", "timeline-overview", "fields", "chartLabel", "{marker.name}");
+    jsonify_set(meta, "interval", interval);
+    jsonify_set(meta, "startTime", (double)writer->origin_ns / 1e6);
+    jsonify_set(meta, "profilingStartTime", (double)since_origin(writer, start_ns) / 1e6);
+    /* The profiler leaves out samples at the very end. */
+    end_ns = writer->last_ns > end_ns ? writer->last_ns : end_ns;
+    jsonify_set(meta, "profilingEndTime", (double)since_origin(writer, end_ns) / 1e6 + interval);
+    return meta;
+}
+
+static int write_profile(struct writer *writer, struct error *err)
+{
+    const struct database *db = writer->db;
+    fputs("{\"threads\":[", writer->out);
+    for (uint32_t thread = 0; thread < db->threads.count && !ferror(writer->out); thread++)
+        if (selection_has_thread(db, thread) && write_thread(writer, thread, err) < 0)
+            return -1;
+    fputc(']', writer->out);
+    write_counters(writer);
+    write_shared(writer);
+    fputs(",\n\"meta\":", writer->out);
+    stream_value(writer->out, meta_json(writer));
+    fputs("}\n", writer->out);
+    return 0;
+}
+
+int export_firefox(FILE *out, const struct profile *profile, struct error *err)
+{
+    const struct database *db = profile->db;
+    uint32_t allocated;
+    struct error absent;
+    struct writer writer = {
+        .out = out,
+        .db = db,
+        .ids = track_ids_make(db),
+        .first_thread_plus_one = alloc_zeroed(db->processes.count, sizeof(uint32_t)),
+        .origin_ns = database_start_ns(db),
+    };
+    paths_init(&writer.paths, profile, true);
+    writer.has_allocations = profile_find_metric(db, "allocated", &allocated, &absent) == 0;
+    if (writer.has_allocations) {
+        paths_add_metric(&writer.paths, allocated);
+        costs_init(&writer.allocations, &writer.paths, allocated);
+    }
+    costs_init(&writer.costs, &writer.paths, profile->metric);
+    costs_warn_of_estimates(db);
+    int rc = write_profile(&writer, err);
+    free(writer.first_thread_plus_one);
+    vec_free(&writer.markers);
+    intern_free(&writer.strings);
+    intern_free(&writer.files);
+    track_ids_free(&writer.ids);
+    costs_free(&writer.allocations);
+    costs_free(&writer.costs);
+    paths_free(&writer.paths);
+    return rc;
+}
