@@ -19,6 +19,7 @@ EXTRA_DIST = autogen.sh CHANGELOG.md LICENSE README.md
 
 include lib/base/local.mk
 include api/local.mk
+include share/local.mk
 include hpcrun/local.mk
 include hpcrun/catalog/local.mk
 include hpcrun/memory/local.mk

@@ -137,7 +137,7 @@ void options_print_help(FILE *out)
           "  --old RUN, --new RUN   runs to compare with, and more runs like DATABASE; repeatable\n"
           "\n"
           "Tree options:\n"
-          "  --view VIEW          top-down (default), bottom-up or flat\n"
+          "  --view top-down|bottom-up|flat    the default is top-down\n"
           "  --top-down, --bottom-up, --flat   the same\n"
           "  --threshold PERCENT  hides smaller rows (default 1; 0 shows all)\n"
           "  --depth N            hides deeper rows (default 40, bottom-up 5; 0 shows all)\n"
