@@ -96,6 +96,7 @@ AS_IF([test "$enable_analysis" != yes || test "$enable_page" = no], [],
   [npm --version >/dev/null 2>&1 && node -e 'process.exit(+(parseInt(process.versions.node) < 18))'],
   [page=build],
   [AC_MSG_NOTICE([Node.js 18 or npm is missing (on Debian, nodejs and npm), which turns off the viewer's page and the HTML export; a release tarball needs neither])])
+AS_IF([test "$enable_page" = yes && test $page = none], [AC_MSG_ERROR([the page was asked for, but cannot be built])])
 AC_SUBST([PAGE_DIR])
 AM_CONDITIONAL([PAGE], [test $page != none])
 AM_CONDITIONAL([BUILD_PAGE], [test $page = build])

@@ -13,12 +13,22 @@ fuzz-target:
 	    $(ELFUTILS_LIBS) $(LIBXML_LIBS) $(SQLITE_LIBS) $(JANSSON_LIBS) $(IBERTY_LIBS) \
 	    $(EXPORT_LIBS) $(INFLATE_LIBS) $(ZYDIS_LIBS) -lm
 
+# `make check` tries this very build, and needs no root or network. tests/run is the whole suite.
 check-local:
-	PLUMBLINE_BUILD="$(abs_builddir)/build" $(srcdir)/tests/run
+	for test in $(check_PROGRAMS); do case $$test in *_test) ./$$test || exit;; esac; done
+	rm -rf staged
+	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR="$(abs_builddir)/staged"
+	$(srcdir)/tests/smoke "staged$(bindir)"
+	rm -rf staged
+
+installcheck-local:
+	$(srcdir)/tests/smoke "$(bindir)"
 
 distclean-local:
-	rm -rf build
+	rm -rf staged
 
 # These folders hold no build products, so the tarball takes all that is in them.
 EXTRA_DIST += quickstart examples docs bench tests/fuzz tests/guest tests/programs tests/rough \
+	debian/changelog debian/control debian/copyright debian/rules debian/source/format \
+	tests/fixtures tests/release tests/smoke \
 	tests/packages tests/run tests/soak $(srcdir)/tests/*.bats $(srcdir)/tests/*.bash

@@ -138,21 +138,25 @@ allocates_with() {
     allocates_with libc.so ./allocator
 }
 
+# bats test_tags=system-allocator
 @test "jemalloc, linked" {
     build_cases allocator.c -o with-jemalloc -l:libjemalloc.so.2
     allocates_with libjemalloc ./with-jemalloc
 }
 
+# bats test_tags=system-allocator
 @test "jemalloc, preloaded, with its background threads" {
     allocates_with libjemalloc \
         env LD_PRELOAD=libjemalloc.so.2 MALLOC_CONF=background_thread:true HPCRUN ./allocator
 }
 
+# bats test_tags=system-allocator
 @test "tcmalloc, linked" {
     build_cases allocator.c -o with-tcmalloc -l:libtcmalloc_minimal.so.4
     allocates_with libtcmalloc ./with-tcmalloc
 }
 
+# bats test_tags=system-allocator
 @test "tcmalloc, preloaded" {
     allocates_with libtcmalloc env LD_PRELOAD=libtcmalloc_minimal.so.4 HPCRUN ./allocator
 }
