@@ -5,7 +5,7 @@
  *     mpicc -O2 -g -fopenmp heat.c -o heat -lm
  *     mpirun -n 2 ./heat [STEPS]
  *
- * It is slower than it should be. README.md shows how a profile finds out why. */
+ * It is slower than it should be. The tutorial shows how a profile finds out why. */
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
