@@ -34,7 +34,9 @@ if ANALYSIS
 include lib/isa/local.mk
 include lib/elf/local.mk
 include lib/measurement/local.mk
+include lib/xml/local.mk
 include lib/database/local.mk
+include lib/database/import/local.mk
 include lib/formula/local.mk
 include hpcstruct/local.mk
 include hpcprof/local.mk

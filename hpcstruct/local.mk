@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 noinst_LIBRARIES += hpcstruct/libstructure.a
-hpcstruct_libstructure_a_CPPFLAGS = $(AM_CPPFLAGS) $(ELFUTILS_CFLAGS) $(INFLATE_CFLAGS) $(LIBXML_CFLAGS)
+hpcstruct_libstructure_a_CPPFLAGS = $(AM_CPPFLAGS) $(ELFUTILS_CFLAGS) $(INFLATE_CFLAGS)
 hpcstruct_libstructure_a_SOURCES = \
 	hpcstruct/analyse.c hpcstruct/analyse.h \
 	hpcstruct/cache.c hpcstruct/cache.h \
@@ -38,7 +38,7 @@ hpcstruct_libstructure_a_SOURCES = \
 	hpcstruct/xml_write.c
 
 # All that a program links to use structure.h.
-STRUCTURE_LIBS = hpcstruct/libstructure.a lib/isa/libisa.a lib/elf/libelfbytes.a lib/base/libbase.a \
+STRUCTURE_LIBS = hpcstruct/libstructure.a lib/xml/libsax.a lib/isa/libisa.a lib/elf/libelfbytes.a lib/base/libbase.a \
 	$(ELFUTILS_LIBS) $(INFLATE_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS) $(LIBXML_LIBS)
 
 bin_PROGRAMS += hpcstruct/hpcstruct

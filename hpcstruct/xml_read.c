@@ -1,14 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcstruct/xml_read.h"
 
-#include <libxml/parser.h>
-#include <libxml/parserInternals.h>
-#include <pthread.h>
-
 #include "hpcstruct/span.h"
 #include "hpcstruct/xml_format.h"
-#include "lib/base/cursor.h"
 #include "lib/base/files.h"
+#include "lib/xml/sax.h"
 
 enum {
     MAX_DEPTH = 4096
@@ -21,47 +17,20 @@ struct context {
 };
 
 struct reader {
+    struct sax sax;
     struct structure *out;
-    xmlParserCtxt *parser;
-    struct cursor input;
     char *module_path, *module_tag;
     VEC(struct context) stack;
-    VEC(char) value;
-    const xmlChar **attributes; /* of the current element, five pointers each */
-    int attribute_count;
-    struct error *err;
-    bool failed;
 };
-
-static void fail(struct reader *reader, int line, const char *cause)
-{
-    if (!reader->failed)
-        error_set(reader->err, "line %d: %.*s", line, (int)strcspn(cause, "\n"), cause);
-    reader->failed = true;
-}
 
 static void refuse(struct reader *reader, const char *cause)
 {
-    fail(reader, xmlSAX2GetLineNumber(reader->parser), cause);
-    xmlStopParser(reader->parser);
-    reader->attribute_count = 0; /* stopping freed them */
+    sax_refuse(&reader->sax, "%s", cause);
 }
 
-/* "" if absent. Valid until the next call. */
 static char *attribute(struct reader *reader, const char *name)
 {
-    size_t length = 0;
-    vec_reserve(&reader->value, 1);
-    for (int i = 0; i < reader->attribute_count; i++) {
-        const xmlChar **fields = reader->attributes + 5 * i;
-        if (strcmp((const char *)fields[0], name) == 0) {
-            length = fields[4] - fields[3];
-            vec_reserve(&reader->value, length + 1);
-            memcpy(reader->value.at, fields[3], length);
-        }
-    }
-    reader->value.at[length] = '\0';
-    return reader->value.at;
+    return sax_text(&reader->sax, name);
 }
 
 static uint32_t line_attribute(struct reader *reader)
@@ -196,63 +165,36 @@ static void read_element(struct reader *reader, const char *element, struct cont
     }
 }
 
-static void on_start(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
-                     int namespace_count, const xmlChar **namespaces, int attribute_count,
-                     int defaulted_count, const xmlChar **attributes)
+static void on_start(struct sax *sax, const char *name)
 {
-    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
-    struct reader *reader = data;
+    struct reader *reader = (struct reader *)sax;
     size_t depth = reader->stack.count;
     struct context context =
         depth ? reader->stack.at[depth - 1] : (struct context){.scope = SCOPE_NONE};
-    reader->attributes = attributes;
-    reader->attribute_count = attribute_count;
     if (depth == MAX_DEPTH)
         refuse(reader, "elements are nested more than 4096 deep");
     else if (depth)
-        read_element(reader, (const char *)name, &context);
+        read_element(reader, name, &context);
     else
-        read_root(reader, (const char *)name);
+        read_root(reader, name);
     vec_push(&reader->stack, context);
 }
 
-static void on_end(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+static void on_end(struct sax *sax)
 {
-    (void)name, (void)prefix, (void)uri;
-    ((struct reader *)data)->stack.count--;
+    ((struct reader *)sax)->stack.count--;
 }
 
-static void on_instruction(void *data, const xmlChar *target, const xmlChar *content)
+static void on_instruction(struct sax *sax, const char *target, const char *content)
 {
-    struct reader *reader = data;
-    const char *id = content ? strstr((const char *)content, XML_BUILD_ID) : NULL;
-    if (!id || strcmp((const char *)target, XML_INSTRUCTION) != 0)
+    struct reader *reader = (struct reader *)sax;
+    const char *id = strstr(content, XML_BUILD_ID);
+    if (!id || strcmp(target, XML_INSTRUCTION) != 0)
         return;
     id += strlen(XML_BUILD_ID);
     char *text = alloc_format("%.*s", (int)strspn(id, "0123456789abcdef"), id);
     reader->out->build_id = strtab_add(&reader->out->strings, text);
     free(text);
-}
-
-static void on_entity(void *data, const xmlChar *name, int type, const xmlChar *public_id,
-                      const xmlChar *system_id, xmlChar *content)
-{
-    (void)name, (void)type, (void)public_id, (void)system_id, (void)content;
-    refuse(data, "it declares an entity, which no structure file does");
-}
-
-static void on_error(void *data, xmlError *error)
-{
-    if (error->level == XML_ERR_FATAL)
-        fail(data, error->line, error->message ? error->message : "not XML");
-}
-
-static int on_read(void *data, char *buffer, int size)
-{
-    struct cursor *input = data;
-    size_t count = input->left < (size_t)size ? input->left : (size_t)size;
-    cursor_copy(input, buffer, count);
-    return count;
 }
 
 /* Where functions share code, the one that starts lower keeps it. */
@@ -273,30 +215,14 @@ static void order_statements(struct structure *structure)
 int structure_parse_xml(struct structure *out, char **module_path, const void *data, size_t size,
                         struct error *err)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, xmlInitParser);
     *out = (struct structure){0};
-    struct reader reader = {.out = out, .input = cursor_over(data, size), .err = err};
-    xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
-                             .startElementNs = on_start,
-                             .endElementNs = on_end,
-                             .processingInstruction = on_instruction,
-                             .entityDecl = on_entity,
-                             .serror = (xmlStructuredErrorFunc)on_error};
-    reader.parser = xmlCreateIOParserCtxt(&handler, &reader, on_read, NULL, &reader.input,
-                                          XML_CHAR_ENCODING_NONE);
-    if (!reader.parser)
-        return error_set(err, "out of memory");
-    /* Without NOENT, "&amp;" would reach us as "&#38;". */
-    xmlCtxtUseOptions(reader.parser, XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOENT);
-    if (xmlParseDocument(reader.parser) < 0 || !reader.module_path)
-        fail(&reader, 1, "it describes no binary; make it again with hpcstruct");
-    xmlFreeDoc(reader.parser->myDoc);
-    xmlFreeParserCtxt(reader.parser);
+    struct reader reader = {{on_start, on_end, .on_instruction = on_instruction}, .out = out};
+    int rc = sax_parse(&reader.sax, data, size, err);
+    if (rc == 0 && !reader.module_path)
+        rc = error_set(err, "it describes no binary; make it again with hpcstruct");
     vec_free(&reader.stack);
-    vec_free(&reader.value);
     free(reader.module_tag);
-    if (reader.failed) {
+    if (rc < 0) {
         free(reader.module_path);
         structure_free(out);
         return -1;

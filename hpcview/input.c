@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/files.h"
+#include "lib/database/import/import.h"
 #include "lib/measurement/runs.h"
 
 /* What a place for the database of a run holds. */
@@ -126,24 +127,62 @@ static int open_newest_run(struct database *out, const char *measurements,
     return rc;
 }
 
-static int open_directory(struct database *out, const char *path, struct error *err)
+static bool holds(const char *directory, const char *name)
+{
+    char *path = alloc_format("%s/%s", directory, name);
+    struct stat status;
+    bool found = lstat(path, &status) == 0;
+    free(path);
+    return found;
+}
+
+static int open_xml(struct database *out, const char *path, struct error *err)
 {
     if (database_is_at(path))
+        say("%s/" DATABASE_INDEX " is missing, so only what HPCToolkit's format holds is shown; "
+            "run hpcprof again to see it all",
+            path);
+    if (database_import(out, path, err) < 0)
+        return -1;
+    const struct db_thread *last = &out->threads.at[out->threads.count - 1];
+    bool has_own_costs = last->first_value > 0;
+    if (has_own_costs && out->processes.at[last->process].rank < 0)
+        say("the threads' files in %s lack part of its costs, which go to " IMPORT_ALL_THREADS
+            "; some *.metric-db files may be missing",
+            path);
+    return 0;
+}
+
+static int open_directory(struct database *out, const char *path, struct error *err)
+{
+    if (holds(path, DATABASE_INDEX))
         return database_open(out, path, err);
-    char *xml = alloc_format("%s/experiment.xml", path);
-    bool has_xml = access(xml, F_OK) == 0;
-    free(xml);
-    if (has_xml)
+    if (holds(path, "meta.db"))
         return error_set(err,
-                         "%s has experiment.xml but not the other files of a Plumbline "
-                         "database; run hpcprof on its measurements again",
+                         "%s/meta.db: this database is in the binary format of HPCToolkit 2022.10 "
+                         "and later, which cannot be read; only its XML format can. Open it in "
+                         "hpcviewer, or measure the program again with this hpcrun",
                          path);
+    if (holds(path, DATABASE_XML))
+        return open_xml(out, path, err);
+    if (database_is_at(path))
+        return database_open(out, path, err); /* which names what is missing */
     struct run_list list;
     if (run_list_scan(&list, path, err) < 0)
         return -1;
     int rc = open_newest_run(out, path, &list, err);
     run_list_free(&list);
     return rc;
+}
+
+static bool is_database_file(const char *path)
+{
+    static const char *const names[] = {DATABASE_XML, DATABASE_INDEX, "meta.db",
+                                        "profile.db", "cct.db",       "trace.db"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcmp(path_base(path), names[i]))
+            return true;
+    return false;
 }
 
 int input_open(struct database *out, const char *path, struct error *err)
@@ -153,7 +192,7 @@ int input_open(struct database *out, const char *path, struct error *err)
         return error_set(err, "%s: %m; name a database or a measurements directory", path);
     if (S_ISDIR(status.st_mode))
         return open_directory(out, path, err);
-    if (strcmp(path_base(path), "experiment.xml") != 0) /* one process must not pass for its run */
+    if (!is_database_file(path)) /* one process must not pass for its run */
         return open_temporary(out, path, err);
     char *copy = alloc_text(path);
     int rc = open_directory(out, dirname(copy), err);

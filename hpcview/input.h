@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* input.h - opens what the user named: a database, or measurements, which hpcprof merges first. */
+/* input.h - opens what the user named: a database, ours or in HPCToolkit's XML format, or
+ * measurements, which hpcprof merges first. */
 #pragma once
 
 #include "lib/database/database.h"

@@ -48,7 +48,8 @@ include hpcview/data/local.mk
 include hpcview/sql/local.mk
 include hpcview/export/local.mk
 
-view_libraries = hpcview/libview.a lib/database/libdatabase.a lib/measurement/libmeasurement.a \
+view_libraries = hpcview/libview.a lib/database/import/libimport.a lib/xml/libsax.a \
+	lib/database/libdatabase.a lib/measurement/libmeasurement.a \
 	lib/base/libbase.a
 
 dist_man_MANS += docs/man/hpcview.1
@@ -58,7 +59,8 @@ hpcview_hpcview_SOURCES = \
 	hpcview/input.c hpcview/input.h \
 	hpcview/main.c \
 	hpcview/options.c hpcview/options.h
-hpcview_hpcview_LDADD = $(view_libraries) $(SQLITE_LIBS) $(JANSSON_LIBS) $(EXPORT_LIBS) -lm
+hpcview_hpcview_LDADD = $(view_libraries) $(SQLITE_LIBS) $(JANSSON_LIBS) $(EXPORT_LIBS) \
+	$(LIBXML_LIBS) -lm
 
 include hpcview/diff/local.mk
 include hpcview/server/local.mk

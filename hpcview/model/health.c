@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/database/import/import.h"
+
 static bool is_named(const struct database *db, const struct db_quality *row, const char *name)
 {
     return !strcmp(database_text(db, row->name), name);
@@ -69,4 +71,19 @@ text_list health_texts(const struct database *db, const char *name)
         if (is_named(db, &db->quality.at[i], name))
             vec_push(&texts, database_text(db, db->quality.at[i].text));
     return texts;
+}
+
+const char *health_imported_version(const struct database *db)
+{
+    bool is_imported = db->quality.count && is_named(db, db->quality.at, QUALITY_IMPORTED);
+    return is_imported ? database_text(db, db->quality.at->text) : NULL;
+}
+
+bool health_has_sums_only(const struct database *db, uint32_t metric)
+{
+    for (size_t i = 0; i < db->quality.count; i++)
+        if (db->quality.at[i].text == db->metrics.at[metric].name &&
+            is_named(db, &db->quality.at[i], QUALITY_SUMS_ONLY))
+            return true;
+    return false;
 }

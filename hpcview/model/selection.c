@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "hpcview/model/health.h"
 #include "hpcview/model/intervals.h"
 #include "hpcview/model/selection_request.h"
 
@@ -37,12 +38,6 @@ int selection_samples(struct selected_samples *out, const struct database *db, s
     return selection->interval && out->samples.count ? keep_interval(out, db, thread, err) : 0;
 }
 
-static int compare_places(const void *left, const void *right)
-{
-    const struct db_value *a = left, *b = right;
-    return COMPARE(a->context, b->context) ?: COMPARE(a->metric, b->metric);
-}
-
 /* `inclusive` is all zeros until the threads are done, so it serves to sum each. */
 static void add_samples(struct selection *selection, db_samples samples)
 {
@@ -62,7 +57,7 @@ static void add_samples(struct selection *selection, db_samples samples)
         *sum = 0;
     }
     qsort(selection->values.at + first, selection->values.count - first, sizeof(struct db_value),
-          compare_places);
+          database_compare_values);
 }
 
 static int narrow_values(struct selection *selection, struct error *err)
@@ -167,6 +162,12 @@ void selection_free(struct selection *selection)
 
 int selection_check_metric(const struct database *db, uint32_t metric, struct error *err)
 {
+    if (db->selection && !db->selection->is_by_time && health_has_sums_only(db, metric) &&
+        db->selection->whole->threads.at[db->threads.count - 1].first_value == 0)
+        return error_set(err,
+                         "the database has %s only as sums over all threads, so --ranks and "
+                         "--threads cannot select from it; they need its *.metric-db files",
+                         database_text(db, db->metrics.at[metric].name));
     if (!db->selection || !db->selection->is_by_time || db->metrics.at[metric].samples)
         return 0;
     for (size_t thread = 0; thread < db->threads.count; thread++) {

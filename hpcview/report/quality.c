@@ -41,6 +41,10 @@ static void print_samples(const struct report *report)
     record(report, "precision", !samples ? NAN : is_counted ? 0 : points / 100);
     if (!samples)
         page_item(report->page, "No samples.");
+    else if (health_imported_version(report->db))
+        page_item(report->page, "Read from HPCToolkit's XML %s; its count of %s is an estimate.",
+                  label_fit(health_imported_version(report->db), 8).text,
+                  label_count(samples, "sample", "samples").text);
     else if (is_counted)
         page_item(report->page, "Every call was counted, not sampled.");
     else
@@ -129,6 +133,7 @@ static void print_placeholders(const struct report *report)
         {"<signal blocked>", "the program had blocked the sampling signal"},
         {"<waiting for a CPU>", "ready to run, but other threads or processes had the cores"},
         {"<unsampled>", "counted by the kernel, but seen by no sample"},
+        {"<pruned>", "calls that HPCToolkit's hpcprof left out as too small"},
         {"<out of memory>", "the profiler had no room left for these call stacks"},
     };
     for (size_t i = 0; i < report->functions.count; i++) {

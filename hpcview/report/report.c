@@ -146,13 +146,19 @@ static void print_run(const struct report *report)
     jsonify_set(run, "processes", processes);
     jsonify_set(run, "start", processes ? (double)start_ns / 1e9 : 0);
     jsonify_set(run, "elapsed", (double)elapsed_ns / 1e9);
-    page_line(report->page, "%s on %s, %s: %s%s elapsed, %s%s%s %s",
-              (db->world_size > 1 ? label_count(ranks, "rank", "ranks")
-                                  : label_count(processes, "process", "processes"))
-                  .text,
-              describe_hosts(hosts).text, describe_date(start_ns).text,
-              any_is_unfinished(db) ? "at least " : "",
-              label_seconds((double)elapsed_ns / 1e9).text,
+    struct label who = db->world_size > 1 ? label_count(ranks, "rank", "ranks")
+                                          : label_count(processes, "process", "processes");
+    struct label when = label_format(", %s: %s%s elapsed,", describe_date(start_ns).text,
+                                     any_is_unfinished(db) ? "at least " : "",
+                                     label_seconds((double)elapsed_ns / 1e9).text);
+    if (health_imported_version(db)) { /* which may know neither */
+        who = ranks ? label_count(ranks, db->world_size > 1 ? "rank" : "process",
+                                  db->world_size > 1 ? "ranks" : "processes")
+                    : label_format("Summed over all threads");
+        when = start_ns ? when : label_format(":");
+    }
+    page_line(report->page, "%s%s%s%s %s%s%s %s", who.text, json_array_size(hosts) ? " on " : "",
+              json_array_size(hosts) ? describe_hosts(hosts).text : "", when.text,
               label_amount(report->profile, report->profile->total).text,
               profile_seconds_per_unit(report->profile) ? " of " : " ",
               label_metric(report->profile).text, db->selection ? "selected" : "in all");
@@ -175,7 +181,8 @@ static const char *why_no_samples(const struct database *db)
 static void print_sample_warning(const struct report *report)
 {
     uint64_t samples = report->db->metrics.at[report->profile->metric].samples;
-    if (samples >= FEW_SAMPLES || (samples && data_metric_is_counted(report->profile)))
+    if (samples >= FEW_SAMPLES || (samples && (data_metric_is_counted(report->profile) ||
+                                               health_imported_version(report->db))))
         return;
     page_gap(report->page);
     if (samples)

@@ -37,7 +37,7 @@ static double rows_left(double rows, enum sql_lookup lookup)
     case LOOKUP_ROW:
         return 1;
     case LOOKUP_FEW:
-        return fmin(rows, 4);
+        return fmin(rows, 2);
     case LOOKUP_SOME:
         return fmin(rows, 5 + sqrt(rows));
     default:

@@ -107,3 +107,12 @@ size_t text_edit_distance(const char *a, const char *b)
         }
     return cost[a_length][b_length];
 }
+
+bool text_cut_suffix(char *text, const char *suffix)
+{
+    size_t length = strlen(text), cut = strlen(suffix);
+    if (length < cut || strcmp(text + length - cut, suffix) != 0)
+        return false;
+    text[length - cut] = '\0';
+    return true;
+}

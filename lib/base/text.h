@@ -3,6 +3,7 @@
  * Control characters and bytes that are not UTF-8 become '?'. No locale is involved. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -23,3 +24,6 @@ void text_write_xml(FILE *out, const char *text);
 /* The fewest letters to add, drop, change or swap in the first 128, to suggest what was meant.
  * Letter case is ignored, and the marks that join words are alike. */
 size_t text_edit_distance(const char *a, const char *b);
+
+/* Shortens the text in place, if it ends so. */
+bool text_cut_suffix(char *text, const char *suffix);

@@ -12,10 +12,9 @@
 
 #define DATABASE_VERSION 1
 
-#define DATABASE_XML "experiment.xml"
-#define DATABASE_INDEX "plumbline.index"
 #define DATABASE_VALUES "plumbline.values"
 #define DATABASE_SOURCES "src/"
+#define DATABASE_CHANGED_SOURCE " [changed since the build]" /* after its path in the XML */
 
 #define INDEX_MAGIC "PLUMBIDX"
 #define VALUES_MAGIC "PLUMBVAL"
@@ -68,7 +67,12 @@ struct database_files {
     struct mapping index, values, timeline[TIMELINE_KINDS];
     _Atomic bool (*is_checked)[TIMELINE_KINDS]; /* by thread */
     uint64_t *lines;                            /* from database_mark_lines */
+    struct draft *draft; /* in place of all those, if the database was imported */
 };
+
+/* Maps a file of the directory, unless it is a link that leads outside. The error names it. */
+int database_map_file(struct mapping *out, const char *directory, const char *name,
+                      struct error *err);
 
 void database_write_header(FILE *out, const char *magic, uint32_t section_count);
 

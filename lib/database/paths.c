@@ -38,14 +38,12 @@ const struct db_source *database_find_source(const struct database *db, uint32_t
                    compare_source);
 }
 
-char *database_source_path(const struct database *db, uint32_t file)
+/* Neither ".." nor a link may lead out of a database that someone else made. NULL unless the name
+ * leads into `folder` of the directory, which has no links in it. */
+static char *path_within(const char *directory, const char *folder, const char *name)
 {
-    const struct db_source *source = database_find_source(db, file);
-    if (!source || !source->copy)
-        return NULL;
-    /* Neither ".." nor a link may lead out of a database that someone else made. */
-    char *inside = alloc_format("%s/" DATABASE_SOURCES, db->files->directory);
-    char *named = alloc_format("%s/%s", db->files->directory, database_text(db, source->copy));
+    char *inside = alloc_format("%s/%s", strcmp(directory, "/") ? directory : "", folder);
+    char *named = alloc_format("%s/%s", directory, name);
     char *path = realpath(named, NULL);
     if (path && strncmp(path, inside, strlen(inside)) != 0) {
         free(path);
@@ -54,6 +52,30 @@ char *database_source_path(const struct database *db, uint32_t file)
     free(named);
     free(inside);
     return path;
+}
+
+char *database_source_path(const struct database *db, uint32_t file)
+{
+    const struct db_source *source = database_find_source(db, file);
+    if (!source || !source->copy)
+        return NULL;
+    return path_within(db->files->directory, DATABASE_SOURCES, database_text(db, source->copy));
+}
+
+int database_map_file(struct mapping *out, const char *directory, const char *name,
+                      struct error *err)
+{
+    char *named = alloc_format("%s/%s", directory, name);
+    char *resolved = realpath(directory, NULL);
+    char *path = resolved ? path_within(resolved, "", name) : NULL;
+    int rc = path || access(named, F_OK) != 0
+                 ? mapping_open(out, named, err)
+                 : error_set(err, "%s: a link that leads out of the database; use a copy (cp -rL)",
+                             named);
+    free(path);
+    free(resolved);
+    free(named);
+    return rc;
 }
 
 /* The measurements directory, with a last component that is its name. */

@@ -5,6 +5,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/cursor.h"
+#include "lib/database/draft.h"
 #include "lib/database/format.h"
 
 #define REMEDY "run hpcprof again"
@@ -124,61 +125,46 @@ int database_decode_values(struct database *db, const struct index_summary *summ
     return checksum == summary->values_checksum ? 0 : database_damaged(err, "wrong checksum");
 }
 
-static int open_index(struct database *db, struct index_summary *summary, const char *path,
-                      struct error *err)
+static int blame(const char *directory, const char *name, struct error *err)
 {
-    if (mapping_open(&db->files->index, path, err) < 0)
-        return -1;
-    if (database_decode_index(db, summary, db->files->index, err) < 0)
-        return error_prefix(err, "%s", path);
-    db->files->lines = database_mark_lines(db);
-    return 0;
-}
-
-static int open_values(struct database *db, struct index_summary *summary, const char *path,
-                       struct error *err)
-{
-    if (mapping_open(&db->files->values, path, err) < 0)
-        return -1;
-    if (database_decode_values(db, summary, db->files->values, err) < 0)
-        return error_prefix(err, "%s", path);
-    return 0;
+    return error_prefix(err, "%s/%s", directory, name);
 }
 
 /* We never read the XML, but a copy that lost part of it should be noticed while it can be redone.
  */
-static int check_xml(struct database *db, struct index_summary *summary, const char *path,
-                     struct error *err)
+static int check_xml(const struct index_summary *summary, const char *directory, struct error *err)
 {
-    (void)db;
+    char *path = alloc_format("%s/" DATABASE_XML, directory);
     struct stat status;
-    if (stat(path, &status) < 0)
-        return error_set(err, "%s: %m", path);
-    if ((uint64_t)status.st_size == summary->xml_bytes)
-        return 0;
-    database_damaged(err, "not the size at which it was written");
-    return error_prefix(err, "%s", path);
+    int rc = stat(path, &status) < 0 ? error_set(err, "%m") : 0;
+    if (rc == 0 && (uint64_t)status.st_size != summary->xml_bytes)
+        rc = database_damaged(err, "not the size at which it was written");
+    free(path);
+    return rc < 0 ? blame(directory, DATABASE_XML, err) : 0;
+}
+
+static int open_files(struct database *db, const char *directory, struct error *err)
+{
+    struct database_files *files = db->files;
+    struct index_summary summary = {0};
+    if (!(files->directory = realpath(directory, NULL)))
+        return error_set(err, "%s: %m", directory);
+    if (database_map_file(&files->index, directory, DATABASE_INDEX, err) < 0)
+        return -1;
+    if (database_decode_index(db, &summary, files->index, err) < 0)
+        return blame(directory, DATABASE_INDEX, err);
+    files->lines = database_mark_lines(db);
+    if (database_map_file(&files->values, directory, DATABASE_VALUES, err) < 0)
+        return -1;
+    if (database_decode_values(db, &summary, files->values, err) < 0)
+        return blame(directory, DATABASE_VALUES, err);
+    return check_xml(&summary, directory, err) ?: database_open_timeline(db, directory, err);
 }
 
 int database_open(struct database *out, const char *directory, struct error *err)
 {
-    static const struct {
-        const char *name;
-        int (*open)(struct database *, struct index_summary *, const char *, struct error *);
-    } parts[] = {
-        {DATABASE_INDEX, open_index}, {DATABASE_VALUES, open_values}, {DATABASE_XML, check_xml}};
-
     *out = (struct database){.files = alloc_zeroed(1, sizeof *out->files)};
-    out->files->directory = realpath(directory, NULL);
-    int rc = out->files->directory ? 0 : error_set(err, "%s: %m", directory);
-    struct index_summary summary = {0};
-    for (size_t i = 0; rc == 0 && i < COUNT_OF(parts); i++) {
-        char *path = alloc_format("%s/%s", directory, parts[i].name);
-        rc = parts[i].open(out, &summary, path, err);
-        free(path);
-    }
-    if (rc == 0)
-        rc = database_open_timeline(out, directory, err);
+    int rc = open_files(out, directory, err);
     if (rc < 0)
         database_close(out);
     return rc;
@@ -193,8 +179,17 @@ void database_close(struct database *db)
             mapping_close(&db->files->timeline[kind]);
         free(db->files->is_checked);
         free(db->files->lines);
+        if (db->files->draft)
+            draft_free(db->files->draft);
+        free(db->files->draft);
         free(db->files->directory);
         free(db->files);
     }
     *db = (struct database){0};
+}
+
+int database_compare_values(const void *left, const void *right)
+{
+    const struct db_value *a = left, *b = right;
+    return COMPARE(a->context, b->context) ?: COMPARE(a->metric, b->metric);
 }

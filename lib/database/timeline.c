@@ -92,7 +92,7 @@ int database_open_timeline(struct database *db, const char *directory, struct er
         if (!has_records(db, kind))
             continue;
         char *path = alloc_format("%s/%s", directory, kinds[kind].name);
-        rc = mapping_open(&db->files->timeline[kind], path, err);
+        rc = database_map_file(&db->files->timeline[kind], directory, kinds[kind].name, err);
         if (rc == 0 && database_decode_timeline(db, kind, db->files->timeline[kind], err) < 0)
             rc = error_prefix(err, "%s", path);
         free(path);
@@ -111,7 +111,7 @@ static int find_records(const void **out, size_t *count, const struct database *
         return 0;
     size_t size = kinds[kind].record_size;
     const void *records = (const char *)db->timeline_records[kind] + extent->first * size;
-    if (db->files && !db->files->is_checked[thread][kind]) {
+    if (db->files && !db->files->draft && !db->files->is_checked[thread][kind]) {
         if (hash_bytes(kind, records, extent->count * size) != extent->checksum ||
             !kinds[kind].are_sound(db, records, extent->count)) {
             database_damaged(err, "a thread's records are not as they were written");

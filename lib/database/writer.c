@@ -58,22 +58,16 @@ void database_writer_free(struct database_writer *writer)
     free(writer);
 }
 
-static int compare_places(const void *left, const void *right)
-{
-    const struct db_value *a = left, *b = right;
-    return COMPARE(a->context, b->context) ?: COMPARE(a->metric, b->metric);
-}
-
 size_t database_writer_combine(const struct database_writer *writer, struct db_value *values,
                                size_t count)
 {
     if (count)
-        qsort(values, count, sizeof *values, compare_places);
+        qsort(values, count, sizeof *values, database_compare_values);
     size_t kept = 0;
     for (size_t i = 0; i < count;) {
         struct db_value sum = values[i];
         double ticks = 0;
-        for (; i < count && compare_places(&sum, &values[i]) == 0; i++)
+        for (; i < count && database_compare_values(&sum, &values[i]) == 0; i++)
             ticks += tally_to_ticks(&writer->sums, &values[i]);
         sum.value = ticks / writer->sums.ticks_per_unit[sum.metric];
         if (ticks > 0)

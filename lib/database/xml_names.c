@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "lib/base/text.h"
+#include "lib/database/format.h"
 #include "lib/database/hpctrace.h"
 
 /* Ids in each table start here, as HPCToolkit's do. Item 0 is the root, which has none. */
@@ -87,7 +88,7 @@ static void write_file_name(FILE *out, const struct database *db, struct file_ke
         text_write_xml(out, database_text(db, key.file));
         /* Given the bare path, hpcviewer would open the changed file. */
         if (source && source->changed)
-            fputs(" [changed since the build]", out);
+            fputs(DATABASE_CHANGED_SOURCE, out);
     }
 }
 
