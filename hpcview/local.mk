@@ -46,7 +46,6 @@ hpcview_libview_a_SOURCES = \
 
 include hpcview/data/local.mk
 include hpcview/sql/local.mk
-include hpcview/export/local.mk
 
 view_libraries = hpcview/libview.a lib/database/import/libimport.a lib/xml/libsax.a \
 	lib/database/libdatabase.a lib/measurement/libmeasurement.a \
@@ -63,6 +62,7 @@ hpcview_hpcview_LDADD = $(view_libraries) $(SQLITE_LIBS) $(JANSSON_LIBS) $(EXPOR
 	$(LIBXML_LIBS) -lm
 
 include hpcview/diff/local.mk
+include hpcview/export/local.mk
 include hpcview/server/local.mk
 include hpcview/web/local.mk
 

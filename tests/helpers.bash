@@ -51,6 +51,11 @@ api_flags() {
     PKG_CONFIG_PATH=$(dirname "$(command -v hpcrun)")/../lib/pkgconfig pkg-config --cflags --libs plumbline
 }
 
+# make_database OPTION... DIRECTORY: a made-up run. The generator is in the tree that was installed.
+make_database() {
+    "$(dirname "$(command -v hpcview)")/../../make-database" "$@"
+}
+
 # folded DIRECTORY [OPTION...]: the stacks of measurements or of a database, as `a;b;c VALUE`.
 folded() {
     hpcview export "$1" --format folded "${@:2}"

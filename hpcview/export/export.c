@@ -10,6 +10,8 @@
 #include "lib/database/staging.h"
 #include "lib/measurement/format.h"
 
+#define MOST_BYTES_OPENED (512 << 20) /* a browser's longest string */
+
 const struct export_format export_formats[] = {
     {"folded", export_folded, false, "with flamegraph.pl or speedscope"},
     {"speedscope", export_speedscope, false, "at speedscope.app"},
@@ -74,7 +76,13 @@ static int write_stream(FILE *out, const struct export_format *format,
     if (format->is_binary && isatty(fileno(out)))
         return error_set(err, "the format %s is binary, and no use on a terminal; give -o FILE",
                          format->name);
-    return format->write(out, profile, err);
+    off_t start = ftello(out);
+    if (format->write(out, profile, err) < 0)
+        return -1;
+    if (ftello(out) - start > MOST_BYTES_OPENED)
+        say("warning: at %s, this may be too large to open; --ranks, --from and --to select less",
+            label_bytes((double)(ftello(out) - start)).text);
+    return 0;
 }
 
 int export_run(const struct export_format *format, const struct profile *profile, const char *path,

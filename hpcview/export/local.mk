@@ -24,3 +24,10 @@ SUFFIXES = .proto .pb-c.c
 
 CLEANFILES += $(export_messages) $(export_messages:.c=.h)
 EXTRA_DIST += hpcview/export/perfetto.proto hpcview/export/pprof.proto
+EXTRA_DIST += tests/readers
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/export_test
+tests_unit_export_test_SOURCES = tests/unit/export_test.c $(view_fixture)
+tests_unit_export_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
+endif

@@ -56,11 +56,14 @@ static void write_profile(struct writer *writer, const char *name)
     fputc('}', out);
 }
 
-static int write_threads(struct writer *writer, bool keeps_order, struct error *err)
+static int write_threads(struct writer *writer, struct error *err)
 {
     const struct database *db = writer->paths.profile->db;
+    uint64_t samples;
+    if (costs_count_samples(&samples, &writer->costs, err) < 0)
+        return -1;
     for (uint32_t thread = 0; thread < db->threads.count && !ferror(writer->out); thread++) {
-        if (!keeps_order || costs_are_estimates(db, thread))
+        if (samples > COSTS_MOST_IN_FULL || costs_are_estimates(db, thread))
             costs_read_sums(&writer->costs, thread);
         else if (costs_read_timeline(&writer->costs, thread, err) < 0)
             return -1;
@@ -76,13 +79,10 @@ static int write_threads(struct writer *writer, bool keeps_order, struct error *
 
 static int write_profiles(struct writer *writer, struct error *err)
 {
-    uint64_t samples;
-    if (costs_count_samples(&samples, &writer->costs, err) < 0)
-        return -1;
     if (costs_count_sums(&writer->costs) > COSTS_MOST_IN_FULL)
         say("the threads are summed, as apart they are more than speedscope can open; --ranks "
             "selects fewer");
-    else if (write_threads(writer, samples <= COSTS_MOST_IN_FULL, err) < 0)
+    else if (write_threads(writer, err) < 0)
         return -1;
     if (!writer->profile_count) {
         costs_read_sums(&writer->costs, DATABASE_NONE);
