@@ -11,10 +11,13 @@ hpcview_libview_a_SOURCES = \
 	hpcview/findings/placement.c \
 	hpcview/jsonify.c hpcview/jsonify.h \
 	hpcview/label.c hpcview/label.h \
+	hpcview/model/calls.c hpcview/model/calls.h \
+	hpcview/model/change_tree.c hpcview/model/change_tree.h \
 	hpcview/model/distribution.c hpcview/model/distribution.h \
 	hpcview/model/hosts.c hpcview/model/hosts.h \
 	hpcview/model/lanes.c hpcview/model/lanes.h hpcview/model/shading.c \
 	hpcview/model/levels.c hpcview/model/levels.h \
+	hpcview/model/picture.c hpcview/model/picture.h \
 	hpcview/model/traffic.c hpcview/model/traffic.h \
 	hpcview/model/waiting.c hpcview/model/waiting.h \
 	hpcview/model/footprint.c hpcview/model/footprint.h \

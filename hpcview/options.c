@@ -69,12 +69,12 @@ static const struct {
     [OPTION_BOTTOM_UP] = {"bottom-up", false, 0, TREE},
     [OPTION_FLAT] = {"flat", false, 0, TREE},
     [OPTION_DEPTH] = {"depth", true, 0, TREE},
-    [OPTION_THRESHOLD] = {"threshold", true, 0, TREE | DIFF},
+    [OPTION_THRESHOLD] = {"threshold", true, 0, TREE | DIFF | SERVE},
     [OPTION_SORT] = {"sort", true, 0, TREE},
     [OPTION_FULL_NAMES] = {"full-names", false, 0, TREE},
     [OPTION_OLD] = {"old", true, 0, DIFF | SERVE},
     [OPTION_NEW] = {"new", true, 0, DIFF | SERVE},
-    [OPTION_SCALING] = {"scaling", true, 0, DIFF},
+    [OPTION_SCALING] = {"scaling", true, 0, DIFF | SERVE},
     [OPTION_FAIL_ABOVE] = {"fail-above", true, 0, DIFF},
     [OPTION_FORMAT] = {"format", true, 0, REPORT | TREE | QUERY | EXPORT | DIFF},
     [OPTION_OUTPUT] = {"output", true, 'o', EXPORT},
@@ -135,6 +135,7 @@ void options_print_help(FILE *out)
           "  --port N             on 127.0.0.1 (default: any that is free)\n"
           "  --no-browser         only prints the address\n"
           "  --old RUN, --new RUN   runs to compare with, and more runs like DATABASE; repeatable\n"
+          "  --scaling, --threshold   as for diff\n"
           "\n"
           "Tree options:\n"
           "  --view top-down|bottom-up|flat    the default is top-down\n"
@@ -260,7 +261,11 @@ static int parse_serve(struct options *out, const char *const *given, struct err
         return error_set(err, "--port takes a number up to 65535, not '%s'", text);
     out->port = (uint16_t)port;
     out->no_browser = given[OPTION_NO_BROWSER];
-    return 0;
+    if (!out->diff.counts[SIDE_OLD] &&
+        (out->diff.counts[SIDE_NEW] || given[OPTION_SCALING] || given[OPTION_THRESHOLD]))
+        return error_set(err, "--new, --scaling and --threshold need a run to compare with; "
+                              "name one with --old");
+    return parse_diff(&out->diff, given, err);
 }
 
 static int parse_values(struct options *out, const char *const *given, struct error *err)

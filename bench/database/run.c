@@ -7,6 +7,7 @@
 #define PERIOD_NS 5000000
 #define PERIOD_SECONDS (PERIOD_NS / 1e9)
 #define RANKS_PER_HOST 16
+#define CPUS_PER_HOST 64
 #define STEPS 20
 #define RSS_READINGS 10
 
@@ -95,6 +96,28 @@ static void add_tables(const struct run *run, struct draft *draft)
     add_table(draft, TABLE_MESSAGE, &messages);
 }
 
+/* Two packages of two NUMA nodes each, and each thread bound to a core. */
+static void add_placement(const struct run *run, struct draft *draft)
+{
+    cell_list cpus = {0}, hosts = {0}, threads = {0};
+    for (int cpu = 0; cpu < CPUS_PER_HOST; cpu++)
+        add_row(&cpus, CELL(0), CELL(cpu), CELL(cpu), CELL(2 * cpu / CPUS_PER_HOST),
+                CELL(4 * cpu / CPUS_PER_HOST), CELL(1));
+    uint32_t all = draft_format(draft, "0-%d", CPUS_PER_HOST - 1);
+    for (size_t rank = 0; rank < run->ranks; rank += RANKS_PER_HOST)
+        add_row(&hosts, CELL(draft->processes.at[rank].host), CELL(0), CELL(all),
+                CELL(CPUS_PER_HOST));
+    for (size_t thread = 0; thread < draft->threads.count; thread++) {
+        uint32_t own = draft_format(draft, "%zu", thread % CPUS_PER_HOST);
+        add_row(&threads, CELL(thread), CELL(own), CELL(own), CELL(1),
+                CELL_REAL((double)run->samples_per_thread * PERIOD_SECONDS), CELL_REAL(0),
+                CELL(run->samples_per_thread), CELL(0));
+    }
+    add_table(draft, TABLE_CPU, &cpus);
+    add_table(draft, TABLE_HOST, &hosts);
+    add_table(draft, TABLE_PLACEMENT, &threads);
+}
+
 void run_describe(struct run *run, struct draft *draft)
 {
     draft->title = draft_text(draft, "flow");
@@ -107,6 +130,7 @@ void run_describe(struct run *run, struct draft *draft)
     for (uint32_t rank = 0; rank < run->ranks; rank++)
         add_process(run, draft, rank);
     add_tables(run, draft);
+    add_placement(run, draft);
 }
 
 /* Few lines take most of the time, and they lie all over the phase's tree. */
@@ -168,8 +192,9 @@ void run_thread(struct thread_record *record, const struct run *run, size_t thre
         bool on_duty = (i + 1) * duties / count > done;
         uint32_t line = on_duty ? program->lines.at[thread + done++ * thread_count] : usual;
         uint64_t time_ns = START_NS + (uint64_t)(((double)i + next_random(&state)) * PERIOD_NS);
-        vec_push(&record->samples, (struct db_sample){time_ns, PERIOD_SECONDS, line,
-                                                      (uint16_t)(thread % 64), METRIC_CPUTIME, 0});
+        vec_push(&record->samples,
+                 (struct db_sample){time_ns, PERIOD_SECONDS, line,
+                                    (uint16_t)(thread % CPUS_PER_HOST), METRIC_CPUTIME, 0});
         vec_push(&record->values, (struct db_value){line, METRIC_CPUTIME, PERIOD_SECONDS});
         if (line == program->reduction_line && thread % run->threads_per_rank == 0)
             vec_push(&record->values, (struct db_value){line, METRIC_MPI_WAIT, PERIOD_SECONDS});

@@ -47,6 +47,7 @@ static void load_objects(struct data *data)
         struct data_object object = {
             .id = (uint32_t)i,
             .context = index_at(rows, i, DATA_OBJECT_CONTEXT, db->contexts.count),
+            .site = DATABASE_NONE,
             .kind = text_at(db, rows, i, DATA_OBJECT_KIND),
             .name = text_at(db, rows, i, DATA_OBJECT_NAME),
             .bytes = number_at(rows, i, DATA_OBJECT_BYTES),
@@ -109,6 +110,8 @@ static void load_costs(struct data *data)
             add_use(data, rows, use);
         if (!strcmp(name, "first_touch"))
             vec_push(&data->touches, use);
+        if (!strcmp(name, "allocated") && use.object != DATABASE_NONE)
+            data->objects.at[use.object].site = use.context;
         if (!strcmp(name, "peak_live"))
             peaks[db->threads.at[use.thread].process] += use.cost.value;
     }
@@ -160,13 +163,14 @@ data_uses data_group(const struct data *data, const data_uses *uses, enum data_g
         struct data_use use = uses->at[i];
         if (wanted && !wanted(data, &use, argument))
             continue;
-        if (grouping == BY_LOOP)
+        if (grouping == BY_LOOP || grouping == BY_PATH)
             use.context = data_loop_of(data->profile, use.context);
         if (grouping == BY_FUNCTION)
             use.context = data->profile->frame[use.context];
         uint32_t at =
             intern(&keys, grouping == BY_OBJECT   ? use.object
                           : grouping == BY_THREAD ? use.thread
+                          : grouping == BY_PATH   ? use.context
                                                   : profile_source(data->profile, use.context));
         if (at < sums.count)
             add_cost(&sums.at[at].cost, use.cost);

@@ -13,6 +13,7 @@ struct data_cost {
 
 struct data_object {
     uint32_t id, context;
+    uint32_t site; /* a line of the ordinary tree that allocated it, or DATABASE_NONE */
     const char *kind, *name;
     double bytes, allocated, calls, leaked, peak_live, pages, unseen;
     struct data_cost cost;
@@ -49,6 +50,7 @@ uint32_t data_loop_of(const struct profile *profile, uint32_t context);
 enum data_grouping {
     BY_OBJECT,
     BY_LOOP, /* `context` becomes the loop */
+    BY_PATH, /* likewise, and apart on each call path */
     BY_FUNCTION,
     BY_THREAD,
 };

@@ -87,7 +87,7 @@ static json_t *print_table(struct page *page, const struct data *data, size_t li
     return rows;
 }
 
-static void print_cautions(struct page *page, const struct data *data)
+void data_print_cautions(struct page *page, const struct data *data)
 {
     const struct profile *profile = data->profile;
     if (data->uses.count && !data_metric_is_counted(profile))
@@ -126,7 +126,7 @@ json_t *data_summarise(struct page *page, const struct profile *profile)
         jsonify_set(json, "untracked_blocks", data.untracked_blocks);
         print_totals(page, &data);
         json_object_set_new(json, "objects", print_table(page, &data, REPORT_ROWS));
-        print_cautions(page, &data);
+        data_print_cautions(page, &data);
     }
     data_free(&data);
     return json;
@@ -143,7 +143,7 @@ static void print_overview(FILE *out, const struct data *data)
     struct page page = page_on(out, PAGE_TEXT);
     print_totals(&page, data);
     json_decref(print_table(&page, data, OVERVIEW_ROWS));
-    print_cautions(&page, data);
+    data_print_cautions(&page, data);
     if (!data->attributed)
         return;
     fprintf(out, "\nFrom object to code (%s)\n", label_metric(data->profile).text);
@@ -218,7 +218,7 @@ static int print_subject(FILE *out, const struct data *data, const char *subject
             "no object, sampled function or loop is called '%s'; leave the name out for a list",
             subject);
     fputc('\n', out);
-    print_cautions(&(struct page){.out = out}, data);
+    data_print_cautions(&(struct page){.out = out}, data);
     return 0;
 }
 

@@ -84,7 +84,7 @@ static json_t *scaling_json(const struct comparison *comparison)
                      functions_json(comparison, &comparison->causes));
 }
 
-void diff_print_json(FILE *out, const struct comparison *comparison)
+json_t *diff_json(const struct comparison *comparison)
 {
     const struct comparison_request *request = &comparison->request;
     const struct {
@@ -103,5 +103,5 @@ void diff_print_json(FILE *out, const struct comparison *comparison)
     json_t *root = jsonify_header(&comparison->unit);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         json_object_set_new(root, fields[i].key, fields[i].value);
-    jsonify_print(out, root);
+    return root;
 }

@@ -239,6 +239,11 @@ static void print_notes(const struct printer *printer)
             100 * before->queued, 100 * after->queued);
 }
 
+void diff_print_notes(struct page *page, const struct comparison *comparison)
+{
+    print_notes(&(struct printer){page, comparison, comparison->request.scaling != SCALING_NONE});
+}
+
 static void print_gate(const struct printer *printer)
 {
     const struct comparison *comparison = printer->comparison;
@@ -269,7 +274,7 @@ static void print_gate(const struct printer *printer)
 void diff_print(FILE *out, const struct comparison *comparison, enum page_format format)
 {
     if (format == PAGE_JSON) {
-        diff_print_json(out, comparison);
+        jsonify_print(out, diff_json(comparison));
         return;
     }
     struct page page = page_on(out, format);

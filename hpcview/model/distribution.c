@@ -240,7 +240,9 @@ struct histogram distribution_histogram(const struct distribution *distribution)
     double range = fmax(spread->most - spread->least, LEAST_OUTLYING_SHARE * spread->most);
     double bins = fmin(8 + 2 * sqrt((double)distribution->count), HISTOGRAM_MAX_BINS - 2);
     struct histogram histogram = {.step = isnormal(range / bins) ? round_step(range / bins) : 1};
-    histogram.start = floor(spread->least / histogram.step) * histogram.step;
+    double start = fmax((spread->least + spread->most - range) / 2, 0);
+    histogram.start = floor(fmin(start, spread->least) / histogram.step) * histogram.step;
+    histogram.count = (size_t)fmin(ceil(range / histogram.step), bins);
     for (size_t i = 0; i < distribution->count; i++) {
         double place = (distribution->by_number[i].cost - histogram.start) / histogram.step;
         size_t bin = (size_t)fmin(fmax(place, 0), HISTOGRAM_MAX_BINS - 1);

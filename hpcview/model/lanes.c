@@ -25,6 +25,19 @@ thread_list lanes_find(const struct database *db, bool with_helpers)
     return lanes;
 }
 
+uint32_t *lanes_of_rows(const uint32_t *lanes, size_t lane_count, size_t rows, uint32_t pinned)
+{
+    uint32_t *threads = alloc_zeroed(rows, sizeof *threads);
+    for (size_t row = 0; row < rows; row++) {
+        size_t first = row * lane_count / rows, end = (row + 1) * lane_count / rows;
+        size_t lane =
+            row + 1 == rows ? end - 1 : first + (row ? hash_mix(1, row) % (end - first) : 0);
+        bool holds_pinned = lanes[first] <= pinned && pinned <= lanes[end - 1];
+        threads[row] = holds_pinned ? pinned : lanes[lane];
+    }
+    return threads;
+}
+
 int lanes_choose_metric(uint32_t *metric, const struct database *db, const thread_list *lanes,
                         uint32_t wanted, struct error *err)
 {
@@ -120,17 +133,24 @@ int lanes_sample_at(struct sample_span *out, const struct profile *profile, size
     return 0;
 }
 
-int lanes_paint_samples(uint32_t *pixels, const struct shading *shading, size_t thread,
-                        struct time_axis axis, struct error *err)
+int lanes_find_lines(uint32_t *lines, const struct profile *profile, size_t thread,
+                     struct time_axis axis, struct error *err)
 {
     struct sample_walk walk;
-    if (walk_begin(&walk, shading->profile, thread, err) < 0)
+    if (walk_begin(&walk, profile, thread, err) < 0)
         return -1;
     for (size_t column = 0; column < axis.columns; column++) {
         const struct db_sample *sample = walk_to(&walk, axis_time_ns(axis, (double)column + 0.5));
-        pixels[column] = sample ? sample->context : DATABASE_NONE;
+        lines[column] = sample ? sample->context : DATABASE_NONE;
     }
-    /* In a loop of their own, the cache misses overlap. */
+    return 0;
+}
+
+int lanes_paint_samples(uint32_t *pixels, const struct shading *shading, size_t thread,
+                        struct time_axis axis, struct error *err)
+{
+    if (lanes_find_lines(pixels, shading->profile, thread, axis, err) < 0)
+        return -1;
     for (size_t column = 0; column < axis.columns; column++)
         if (pixels[column] != DATABASE_NONE)
             pixels[column] = shading->of_context[pixels[column]];

@@ -33,6 +33,10 @@ typedef VEC(uint32_t) thread_list;
 /* The selected threads that have a timeline, without helpers such as MPI's unless asked for. */
 thread_list lanes_find(const struct database *db, bool with_helpers);
 
+/* The thread that each row shows, of no fewer lanes. The first and the last lane are among them, as
+ * is `pinned`, and no stride keeps missing one thread of each rank. The caller frees them. */
+uint32_t *lanes_of_rows(const uint32_t *lanes, size_t lane_count, size_t rows, uint32_t pinned);
+
 /* `wanted` if the first lanes have samples of it; else wall time, or the first that they have. */
 int lanes_choose_metric(uint32_t *metric, const struct database *db, const thread_list *lanes,
                         uint32_t wanted, struct error *err);
@@ -48,8 +52,9 @@ struct shade {
 struct shading {
     const struct profile *profile;
     uint32_t depth, deepest;
+    uint32_t deepest_of_note; /* without call paths that cost next to nothing */
     uint32_t *of_context;     /* DATABASE_NONE where nothing ran */
-    VEC(struct shade) shades; /* the costliest first */
+    VEC(struct shade) shades; /* work before waiting, and the costliest first */
 };
 
 /* Depth 0 chooses the first at which the program does several things. With `marks_waiting`, a
@@ -67,7 +72,11 @@ struct sample_span {
 int lanes_sample_at(struct sample_span *out, const struct profile *profile, size_t thread,
                     uint64_t time_ns, struct error *err);
 
-/* Each sets a shade, or DATABASE_NONE, for each column. */
+/* Sets the sampled context, or DATABASE_NONE, for each column. */
+int lanes_find_lines(uint32_t *lines, const struct profile *profile, size_t thread,
+                     struct time_axis axis, struct error *err);
+
+/* Sets a shade, or DATABASE_NONE, for each column. */
 int lanes_paint_samples(uint32_t *pixels, const struct shading *shading, size_t thread,
                         struct time_axis axis, struct error *err);
 
@@ -76,7 +85,7 @@ typedef INTERNED(uint32_t) interval_names;
 
 int lanes_name_intervals(interval_names *names, const struct database *db, struct error *err);
 
-/* The outermost intervals are at depth 1. */
+/* As lanes_paint_samples. The outermost intervals are at depth 1. */
 int lanes_paint_intervals(uint32_t *pixels, interval_names *names, const struct database *db,
                           size_t thread, struct time_axis axis, uint32_t depth, struct error *err);
 

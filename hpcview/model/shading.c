@@ -8,6 +8,7 @@
 #include "lib/database/hpctrace.h"
 
 #define DOMINANT_SHARE 0.6
+#define NOTABLE_SHARE 0.005
 
 /* By context. Sets `deepest`, and `depth` if that is to be chosen. */
 static uint32_t *find_depths(struct shading *shading)
@@ -23,6 +24,9 @@ static uint32_t *find_depths(struct shading *shading)
                                     : depths[parent] + (profile->frame[context] == context);
         if (depth > shading->deepest)
             shading->deepest = depth;
+        if (depth > shading->deepest_of_note &&
+            profile->inclusive[context] > NOTABLE_SHARE * profile->total)
+            shading->deepest_of_note = depth;
         if (depth > dominated && profile->inclusive[context] > DOMINANT_SHARE * profile->total)
             dominated = depth;
     }
@@ -69,7 +73,7 @@ static void assign_shades(struct shading *shading, const uint32_t *depths, const
 static int compare_shades(const void *left, const void *right)
 {
     const struct shade *a = left, *b = right;
-    return COMPARE(b->cost, a->cost) ?: COMPARE(a->context, b->context);
+    return COMPARE(a->is_waiting, b->is_waiting) ?: COMPARE(b->cost, a->cost) ?: COMPARE(a->context, b->context);
 }
 
 static void order_shades(struct shading *shading)

@@ -7,6 +7,17 @@
 
 /* X(name) for the function endpoint_name, at /api/name. */
 #define ENDPOINTS(X)                                                                               \
+    X(compare)                                                                                     \
+    X(compare_paths)                                                                               \
+    X(memory)                                                                                      \
+    X(messages)                                                                                    \
+    X(moment)                                                                                      \
+    X(object)                                                                                      \
+    X(objects)                                                                                     \
+    X(placement)                                                                                   \
+    X(spread)                                                                                      \
+    X(spread_functions)                                                                            \
+    X(timeline)                                                                                    \
     X(run)                                                                                         \
     X(stop)
 

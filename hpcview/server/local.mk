@@ -7,6 +7,17 @@ hpcview_libview_a_SOURCES += \
 	hpcview/server/run.c \
 	hpcview/server/session.c hpcview/server/session.h
 
+# Those of the views Ranks and threads, Timeline, Data and Compare
+hpcview_libview_a_SOURCES += \
+	hpcview/server/compare.c \
+	hpcview/server/memory.c \
+	hpcview/server/messages.c \
+	hpcview/server/objects.c \
+	hpcview/server/pieces.c hpcview/server/pieces.h \
+	hpcview/server/placement.c \
+	hpcview/server/spread.c \
+	hpcview/server/timeline.c
+
 # What serves them
 hpcview_hpcview_SOURCES += \
 	hpcview/server/browser.c hpcview/server/browser.h \

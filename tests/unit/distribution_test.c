@@ -69,7 +69,8 @@ static void the_late_rank_stands_out_in_work_but_not_in_the_total(void **state)
 
     result = distribute(&subject, (struct piece){.kind = PIECE_ALL});
     assert_int_equal(result->high_count + result->low_count, 0);
-    assert_int_equal(distribution_histogram(result).count, 1);
+    struct histogram histogram = distribution_histogram(result);
+    assert_int_equal(histogram.holders[(size_t)((20 - histogram.start) / histogram.step)], 4);
     end(&subject);
 }
 
