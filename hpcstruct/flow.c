@@ -63,8 +63,7 @@ static void link_landing_pads(struct flow *flow)
     }
 }
 
-/* Padding that nothing reaches leads nowhere, or it would hide that the code after it is unreached.
- */
+/* Padding that nothing reaches leads nowhere, or the code after it would seem reached. */
 static void link_direct(struct flow *flow, const struct noreturn *noreturn)
 {
     bool *reached = alloc_zeroed(flow->insns.count + 1, sizeof *reached);

@@ -118,8 +118,7 @@ bool loop_places_holds(const struct loop_places *places, uint32_t loop, uint32_t
     return inner == loop;
 }
 
-/* The test of a `for` is on its back edge, or on an exit if the compiler did not rotate the loop.
- */
+/* The test of a `for` is on its back edge, or on an exit if the loop was not rotated. */
 static void find_lines(const struct placing *placing)
 {
     const struct flow *flow = placing->flow;

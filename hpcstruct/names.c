@@ -11,8 +11,7 @@
 #include "lib/base/hash.h"
 
 enum {
-    /* The demangler keeps its whole tree on the stack, so long symbols get a thread of their own.
-     */
+    /* The demangler keeps its whole tree on the stack, so long symbols get their own thread. */
     LONG_SYMBOL = 1024,
     STACK_PER_SYMBOL_BYTE = 1024,
     BASE_STACK = 1 << 20,

@@ -63,8 +63,7 @@ int structure_recover(struct structure *out, const struct structure_request *req
 int structure_read_xml(struct structure *out, char **module_path, const char *path,
                        struct error *err);
 
-/* Writes one. A shared library's functions get its name after theirs. The caller checks the stream.
- */
+/* A shared library's functions get its name after theirs. The caller checks the stream. */
 void structure_write_xml(FILE *out, const struct structure *structure, const char *module_path,
                          bool indent);
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* unit.h - one compilation unit's functions and lines, in the strings of the structure being made.
- */
+/* unit.h - one compilation unit's functions and lines, in the strings of the new structure. */
 #pragma once
 
 #include "hpcstruct/debug_info.h"

@@ -25,8 +25,7 @@ struct registers {
 
 void arch_registers_of(struct registers *out, const mcontext_t *context);
 
-/* Where the interrupted context is, for a frame in the signal return code with this stack pointer.
- */
+/* Where the interrupted context is, given the stack pointer in the signal return code. */
 uint64_t arch_signal_context_addr(uint64_t sp);
 
 /* `code` points into a copy of the instructions, with ARCH_CODE_BEFORE and ARCH_CODE_AFTER bytes

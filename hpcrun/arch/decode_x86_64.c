@@ -3,25 +3,18 @@
 #include <Zydis/Zydis.h>
 
 #include "hpcrun/unwind/path.h"
-
-/* The DWARF number of the 64-bit register that holds this one, or -1. */
-static int number_of(ZydisRegister reg)
-{
-    static const int8_t numbers[REG_COUNT] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
-    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
-    bool general = whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15;
-    return general ? numbers[whole - ZYDIS_REGISTER_RAX] : -1;
-}
+#include "lib/isa/x86_64_registers.h"
 
 static int word_register(const ZydisDecodedOperand *operand)
 {
     bool is_word = operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->size == 64;
-    return is_word ? number_of(operand->reg.value) : -1;
+    return is_word ? x86_64_dwarf_number(operand->reg.value) : -1;
 }
 
 static struct location address_of(const struct path *path, const ZydisDecodedOperand *operand)
 {
-    int base = operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? number_of(operand->mem.base) : -1;
+    int base =
+        operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? x86_64_dwarf_number(operand->mem.base) : -1;
     if (base < 0 || operand->mem.index != ZYDIS_REGISTER_NONE)
         return LOCATION_NONE;
     return location_add(path->reg[base], operand->mem.disp.value);
@@ -50,7 +43,7 @@ static void write_operand(struct path *path, const ZydisDecodedOperand *operand,
 {
     value = operand->size == 64 ? value : LOCATION_NONE;
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        set_register(path, number_of(operand->reg.value), value);
+        set_register(path, x86_64_dwarf_number(operand->reg.value), value);
     else
         path_store(path, address_of(path, operand), value, location_is_callers(value));
 }
@@ -79,8 +72,10 @@ static void execute(struct path *path, ZydisMnemonic mnemonic, const ZydisDecode
     } else if (mnemonic == ZYDIS_MNEMONIC_MOV) {
         write_operand(path, first, read_operand(path, second));
     } else if (mnemonic == ZYDIS_MNEMONIC_LEA && word_register(first) == REG_SP &&
-               number_of(second->mem.base) >= 0 && second->mem.index == ZYDIS_REGISTER_NONE) {
-        set_register(path, REG_SP, path->reg[number_of(second->mem.base)]); /* may be from memory */
+               x86_64_dwarf_number(second->mem.base) >= 0 &&
+               second->mem.index == ZYDIS_REGISTER_NONE) {
+        set_register(path, REG_SP,
+                     path->reg[x86_64_dwarf_number(second->mem.base)]); /* may be from memory */
         path->reg[REG_SP] = location_add(path->reg[REG_SP], second->mem.disp.value);
     } else if (mnemonic == ZYDIS_MNEMONIC_LEA) {
         write_operand(path, first, address_of(path, second));

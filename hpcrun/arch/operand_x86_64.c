@@ -4,6 +4,8 @@
 #include <Zydis/Zydis.h>
 #include <stdbool.h>
 
+#include "lib/isa/x86_64_registers.h"
+
 #define LONGEST_INSTRUCTION 15
 
 struct instruction {
@@ -31,28 +33,24 @@ static bool find_last_two(const ZydisDecoder *decoder, const unsigned char *code
     return false;
 }
 
-static ZydisRegister whole(ZydisRegister reg)
-{
-    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
-}
-
 /* False for a vector register, and for one that the instruction has overwritten. */
 static bool read_register(uint64_t *out, ZydisRegister reg, const struct instruction *instruction,
                           const uint64_t *registers)
 {
-    static const uint8_t dwarf_numbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
     *out = 0;
     if (reg == ZYDIS_REGISTER_NONE)
         return true;
     if (reg < ZYDIS_REGISTER_RAX || reg > ZYDIS_REGISTER_R15)
         return false;
+    int number = x86_64_dwarf_number(reg);
     for (int i = 0; i < instruction->head.operand_count; i++) {
         const ZydisDecodedOperand *operand = &instruction->operands[i];
-        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && whole(operand->reg.value) == reg &&
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            x86_64_dwarf_number(operand->reg.value) == number &&
             operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
             return false;
     }
-    *out = registers[dwarf_numbers[reg - ZYDIS_REGISTER_RAX]];
+    *out = registers[number];
     return true;
 }
 
@@ -104,11 +102,8 @@ static bool is_string_store(const unsigned char *next)
 
 uint64_t operand_addr_x86_64(const unsigned char *code, uint64_t pc, const uint64_t *registers)
 {
-    enum {
-        RDI = 5
-    };
     if (is_string_store(code + OPERAND_CODE_SIZE))
-        return registers[RDI];
+        return registers[x86_64_dwarf_number(ZYDIS_REGISTER_RDI)];
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     struct instruction last;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Charges each call to its context, and to a second tree that has a node for each context and file.
- */
+/* Charges each call to its context, and to a second tree with a node for each context and file. */
 #include "hpcrun/io/io.h"
 
 #include <dlfcn.h>

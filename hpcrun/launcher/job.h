@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* job.h - what the batch system and the MPI launcher say about this run, and where it is written.
- */
+/* job.h - what the batch system and the MPI launcher say about this run, and where it goes. */
 #pragma once
 
 #include "hpcrun/settings.h"

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* machine.h - what this kernel allows and does, which the runtime is told rather than finding out.
- */
+/* machine.h - what this kernel allows and does, found out here so that the runtime need not. */
 #pragma once
 
 #include "hpcrun/settings.h"

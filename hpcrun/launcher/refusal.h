@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* refusal.h - says why the program will not start, once for a job rather than once for each rank.
- */
+/* refusal.h - says why the program will not start, once for a job and not once for each rank. */
 #pragma once
 
 #include "lib/base/error.h"

@@ -90,13 +90,21 @@ static void begin_block(struct block *block, struct origin *origin, struct threa
         touch_begin_range(block->addr, block->bytes, origin, false);
 }
 
+/* Pairs with heap_begin, whether or not the allocation succeeded. */
+static bool enter_after_allocation(struct thread **thread, size_t size)
+{
+    if (!enter(thread))
+        return false;
+    if (*thread && is_object(size))
+        touch_after_allocation(*thread);
+    return true;
+}
+
 void heap_add(struct origin *origin, const void *addr, size_t size, uint64_t weight)
 {
     struct thread *thread;
-    if (!enter(&thread))
+    if (!enter_after_allocation(&thread, size))
         return;
-    if (thread && is_object(size))
-        touch_after_allocation(thread);
     if (addr) {
         origin->allocated += weight * size;
         origin->calls += weight;
@@ -151,10 +159,8 @@ static struct span pages_of(const void *addr, size_t size)
 void heap_add_mapping(struct origin *origin, const void *addr, size_t size, bool is_fresh)
 {
     struct thread *thread;
-    if (!enter(&thread))
+    if (!enter_after_allocation(&thread, size))
         return;
-    if (thread && is_object(size))
-        touch_after_allocation(thread);
     if (addr) {
         origin->allocated += whole_pages(size);
         origin->calls++;

@@ -79,8 +79,7 @@ static uint64_t function_at(uint64_t pc, uint64_t *frame)
     return site && site->function ? frame_make(frame_module(site->frame), site->function) : pc;
 }
 
-/* A load has an exact instruction, and borrows the sample's callers if it is in the same function.
- */
+/* A load's instruction is exact. It borrows the sample's callers if it is in that function. */
 static uint32_t find_node(const struct sample *sample, uint64_t pc)
 {
     struct cct *tree = &sample->thread->tree;

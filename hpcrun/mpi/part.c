@@ -7,7 +7,6 @@
 #include "hpcrun/mpi/groups.h"
 #include "hpcrun/mpi/tallies.h"
 #include "hpcrun/runtime/flush.h"
-#include "hpcrun/runtime/message.h"
 #include "hpcrun/runtime/process.h"
 #include "lib/measurement/mpi_format.h"
 
@@ -38,23 +37,10 @@ struct clock_reading mpi_read_clock(void)
     return now;
 }
 
-/* The kernel's "RUNNING QUEUED SLICES". Where it keeps no such account, nothing is queued. */
 static struct cpu_times read_cpu_times(uint32_t tid)
 {
-    struct cpu_times times = {monotonic_ns(), sys_clock_ns(thread_clock(tid, CPU_CLOCK_EXACT)), 0};
-    struct line line;
-    line_start(&line, "/proc/self/task/");
-    line_add_number(&line, tid, 10, 1);
-    line_add(&line, "/schedstat");
-    int fd = sys_open(line.text, O_RDONLY);
-    if (fd < 0)
-        return times;
-    long length = sys(SYS_read, fd, line.text, sizeof line.text - 1);
-    sys(SYS_close, fd);
-    line.text[length > 0 ? length : 0] = '\0';
-    for (const char *at = strchr(line.text, ' '); at && *++at >= '0';)
-        times.queued_ns = 10 * times.queued_ns + (uint64_t)(*at - '0');
-    return times;
+    return (struct cpu_times){monotonic_ns(), sys_clock_ns(thread_clock(tid, CPU_CLOCK_EXACT)),
+                              thread_queued_ns(tid)};
 }
 
 static void begin_process(void)

@@ -64,8 +64,7 @@ static inline struct cct_cost *cct_cost(const struct cct *tree, uint32_t number)
     return chunks_at(&tree->costs, number, sizeof(struct cct_cost));
 }
 
-/* Each returns 0 when memory is spent. `frames` has the innermost first, and hangs under `start`.
- */
+/* Each gives 0 if memory is spent. `frames` has the innermost first, and hangs under `start`. */
 uint32_t cct_child(struct cct *tree, uint32_t parent, uint64_t frame);
 uint32_t cct_insert(struct cct *tree, uint32_t start, const uint64_t *frames, size_t depth);
 

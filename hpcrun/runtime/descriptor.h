@@ -23,8 +23,7 @@ int descriptor_write(int fd, const void *bytes, size_t size);
 void descriptor_leave_table(void);
 extern __thread bool descriptor_table_is_own;
 
-/* The program's standard error; a new descriptor, or -errno, where the table is the thread's own.
- */
+/* The program's standard error; a new descriptor, or -errno, in a thread with its own table. */
 int descriptor_for_errors(void);
 
 void descriptor_close_from(int first);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* environment.h - the variables that carry the measurement into a program and on to its children.
- */
+/* environment.h - the variables that carry the measurement into a program and its children. */
 #pragma once
 
 #include "hpcrun/settings.h"

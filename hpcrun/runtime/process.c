@@ -18,7 +18,7 @@
 #include "hpcrun/unwind/cfi.h"
 #include "hpcrun/unwind/unwind.h"
 #include "hpcrun/wall/watcher.h"
-#include "lib/base/text.h"
+#include "lib/base/shell_word.h"
 
 struct process process;
 
@@ -163,22 +163,14 @@ static void after_fork_in_child(void)
     signals_restore(mask);
 }
 
-static void add_shell_word(struct line *line, const char *word)
-{
-    bool plain = *word && !word[strspn(word, TEXT_SHELL_PLAIN)];
-    line_add(line, plain ? "" : "'");
-    for (; *word; word++)
-        line_add_prefix(line, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-    line_add(line, plain ? "" : "'");
-}
-
 static void describe_program(char **argv)
 {
     static struct line command;
     static struct utsname system;
     for (char **word = argv; *word; word++) {
         line_add(&command, word == argv ? "" : " ");
-        add_shell_word(&command, *word);
+        command.length += shell_word_write(command.text + command.length,
+                                           sizeof command.text - command.length, *word);
     }
     sys(SYS_uname, &system);
     process.identity = (struct measurement_identity){

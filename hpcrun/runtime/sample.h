@@ -24,8 +24,7 @@ struct sample {
 
 void sample_handle(const siginfo_t *info, const ucontext_t *context);
 
-/* Whether measuring is on, and the user has not left out this thread or the region that it is in.
- */
+/* Whether measuring is on, and the user has not left out this thread or its region. */
 bool sample_is_wanted(const struct thread *thread, uint64_t time_ns);
 
 /* Outside the guard: sets `node`, if that has not been done. */

@@ -47,12 +47,10 @@ void signals_after_fork(void);
  * not exit first, with a status that the program would not have had. */
 void signals_await_death(void);
 
-/* Ours, and the faults that only we handle: the kernel ends a process at once for a blocked fault.
- */
+/* Ours, and the faults that only we handle: a blocked fault ends a process at once. */
 uint64_t signals_never_blocked(void);
 
-/* A new program inherits an ignored or blocked signal, so the kernel must have the program's view.
- */
+/* A new program inherits an ignored or blocked signal, so the kernel needs the program's view. */
 void signals_before_exec(void);
 void signals_after_failed_exec(void);
 

@@ -102,6 +102,13 @@ void thread_read_proc(uint32_t tid, const char *name, char *out, size_t size)
         out[strlen(out) - 1] = '\0';
 }
 
+uint64_t thread_queued_ns(uint32_t tid)
+{
+    char text[96];
+    thread_read_proc(tid, "schedstat", text, sizeof text);
+    return (uint64_t)proc_word(text, 1);
+}
+
 void thread_read_totals(struct thread *thread)
 {
     struct thread_record *record = &thread->record;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* thread.h - the state of each measured thread.
  * Owner:   the thread, which changes it only with signals blocked, or inside guard.h's guard.
- *          The flusher reads it under
- * `lock`. Holds:   states are never freed; one whose thread has ended is used again. */
+ *          The flusher reads it under `lock`.
+ * Holds:   states are never freed; one whose thread has ended is used again. */
 #pragma once
 
 #include "hpcrun/openmp/state.h"
@@ -93,6 +93,9 @@ void thread_read_totals(struct thread *thread);
 
 /* The start of a thread's file in /proc, without its last newline; "" if it cannot be read. */
 void thread_read_proc(uint32_t tid, const char *name, char *out, size_t size);
+
+/* For how long a thread has waited for a CPU; 0 on a kernel that does not keep that. */
+uint64_t thread_queued_ns(uint32_t tid);
 
 void thread_stop_sampling(struct thread *thread);
 

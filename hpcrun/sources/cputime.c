@@ -142,8 +142,7 @@ static bool start(struct sampler *sampler)
         state->all_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_TICKS));
         state->user_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_USER_TICKS));
     }
-    /* The watcher makes threads switch between ticks, so with it the main one does not wait either.
-     */
+    /* The watcher makes threads switch between ticks, so then the main one waits for none. */
     if (thread->record.number || wall_period_ns)
         hand_over_at_once(sampler);
     return start_timer(sampler);

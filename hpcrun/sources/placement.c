@@ -53,24 +53,13 @@ static bool read_binding(struct line *out, uint32_t tid)
     return size > 0;
 }
 
-/* The second number in schedstat. 0 on a kernel that does not keep it. */
-static uint64_t read_queued_ns(uint32_t tid)
-{
-    char text[80];
-    thread_read_proc(tid, "schedstat", text, sizeof text);
-    uint64_t queued_ns = 0;
-    for (const char *at = __builtin_strchr(text, ' '); at && *++at >= '0';)
-        queued_ns = 10 * queued_ns + (uint64_t)(*at - '0');
-    return queued_ns;
-}
-
 static void flush_thread(struct thread *thread)
 {
     struct line binding;
     uint32_t tid = thread->record.tid;
     if (thread->record.cpu_ns >= MEASUREMENT_YOUNG_THREAD_NS && read_binding(&binding, tid))
         flush_write_row(table, thread->record.number,
-                        (uint64_t[]){(uint64_t)binding.text, read_queued_ns(tid),
+                        (uint64_t[]){(uint64_t)binding.text, thread_queued_ns(tid),
                                      thread->placement.samples, thread->placement.moves});
 }
 

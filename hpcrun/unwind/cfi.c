@@ -197,8 +197,7 @@ enum cfi_result cfi_rule(struct rule *out, uint64_t *function_start, const struc
 {
     if (!address_space || !module->eh_frame_hdr.end)
         return CFI_NONE;
-    /* The fork may need a malloc lock that this thread holds, so all waits for it share one limit.
-     */
+    /* The fork may need a malloc lock that this thread holds, so all waits share one limit. */
     while (forks_under_way != this_thread_forks && monotonic_ns() - fork_start_ns < PATIENCE_NS)
         sys_sleep_ns(100 * NS_PER_US);
     if (!lock_wait(&lock, PATIENCE_NS))

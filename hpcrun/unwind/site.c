@@ -44,8 +44,7 @@ bool sites_start(void)
 
 static bool decode_rule(struct rule *out, const struct module *module, uint64_t pc, bool after_call)
 {
-    /* A rule that goes through memory is doubtful in a prologue, which may not have written it yet.
-     */
+    /* A rule that goes through memory is doubtful in a prologue, which may not have filled it. */
     bool found = decode_epilogue(out, pc, after_call);
     if (found && !out->indirect.kind)
         return true;

@@ -30,13 +30,6 @@ static uint64_t cpu_time(const struct thread *thread)
     return sys_clock_ns(thread_clock(thread->record.tid, CPU_CLOCK_EXACT));
 }
 
-static uint64_t queued_time(const struct thread *thread)
-{
-    char text[96];
-    thread_read_proc(thread->record.tid, "schedstat", text, sizeof text);
-    return (uint64_t)proc_word(text, 1);
-}
-
 /* The file says "running", or ends with the stack pointer and the program counter. */
 static bool read_registers(struct registers *out, const struct thread *thread)
 {
@@ -160,7 +153,7 @@ static void visit_watched(struct thread *thread, uint64_t periods)
     uint64_t queued_ns = 0;
     if (!has_stayed && off_ns > CLOCK_SKEW_NS) {
         look_at_stack(&visit);
-        queued_ns = affordable(state, 1) ? queued_time(thread) : 0;
+        queued_ns = affordable(state, 1) ? thread_queued_ns(thread->record.tid) : 0;
     }
     if (!loan_take(&thread->loan, &thread->busy)) {
         state->blocked_node = 0;
@@ -210,7 +203,7 @@ static void thread_start(struct thread *thread)
     thread->loan.is_offered = true;
     state->blocked_node = 0;
     state->unbooked_ns = 0;
-    state->queued_ns = queued_time(thread);
+    state->queued_ns = thread_queued_ns(thread->record.tid);
     state->seen_ns = state->start_ns = monotonic_ns();
     state->cpu_ns = cpu_time(thread);
     __atomic_store_n(&state->is_watched, true, __ATOMIC_RELEASE);

@@ -19,9 +19,8 @@
 
 #define ALONE_CHECK_NS (500 * NS_PER_MS)
 #define MAX_SHARE 10 /* of a core; with many threads to visit, rounds are left out */
-#define SETXID_SIGNAL                                                                              \
-    (__SIGRTMIN + 1) /* by which the C library has every thread change its ids                     \
-                      */
+/* By this the C library has every thread change its ids. */
+#define SETXID_SIGNAL (__SIGRTMIN + 1)
 
 static struct {
     struct lock lock;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/shell_word.h"
 
 #define MAX_COMPARED 128
 
@@ -51,16 +52,9 @@ char *text_printable(const char *text)
 
 char *text_shell_word(const char *text)
 {
-    if (*text && !text[strspn(text, TEXT_SHELL_PLAIN)])
-        return alloc_text(text);
-    char *word = alloc_zeroed(4 * strlen(text) + 3, 1), *end = word;
-    *end++ = '\'';
-    for (; *text; text++)
-        if (*text == '\'')
-            end = stpcpy(end, "'\\''");
-        else
-            *end++ = *text;
-    *end = '\'';
+    size_t room = SHELL_WORD_ROOM(strlen(text));
+    char *word = alloc_zeroed(room, 1);
+    shell_word_write(word, room, text);
     return word;
 }
 

@@ -13,8 +13,6 @@ uint32_t text_next_character(const char **text);
 /* A copy that is safe on one line of a terminal. The caller frees it. */
 char *text_printable(const char *text);
 
-#define TEXT_SHELL_PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@=%"
-
 /* One word for a POSIX shell, quoted only if it has to be. The caller frees it. */
 char *text_shell_word(const char *text);
 

@@ -5,6 +5,8 @@
 #include <Zydis/Zydis.h>
 #include <string.h>
 
+#include "lib/isa/x86_64_registers.h"
+
 static ZydisDecoder quick_decoder, full_decoder;
 
 __attribute__((constructor)) static void set_up_decoders(void)
@@ -50,9 +52,8 @@ static struct isa_insn decode(const uint8_t *code, size_t size, uint64_t addr)
 
 static uint8_t register_number(ZydisRegister reg)
 {
-    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
-    bool general = whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15;
-    return general ? whole - ZYDIS_REGISTER_RAX : ISA_NO_REG;
+    int number = x86_64_machine_number(reg);
+    return number < 0 ? ISA_NO_REG : (uint8_t)number;
 }
 
 static uint8_t operand_register(const ZydisDecodedOperand *operand)

@@ -3,7 +3,6 @@
  * has no such line is named after its mapping. */
 #include <string.h>
 
-#include "lib/base/intern.h"
 #include "lib/measurement/reader.h"
 
 #define GENERATED_MODULE_PATH "[generated code]"
@@ -61,27 +60,26 @@ static uint32_t find_name(const symbol_list *symbols, uint64_t addr)
     return symbol && addr - symbol->start < symbol->size ? symbol->name : 0;
 }
 
+struct perf_map {
+    symbol_list symbols;
+    struct strtab names;
+};
+
+static const char *name_of(void *state, const struct measurement *from,
+                           const struct measurement_node *node)
+{
+    const struct perf_map *map = state;
+    const char *mapping = from->modules.at[node->module].path; /* "[anonymous 0x...]" */
+    uint64_t addr = strtoull(mapping + strcspn(mapping, " "), NULL, 16) + node->file_addr;
+    uint32_t name = find_name(&map->symbols, addr);
+    return name ? strtab_get(&map->names, name) : mapping;
+}
+
 void measurement_name_generated(struct measurement *out)
 {
-    struct strtab names = {0};
-    symbol_list symbols = read_symbols(out, &names);
-    INTERNED(uint32_t) used = {0};
-    uint32_t first_module = (uint32_t)out->modules.count;
-    for (size_t i = 0; i < out->nodes.count; i++) {
-        struct measurement_node *node = &out->nodes.at[i];
-        if (node->module == MEASUREMENT_NONE ||
-            out->modules.at[node->module].kind != MODULE_ANONYMOUS)
-            continue;
-        const char *mapping = out->modules.at[node->module].path; /* "[anonymous 0x...]" */
-        uint64_t addr = strtoull(mapping + strcspn(mapping, " "), NULL, 16) + node->file_addr;
-        uint32_t name = find_name(&symbols, addr) ?: strtab_add(&names, mapping);
-        node->module = first_module + intern(&used, name);
-        node->file_addr = 0;
-        if (node->module == out->modules.count)
-            measurement_add_function(out, MODULE_ANONYMOUS, GENERATED_MODULE_PATH,
-                                     strtab_get(&names, name));
-    }
-    intern_free(&used);
-    vec_free(&symbols);
-    strtab_free(&names);
+    struct perf_map map = {0};
+    map.symbols = read_symbols(out, &map.names);
+    measurement_name_functions(out, MODULE_ANONYMOUS, GENERATED_MODULE_PATH, name_of, &map);
+    vec_free(&map.symbols);
+    strtab_free(&map.names);
 }

@@ -14,8 +14,7 @@ struct path_rules {
     VEC(struct path_rule) list;
 };
 
-/* `option` is OLD=NEW, where "\=" is a literal "=" and a "*" in OLD matches within one component.
- */
+/* `option` is OLD=NEW, where "\=" is a literal "=" and a "*" in OLD stays in one component. */
 int path_rules_add(struct path_rules *rules, const char *option, struct error *err);
 void path_rules_free(struct path_rules *rules);
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The names and the lifetime of a measurement in memory. */
+#include "lib/base/intern.h"
 #include "lib/measurement/reader.h"
 
 const char *measurement_placeholder_name(enum placeholder placeholder)
@@ -100,12 +101,27 @@ void measurement_free(struct measurement *measurement)
 /* In place of a build id, so that processes that number or place a function differently agree. */
 #define FUNCTION_ID_PREFIX "function:"
 
-void measurement_add_function(struct measurement *out, enum module_kind kind, const char *path,
-                              const char *name)
+void measurement_name_functions(struct measurement *out, enum module_kind kind, const char *path,
+                                function_namer *name_of, void *state)
 {
-    char *id = alloc_format(FUNCTION_ID_PREFIX "%s", name);
-    vec_push(&out->modules,
-             (struct measurement_module){.path = alloc_text(path), .build_id = id, .kind = kind});
+    INTERNED(uint32_t) used = {0};
+    struct strtab names = {0};
+    uint32_t first_module = (uint32_t)out->modules.count;
+    for (size_t i = 0; i < out->nodes.count; i++) {
+        struct measurement_node *node = &out->nodes.at[i];
+        if (node->module == MEASUREMENT_NONE || out->modules.at[node->module].kind != kind)
+            continue;
+        const char *name = name_of(state, out, node);
+        node->module = first_module + intern(&used, strtab_add(&names, name));
+        node->file_addr = 0;
+        if (node->module == out->modules.count)
+            vec_push(&out->modules, (struct measurement_module){
+                                        .path = alloc_text(path),
+                                        .build_id = alloc_format(FUNCTION_ID_PREFIX "%s", name),
+                                        .kind = kind});
+    }
+    intern_free(&used);
+    strtab_free(&names);
 }
 
 const char *measurement_module_function(const struct measurement_module *module)

@@ -48,8 +48,12 @@ void measurement_join_paths(struct measurement *out, struct raw_threads *raw);
 /* Code with no file has its names in tables. Each function becomes a module with one address. */
 void measurement_name_kernel(struct measurement *out);
 void measurement_name_generated(struct measurement *out);
-void measurement_add_function(struct measurement *out, enum module_kind kind, const char *path,
-                              const char *name);
+
+/* For those two: moves each node of that kind to the module of its function. */
+typedef const char *function_namer(void *state, const struct measurement *from,
+                                   const struct measurement_node *node);
+void measurement_name_functions(struct measurement *out, enum module_kind kind, const char *path,
+                                function_namer *name_of, void *state);
 
 /* Makes the costs add up to the kernel's totals, and converts them to their metrics' units. */
 void measurement_calibrate(struct measurement *out, const struct raw_threads *raw);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* statistics_format.h - the tables of process statistics. Files hold these numbers, so only append.
- */
+/* statistics_format.h - process statistics. Files hold these numbers, so only append. */
 #pragma once
 
 /* X(ID, name). The names are Perfetto's, where it has one. Sizes are in bytes. */

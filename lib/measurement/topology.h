@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* topology.h - where a node's hwloc topology is kept, and how it is opened for writing or reading.
- */
+/* topology.h - where a node's hwloc topology is kept, and how to open it to write or read. */
 #pragma once
 
 #include <hwloc.h>
