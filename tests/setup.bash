@@ -41,7 +41,8 @@ need_packages() {
     if ((EUID != 0)); then
         as_root=(sudo)
         sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v 2>/dev/null; } ||
-            die "packages are missing; as root, run: apt-get install ${missing[*]}"
+            die "packages are missing; as root, run: apt-get update &&" \
+                "apt-get install --no-install-recommends ${missing[*]}"
     fi
     say "installing ${missing[*]}"
     local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
