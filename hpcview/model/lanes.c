@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/model/lanes.h"
 
+#include "hpcview/model/health.h"
 #include "hpcview/model/selection.h"
 #include "hpcview/model/workers.h"
 #include "lib/database/hpctrace.h"
@@ -12,6 +13,7 @@ enum {
 thread_list lanes_find(const struct database *db, bool with_helpers)
 {
     thread_list lanes = {0};
+    with_helpers |= health_imported_version(db) != NULL; /* where a GPU's stream has no CPU time */
     /* A thread is a helper or not by the whole run, whatever part of it is selected. */
     struct workers workers = workers_find(db->selection ? db->selection->whole : db);
     for (uint32_t t = 0; t < db->timelines.count; t++) {
@@ -66,8 +68,10 @@ struct sample_walk {
     uint32_t metric;
     double ns_per_unit; /* 0 if the metric is no time, so that gaps cannot be told */
     uint64_t process_start_ns;
-    size_t next; /* the first sample that the walk has not passed */
-    struct sample_span span;
+    bool is_imported;
+    size_t next;                    /* the first sample that the walk has not passed */
+    const struct db_sample *sample; /* which is `next`, once one has been found */
+    uint64_t start_ns;              /* of the time that it stands for */
 };
 
 static int walk_begin(struct sample_walk *out, const struct profile *profile, size_t thread,
@@ -78,6 +82,7 @@ static int walk_begin(struct sample_walk *out, const struct profile *profile, si
         .metric = profile->metric,
         .ns_per_unit = profile_seconds_per_unit(profile) * 1e9,
         .process_start_ns = db->processes.at[db->threads.at[thread].process].start_ns,
+        .is_imported = health_imported_version(db),
     };
     return database_samples(&out->samples, db, thread, err);
 }
@@ -109,28 +114,29 @@ static uint64_t span_start_ns(const struct sample_walk *walk, size_t index)
     return follows_gap ? sample->time_ns - (uint64_t)worth_ns : before_ns;
 }
 
+/* A record of HPCToolkit's traces holds until the next, and gaps have records of their own. */
+static const struct db_sample *walk_records_to(struct sample_walk *walk, uint64_t time_ns)
+{
+    walk->next = gallop(walk->samples, walk->next, time_ns + 1);
+    return walk->next && walk->next < walk->samples.count ? &walk->samples.at[walk->next - 1]
+                                                          : NULL;
+}
+
 static const struct db_sample *walk_to(struct sample_walk *walk, uint64_t time_ns)
 {
-    if (!walk->span.sample || walk->span.sample->time_ns < time_ns) {
+    if (walk->is_imported)
+        return walk_records_to(walk, time_ns);
+    if (!walk->sample || walk->sample->time_ns < time_ns) {
         size_t at = gallop(walk->samples, walk->next, time_ns);
         while (at < walk->samples.count && walk->samples.at[at].metric != walk->metric)
             at++;
         walk->next = at;
         if (at == walk->samples.count)
             return NULL;
-        walk->span = (struct sample_span){&walk->samples.at[at], span_start_ns(walk, at)};
+        walk->sample = &walk->samples.at[at];
+        walk->start_ns = span_start_ns(walk, at);
     }
-    return time_ns >= walk->span.start_ns ? walk->span.sample : NULL;
-}
-
-int lanes_sample_at(struct sample_span *out, const struct profile *profile, size_t thread,
-                    uint64_t time_ns, struct error *err)
-{
-    struct sample_walk walk;
-    if (walk_begin(&walk, profile, thread, err) < 0)
-        return -1;
-    *out = walk_to(&walk, time_ns) ? walk.span : (struct sample_span){0};
-    return 0;
+    return time_ns >= walk->start_ns ? walk->sample : NULL;
 }
 
 int lanes_find_lines(uint32_t *lines, const struct profile *profile, size_t thread,

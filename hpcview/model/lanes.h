@@ -63,18 +63,18 @@ void shading_init(struct shading *out, const struct profile *profile, uint32_t d
                   bool marks_waiting);
 void shading_free(struct shading *shading);
 
-/* The time that a sample stands for: since the one before, unless the thread was not running. */
-struct sample_span {
-    const struct db_sample *sample; /* NULL if there is none at that time */
-    uint64_t start_ns;
-};
-
-int lanes_sample_at(struct sample_span *out, const struct profile *profile, size_t thread,
-                    uint64_t time_ns, struct error *err);
-
-/* Sets the sampled context, or DATABASE_NONE, for each column. */
+/* Sets the sampled context, or DATABASE_NONE, for each column. A sample stands for the time since
+ * the one before, unless that is so long that the thread was not running. */
 int lanes_find_lines(uint32_t *lines, const struct profile *profile, size_t thread,
                      struct time_axis axis, struct error *err);
+
+/* The same for one moment. */
+static inline int lanes_line_at(uint32_t *line, const struct profile *profile, size_t thread,
+                                uint64_t time_ns, struct error *err)
+{
+    return lanes_find_lines(line, profile, thread, (struct time_axis){time_ns, time_ns + 1, 1},
+                            err);
+}
 
 /* Sets a shade, or DATABASE_NONE, for each column. */
 int lanes_paint_samples(uint32_t *pixels, const struct shading *shading, size_t thread,

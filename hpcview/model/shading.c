@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The function that each context shows on the timeline; lanes.h has the contract. */
 #include <math.h>
-#include <string.h>
 
 #include "hpcview/model/lanes.h"
 #include "hpcview/model/waiting.h"
@@ -34,9 +33,10 @@ static uint32_t *find_depths(struct shading *shading)
     return depths;
 }
 
-static bool is_no_activity(const struct database *db, uint32_t root)
+static bool is_no_activity(const struct database *db, uint32_t frame)
 {
-    return !strcmp(database_text(db, context_scope(db, root)->name), HPCTRACE_NO_ACTIVITY);
+    const struct db_scope *scope = context_scope(db, frame);
+    return !scope->module && hpctrace_names_gap(database_text(db, scope->name));
 }
 
 static void assign_shades(struct shading *shading, const uint32_t *depths, const bool *waits)
@@ -49,8 +49,10 @@ static void assign_shades(struct shading *shading, const uint32_t *depths, const
         const struct db_context *at = &db->contexts.at[context];
         bool is_root = at->parent == DATABASE_NONE;
         uint32_t shade = is_root ? DATABASE_NONE : shading->of_context[at->parent];
-        bool is_settled = is_root ? is_no_activity(db, context)
-                                  : shade == DATABASE_NONE || shading->shades.at[shade].is_waiting;
+        bool is_gap = profile->frame[context] == context && is_no_activity(db, context);
+        bool is_settled =
+            is_gap ||
+            (!is_root && (shade == DATABASE_NONE || shading->shades.at[shade].is_waiting));
         if (profile->frame[context] == context && !is_settled &&
             (depths[context] <= shading->depth || waits[at->scope])) {
             uint32_t *known = &shade_plus_one[profile->source[at->scope]];
@@ -63,8 +65,8 @@ static void assign_shades(struct shading *shading, const uint32_t *depths, const
             if (profile->inclusive[context] > profile->inclusive[*costliest])
                 *costliest = context;
         }
-        shading->of_context[context] = shade;
-        if (shade != DATABASE_NONE && profile->frame[context] == context)
+        shading->of_context[context] = is_gap ? DATABASE_NONE : shade;
+        if (!is_gap && shade != DATABASE_NONE && profile->frame[context] == context)
             shading->shades.at[shade].cost += profile->self[context];
     }
     free(shade_plus_one);

@@ -26,3 +26,5 @@ hpcview_hpcview_SOURCES += \
 	hpcview/server/bundle.c hpcview/server/bundle.h
 hpcview_hpcview_CFLAGS += $(MICROHTTPD_CFLAGS) -pthread
 hpcview_hpcview_LDADD += $(MICROHTTPD_LIBS)
+
+EXTRA_DIST += tests/viewer_charts.bats

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "hpcview/model/distribution.h"
+#include "hpcview/model/health.h"
 #include "hpcview/server/pieces.h"
 
 enum {
@@ -167,7 +168,7 @@ int endpoint_spread(struct request *request, struct error *err)
     json_object_update_new(json, json_pack("{sI sI so sb}", "first", (json_int_t)window.first,
                                            "count", (json_int_t)window.count, "columns",
                                            columns_json(db, holders, holdings, window), "hasValues",
-                                           request->session->db->values.count > 0));
+                                           !health_has_sums_only(db, subject->profile.metric)));
     return reply_json(request, json);
 }
 

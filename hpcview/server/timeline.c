@@ -244,16 +244,15 @@ int endpoint_moment(struct request *request, struct error *err)
         return -1;
     if (thread == DATABASE_NONE)
         return error_set(err, "give a thread's id as lane");
-    struct sample_span span;
+    uint32_t line;
     db_slices slices;
-    if (lanes_sample_at(&span, &subject->profile, thread, time_ns, err) < 0 ||
+    if (lanes_line_at(&line, &subject->profile, thread, time_ns, err) < 0 ||
         database_slices(&slices, db, thread, err) < 0)
         return -1;
     json_t *intervals = json_array();
     for (uint32_t at = lanes_slice_at(slices, time_ns); at != DATABASE_NONE;
          at = slices.at[at].parent)
         json_array_insert_new(intervals, 0, slice_json(db, &slices.at[at], origin_ns));
-    uint32_t line = span.sample ? span.sample->context : DATABASE_NONE;
     return reply_json(request, json_pack("{so so so so so}", "lane", thread_json(db, thread),
                                          "time", seconds_json(time_ns, origin_ns), "stack",
                                          stack_json(&subject->profile, line), "context",

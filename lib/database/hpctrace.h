@@ -2,6 +2,8 @@
 /* hpctrace.h - writes the trace files that hpcviewer reads into the staging directory. */
 #pragma once
 
+#include <string.h>
+
 #include "lib/database/grid.h"
 #include "lib/database/timeline.h"
 
@@ -9,6 +11,12 @@
 
 /* A thread that went this many samples' worth of time without one was not running. */
 #define HPCTRACE_GAP_IN_SAMPLES 4
+
+/* Whether a placeholder of that name means that nothing ran. */
+static inline bool hpctrace_names_gap(const char *name)
+{
+    return !strcmp(name, HPCTRACE_NO_ACTIVITY) || !strcmp(name, "<no thread>");
+}
 
 struct hpctrace {
     struct grid grid;

@@ -2,6 +2,7 @@
 /* The timeline's picture of one made-up thread, and memory over time. */
 #include <string.h>
 
+#include "hpcview/model/calls.h"
 #include "hpcview/model/levels.h"
 #include "tests/unit/view_fixture.h"
 
@@ -24,7 +25,9 @@ static int set_up(void **state)
     fixture_cost(fixture, "main|step|b|:7", 0, 4);
     fixture_cost(fixture, "main|step|b|MPI_Wait|poll|:8", 0, 1);
     fixture_cost(fixture, "<no activity>|:0", 0, 0);
+    fixture_quality(fixture, "imported", "2.2", 0);
     profile_init(&scene->profile, fixture_finish(fixture), 0);
+    fixture->db.quality.count = 0; /* until a test wants it */
     fixture->db.timelines.at = &scene->timeline;
     fixture->db.timelines.count = 1;
     return 0;
@@ -95,6 +98,57 @@ static void a_pixel_shows_the_function_at_its_depth_and_sleep_is_a_gap(void **st
     vec_free(&lanes);
 }
 
+static void an_imported_record_holds_until_the_next(void **state)
+{
+    struct scene *scene = *state;
+    scene->fixture.db.quality.count = 1;
+    add_sample(scene, 1 * MS, "b", 0);
+    add_sample(scene, 7 * MS, "<no activity>", 0);
+    add_sample(scene, 9 * MS, "inner", 0);
+    add_sample(scene, 10 * MS, "inner", 0);
+    assert_picture(scene, 3, true, ".bbbbbb..a..");
+}
+
+static void rows_hold_the_ends_the_pinned_lane_and_every_thread_number(void **state)
+{
+    (void)state;
+    uint32_t lanes[4000];
+    for (uint32_t i = 0; i < COUNT_OF(lanes); i++)
+        lanes[i] = i;
+    uint32_t *rows = lanes_of_rows(lanes, COUNT_OF(lanes), 100, 1234), numbers = 0;
+    assert_true(rows[0] == 0 && rows[30] == 1234 && rows[99] == 3999);
+    for (size_t i = 0; i < 100; i++) {
+        assert_int_equal(rows[i] / 40, i);
+        numbers |= 1u << rows[i] % 8;
+    }
+    assert_int_equal(numbers, 0xff);
+    free(rows);
+}
+
+static void a_caller_is_one_bar_over_its_callees(void **state)
+{
+    struct scene *scene = *state;
+    for (uint64_t i = 1; i <= 9; i++)
+        add_sample(scene, i * MS, i <= 4 ? "inner" : i <= 8 ? "b" : "poll", 0);
+    struct shading shading;
+    struct calls calls;
+    shading_init(&shading, &scene->profile, 3, true);
+    assert_int_equal(
+        calls_find(&calls, &shading, 0, (struct time_axis){0, 10 * MS, 10}, &scene->err), 0);
+    const uint32_t heights[] = {4, 4, 4, 4, 3, 3, 3, 3, 5, 0};
+    assert_memory_equal(calls.heights, heights, sizeof heights);
+    char bars[64] = "", *end = bars;
+    for (const struct call_bar *bar = calls.bars.at; bar < calls.bars.at + calls.bars.count;
+         bar++) {
+        const struct database *db = scene->profile.db;
+        end += sprintf(end, "%c%u%u%s ", *database_text(db, context_scope(db, bar->frame)->name),
+                       bar->start, bar->end, bar->shade == DATABASE_NONE ? "" : "*");
+    }
+    assert_string_equal(bars, "i04* a04* b49* s09 m09 ");
+    calls_free(&calls);
+    shading_free(&shading);
+}
+
 /* A vote in each pixel would give the lesser function no area at all. */
 static void area_follows_time_and_the_pointer_finds_what_is_drawn(void **state)
 {
@@ -113,10 +167,10 @@ static void area_follows_time_and_the_pointer_finds_what_is_drawn(void **state)
             uint64_t time_ns = axis_time_ns(axis, (double)i + 0.5);
             while (scene->samples.at[at].time_ns < time_ns || scene->samples.at[at].metric)
                 at++;
-            struct sample_span span;
-            assert_int_equal(lanes_sample_at(&span, &scene->profile, 0, time_ns, &scene->err), 0);
-            assert_ptr_equal(span.sample, &scene->samples.at[at]);
-            assert_int_equal(pixels[i], shading.of_context[span.sample->context]);
+            uint32_t line;
+            assert_int_equal(lanes_line_at(&line, &scene->profile, 0, time_ns, &scene->err), 0);
+            assert_int_equal(line, scene->samples.at[at].context);
+            assert_int_equal(pixels[i], shading.of_context[line]);
             lesser += pixels[i] == 1;
         }
         if (length_ms > 5000)
@@ -190,6 +244,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_pixel_shows_the_function_at_its_depth_and_sleep_is_a_gap),
+        SCENE_TEST(an_imported_record_holds_until_the_next),
+        cmocka_unit_test(rows_hold_the_ends_the_pinned_lane_and_every_thread_number),
+        SCENE_TEST(a_caller_is_one_bar_over_its_callees),
         SCENE_TEST(area_follows_time_and_the_pointer_finds_what_is_drawn),
         SCENE_TEST(intervals_nest_and_hide_behind_earlier_ones),
         SCENE_TEST(memory_keeps_its_peaks_and_ends_with_its_process),

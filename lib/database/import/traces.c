@@ -13,8 +13,7 @@ static bool is_idle(const struct experiment *experiment, uint32_t line)
     const struct db_scope *function =
         &experiment->scopes.at[scope_of_node(experiment, line)->function];
     const char *name = strtab_get(&experiment->draft->strings, function->name);
-    return !function->module &&
-           (!strcmp(name, HPCTRACE_NO_ACTIVITY) || !strcmp(name, "<no thread>"));
+    return !function->module && hpctrace_names_gap(name);
 }
 
 /* Returns what is wrong with the file, or NULL. The values are 1 for work and 0 for a gap. */

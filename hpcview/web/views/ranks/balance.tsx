@@ -154,8 +154,8 @@ function ColumnTip({ column, unit }: { column: Spread; unit: string }) {
 
 function zoomTo(data: Distribution, range: Range) {
   const { start, end } = fit(range, data.holders, 2);
-  const first = Math.floor(start);
-  const count = Math.ceil(end) - first;
+  const first = Math.round(start);
+  const count = Math.round(end - start);
   go(count < data.holders ? { first, count } : UNZOOMED);
 }
 
@@ -338,7 +338,10 @@ export function Balance() {
   const functions = useApi<{ code: Code; spread: Spread }[]>("spread_functions", { over });
   if (answer.data?.hasValues === false)
     return (
-      <Empty title="This database has only sums" command="hpcprof --metric-db yes MEASUREMENTS">
+      <Empty
+        title="This database has only sums of this metric"
+        command="hpcprof --metric-db yes MEASUREMENTS"
+      >
         To see each rank and thread, merge the measurements again with their own values kept.
       </Empty>
     );
