@@ -7,6 +7,7 @@
 #include "hpcprof/events.h"
 #include "hpcprof/mpi/analysis.h"
 #include "hpcprof/openmp.h"
+#include "hpcprof/processes.h"
 #include "hpcprof/timeline/timeline.h"
 
 extern const struct analysis placement_analysis;
@@ -14,9 +15,9 @@ extern const struct analysis statistics_analysis, io_analysis;
 
 /* In the order that they run. */
 static const struct analysis *const analyses[] = {
+    &processes_analysis,
     &mpi_analysis,
     &openmp_analysis,
-    /* These store times, so they follow any that corrects the clocks. */
     &samples_analysis,
     &slices_analysis,
     &statistics_analysis,
@@ -30,39 +31,86 @@ static const struct analysis *const analyses[] = {
 
 static void *states[sizeof analyses / sizeof(void *)];
 
-void analyses_begin(const struct inputs *inputs, const struct options *options)
+void analyses_begin(const struct team *team, const struct inputs *inputs,
+                    const struct options *options)
 {
     for (size_t i = 0; analyses[i]; i++)
         if (analyses[i]->begin)
-            states[i] = analyses[i]->begin(inputs, options);
+            states[i] = analyses[i]->begin(team, inputs, options);
 }
 
-void analyses_prepare(size_t input, struct measurement *file)
+void analyses_prepare(struct measurement *file, struct notes *notes)
 {
     for (size_t i = 0; analyses[i]; i++)
         if (analyses[i]->prepare)
-            analyses[i]->prepare(states[i], input, file);
+            analyses[i]->prepare(states[i], file, notes);
 }
 
+/* Each one's part of the notes follows its size. */
 int analyses_collect(const struct merged_input *input, struct error *err)
 {
-    for (size_t i = 0; analyses[i]; i++)
+    parcel *bytes = &input->notes->bytes;
+    for (size_t i = 0; analyses[i]; i++) {
+        size_t size = 0, start = bytes->count;
+        parcel_put(bytes, &size);
         if (analyses[i]->collect && analyses[i]->collect(states[i], input, err) < 0)
             return -1;
+        size = bytes->count - start - sizeof size;
+        memcpy(bytes->at + start, &size, sizeof size);
+    }
     return 0;
 }
 
-int analyses_finish(struct outcome *outcome, struct error *err)
+static struct cursor take_part(struct cursor *notes)
+{
+    size_t size;
+    const void *bytes = parcel_take_items(notes, &size, 1);
+    return cursor_over(bytes, size);
+}
+
+struct cursor analyses_skip(struct cursor notes)
 {
     for (size_t i = 0; analyses[i]; i++)
-        if (analyses[i]->finish && analyses[i]->finish(states[i], outcome, err) < 0)
+        take_part(&notes);
+    return notes;
+}
+
+int analyses_settle(struct outcome *outcome, struct error *err)
+{
+    outcome->db = profile_as_database(outcome->profile);
+    for (size_t i = 0; analyses[i]; i++) {
+        if (!analyses[i]->settle)
+            continue;
+        if (team_agree(outcome->team, analyses[i]->settle(states[i], outcome, err), err) < 0)
+            return -1;
+        profile_share(outcome->profile, outcome->team);
+        outcome->db = profile_as_database(outcome->profile);
+    }
+    return 0;
+}
+
+int analyses_emit(struct emission *emission, struct cursor notes, struct error *err)
+{
+    for (size_t i = 0; analyses[i]; i++) {
+        struct cursor own = take_part(&notes);
+        if (analyses[i]->emit && analyses[i]->emit(states[i], emission, own, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int analyses_conclude(struct outcome *outcome, struct error *err)
+{
+    for (size_t i = 0; analyses[i]; i++)
+        if (analyses[i]->conclude &&
+            team_agree(outcome->team, analyses[i]->conclude(states[i], outcome, err), err) < 0)
             return -1;
     return 0;
 }
 
 void analyses_free(void)
 {
-    for (size_t i = 0; analyses[i]; i++)
+    for (size_t i = 0; analyses[i]; states[i++] = NULL)
         if (analyses[i]->free && states[i])
             analyses[i]->free(states[i]);
 }
@@ -96,10 +144,4 @@ uint32_t outcome_metric(struct outcome *outcome, const struct measurement_metric
     free(title);
     vec_push(&profile->metrics, added);
     return (uint32_t)profile->metrics.count - 1;
-}
-
-void outcome_charge(struct outcome *outcome, uint32_t thread, uint32_t context, uint32_t metric,
-                    double value)
-{
-    vec_push(&outcome->late_values, (struct late_value){thread, {context, metric, value}});
 }

@@ -15,10 +15,10 @@ static int compare_binaries(const void *left, const void *right)
 {
     const struct binary *a = left, *b = right;
     /* The most work first, so that no worker is left with it at the end. */
-    return COMPARE(b->addrs.count, a->addrs.count) ?: merged_compare_modules(a->module, b->module);
+    return COMPARE(b->addrs.count, a->addrs.count) ?: tree_compare_modules(a->module, b->module);
 }
 
-static void gather(struct binaries *out, const struct merged *merged)
+static void gather(struct binaries *out, const struct merged_tree *merged)
 {
     struct binary *all = alloc_zeroed(merged->modules.count, sizeof *all);
     for (size_t i = 0; i < merged->frames.count; i++) {
@@ -119,7 +119,7 @@ static void report_fault(const struct binary *binary, struct profile *profile)
 }
 
 int binaries_analyse(struct binaries *out, struct profile *profile, const struct inputs *inputs,
-                     const struct merged *merged, const struct options *options, struct error *err)
+                     const struct merged_tree *merged, const struct options *options, struct error *err)
 {
     *out = (struct binaries){0};
     gather(out, merged);

@@ -43,7 +43,7 @@ static uint32_t enter(struct tree *tree, uint32_t context, const struct place *s
     return context;
 }
 
-static uint32_t *expand_frames(struct tree *tree, const struct merged *merged)
+static uint32_t *expand_frames(struct tree *tree, const struct merged_tree *merged)
 {
     static const struct place nowhere;
     const struct places *places = tree->places;
@@ -56,7 +56,7 @@ static uint32_t *expand_frames(struct tree *tree, const struct merged *merged)
             caller == MEASUREMENT_NONE
                 ? enter(tree, DATABASE_NONE, &nowhere, place)
                 : enter(tree, innermost[caller], &places->at[places->of_frame[caller]], place);
-        if (merged->is_sampled.at[i])
+        if (merged->uses.at[i] == USE_SAMPLED)
             line_of_frame[i] =
                 find_child(tree, innermost[i], (struct edge){.scope = place->line_scope});
     }
@@ -121,7 +121,7 @@ static struct preorder number_branches(const struct tree *tree)
     return order;
 }
 
-uint32_t *contexts_build(struct profile *profile, const struct merged *merged,
+uint32_t *contexts_build(struct profile *profile, const struct merged_tree *merged,
                          const struct places *places)
 {
     struct tree tree = {.profile = profile, .places = places};

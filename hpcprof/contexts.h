@@ -7,5 +7,5 @@
 
 /* Fills in the profile's contexts. Returns the line context of each sampled frame; the caller frees
  * it. */
-uint32_t *contexts_build(struct profile *profile, const struct merged *merged,
+uint32_t *contexts_build(struct profile *profile, const struct merged_tree *merged,
                          const struct places *places);

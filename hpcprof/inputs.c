@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "hpcprof/scan.h"
 #include "lib/base/files.h"
 #include "lib/base/intern.h"
 
 #define MAX_RUNS_LISTED 10
+#define BYTES_WORTH_A_FILE 4096 /* opening one costs about as much as reading these */
 
 struct process_id {
     uint64_t launch_key, start_ns, pid;
@@ -16,6 +18,7 @@ struct process_id {
 /* Several operands may hold parts of one run, so their chosen files are sorted into runs anew. */
 struct chooser {
     const struct options *options;
+    struct run_scanner scanner;
     VEC(struct run_list) lists; /* by operand */
     word_list paths;
     INTERNED(struct process_id) seen; /* a file given twice, or a copy of it, counts once */
@@ -79,12 +82,11 @@ static int take_operand(struct chooser *chooser, struct profile *profile, const 
 {
     if (database_is_at(path))
         return error_set(err, "%s is a database already; hpcview reads it", path);
-    /* Before the files are read, so that the database never looks newer than it is. */
-    profile->input_bytes += database_input_bytes(path);
     struct run_list list;
-    if (run_list_scan(&list, path, err) < 0)
+    if (run_list_scan_all(&list, &path, 1, chooser->scanner, err) < 0)
         return -1;
     vec_push(&chooser->lists, list);
+    profile->input_bytes += list.bytes;
 
     for (size_t i = 0; i < list.unreadable.count; i++)
         inputs_note_unreadable(profile, list.unreadable.at[i]);
@@ -136,7 +138,7 @@ static int choose_runs(struct inputs *inputs, struct chooser *chooser, struct pr
         return -1;
     inputs->is_whole_directory = chooser->lists.count == 1 && chooser->lists.at[0].runs.count == 1;
     if (!inputs->is_whole_directory)
-        return run_list_scan_all(&inputs->chosen, chooser->paths.at, chooser->paths.count, err);
+        return run_list_scan_all(&inputs->chosen, chooser->paths.at, chooser->paths.count, chooser->scanner, err);
     inputs->chosen = chooser->lists.at[--chooser->lists.count];
     return 0;
 }
@@ -176,19 +178,53 @@ static void name_runs(const struct run_list *chosen, struct profile *profile, si
     free(ids);
 }
 
-int inputs_choose(struct inputs *out, struct profile *profile, const struct options *options,
-                  struct error *err)
+static int choose(struct inputs *out, struct profile *profile, const struct team *team,
+                  const struct options *options, struct error *err)
 {
-    *out = (struct inputs){0};
-    struct chooser chooser = {.options = options};
+    struct chooser chooser = {.options = options, .scanner = scan_with_team(team)};
     int rc = choose_runs(out, &chooser, profile, err);
     for (size_t i = 0; i < chooser.lists.count; i++)
         run_list_free(&chooser.lists.at[i]);
     vec_free(&chooser.lists);
     vec_free(&chooser.paths);
     intern_free(&chooser.seen);
-    if (rc < 0 || list_files(out, options, err) < 0)
+    return rc;
+}
+
+static uint64_t weight_of(const struct input *input)
+{
+    return input->process->file_size + BYTES_WORTH_A_FILE;
+}
+
+/* Each member takes a run of files, with about the same bytes. */
+static struct range find_own_files(const struct inputs *inputs, const struct team *team)
+{
+    uint64_t total = 0, before = 0;
+    for (size_t i = 0; i < inputs->files.count; i++)
+        total += weight_of(&inputs->files.at[i]);
+    struct range own = {0}, bytes = team_part(team, total);
+    for (size_t i = 0; i < inputs->files.count; before += weight_of(&inputs->files.at[i++])) {
+        uint64_t middle = before + weight_of(&inputs->files.at[i]) / 2;
+        own.first += middle < bytes.first;
+        own.end += middle < bytes.end;
+    }
+    return own;
+}
+
+int inputs_choose(struct inputs *out, struct profile *profile, const struct team *team,
+                  const struct options *options, struct error *err)
+{
+    *out = (struct inputs){0};
+    int rc = team_leads(team) ? choose(out, profile, team, options, err) : 0;
+    scan_end(team);
+    if (team_agree(team, rc, err) < 0)
         return -1;
+    scan_share_runs(&out->chosen, team);
+    if (team_agree(team, list_files(out, options, err), err) < 0)
+        return -1;
+    out->own = find_own_files(out, team);
+    if (!team_leads(team))
+        return 0;
     if (options->executables.count) /* so that hpcview never takes this for the whole run */
         profile->input_bytes = UINT64_MAX;
     name_runs(&out->chosen, profile, options->operands.count);

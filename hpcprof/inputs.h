@@ -14,12 +14,13 @@ struct input {
 struct inputs {
     VEC(struct input) files; /* ranks in order, then the others; never empty */
     struct run_list chosen;  /* only the runs to merge; it owns the files */
-    bool is_whole_directory; /* one operand, which holds one run */
+    struct range own;        /* the files that this member reads and writes */
+    bool is_whole_directory; /* on the leader: one operand, which holds one run */
 };
 
-/* Sets the profile's run id and input size. Free the inputs in any case. */
-int inputs_choose(struct inputs *out, struct profile *profile, const struct options *options,
-                  struct error *err);
+/* COLLECTIVE. Sets the profile's run id and input size. Free the inputs in any case. */
+int inputs_choose(struct inputs *out, struct profile *profile, const struct team *team,
+                  const struct options *options, struct error *err);
 void inputs_free(struct inputs *inputs);
 
 /* Warns of a process file that is left out; the message names it. */

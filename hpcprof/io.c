@@ -6,28 +6,11 @@
 struct entry {
     uint32_t thread;
     uint32_t place; /* a frame, and then its line's context; or none */
-    uint32_t path;
+    uint32_t path;  /* a handle */
     uint64_t amounts[IO_CELL_COUNT]; /* from IO_CELL_READS */
 };
 
-struct process_io {
-    VEC(struct entry) entries;
-    struct strtab paths;
-};
-
-struct state {
-    size_t count;
-    struct process_io of_input[];
-};
-
-static void *begin(const struct inputs *inputs, const struct options *options)
-{
-    (void)options;
-    struct state *state =
-        alloc_zeroed(1, sizeof *state + inputs->files.count * sizeof(struct process_io));
-    state->count = inputs->files.count;
-    return state;
-}
+typedef VEC(struct entry) entry_list;
 
 static int compare_entries(const void *left, const void *right)
 {
@@ -35,83 +18,69 @@ static int compare_entries(const void *left, const void *right)
     return COMPARE(a->thread, b->thread) ?: COMPARE(a->path, b->path) ?: COMPARE(a->place, b->place);
 }
 
-static void sum_equal_entries(struct process_io *io)
+static void sum_equal_entries(entry_list *entries)
 {
-    vec_sort(&io->entries, compare_entries);
+    vec_sort(entries, compare_entries);
     size_t kept = 0;
-    for (size_t i = 0; i < io->entries.count; i++) {
-        const struct entry *entry = &io->entries.at[i];
-        if (!kept || compare_entries(&io->entries.at[kept - 1], entry))
-            io->entries.at[kept++] = *entry;
+    for (size_t i = 0; i < entries->count; i++) {
+        const struct entry *entry = &entries->at[i];
+        if (!kept || compare_entries(&entries->at[kept - 1], entry))
+            entries->at[kept++] = *entry;
         else
             for (size_t cell = IO_CELL_READS; cell < IO_CELL_COUNT; cell++)
-                io->entries.at[kept - 1].amounts[cell] += entry->amounts[cell];
+                entries->at[kept - 1].amounts[cell] += entry->amounts[cell];
     }
-    io->entries.count = kept;
+    entries->count = kept;
 }
 
-static int collect(void *state, const struct merged_input *input, struct error *err)
+static int collect(void *unused, const struct merged_input *input, struct error *err)
 {
-    (void)err;
-    struct process_io *io = &((struct state *)state)->of_input[input->input];
+    (void)unused, (void)err;
     const struct measurement_table *table =
         measurement_find_table(input->file, IO_TABLE, IO_COLUMNS);
+    entry_list entries = {0};
     for (size_t i = 0; table && i < table->threads.count; i++) {
         const uint64_t *row = measurement_row(table, i);
         uint64_t node = row[IO_CELL_NODE];
+        const char *path = strtab_get(&table->texts, (uint32_t)row[IO_CELL_PATH]);
         struct entry entry = {
             .thread = table->threads.at[i],
             .place = node == MEASUREMENT_NONE ? DATABASE_NONE : input->frames[node],
-            .path = strtab_add(&io->paths, strtab_get(&table->texts, (uint32_t)row[IO_CELL_PATH])),
+            .path = notes_text(input->notes, path),
         };
         memcpy(entry.amounts, row, sizeof entry.amounts);
-        vec_push(&io->entries, entry);
+        vec_push(&entries, entry);
     }
-    sum_equal_entries(io);
+    sum_equal_entries(&entries);
+    parcel_put_array(&input->notes->bytes, &entries);
+    vec_free(&entries);
     return 0;
 }
 
-static void add_rows(struct process_io *io, size_t input, struct outcome *outcome)
+static int emit(void *unused, struct emission *emission, struct cursor own, struct error *err)
 {
-    for (struct entry *entry = io->entries.at; entry < io->entries.at + io->entries.count; entry++)
+    (void)unused, (void)err;
+    entry_list entries = {0};
+    parcel_take_vec(&own, &entries);
+    for (struct entry *entry = entries.at; entry < entries.at + entries.count; entry++)
         if (entry->place != DATABASE_NONE)
-            entry->place = outcome->line_of_frame[entry->place];
-    sum_equal_entries(io);
-    for (size_t i = 0; i < io->entries.count; i++) {
-        const struct entry *entry = &io->entries.at[i];
+            entry->place = emission->outcome->line_of_frame[entry->place];
+    sum_equal_entries(&entries);
+    for (const struct entry *entry = entries.at; entry < entries.at + entries.count; entry++) {
         union db_cell cells[] = {
-            CELL(outcome->first_thread_of_input[input] + entry->thread),
+            CELL(emission->first_thread + entry->thread),
             CELL_INDEX(entry->place),
-            CELL(profile_text(outcome->profile, strtab_get(&io->paths, entry->path))),
+            CELL(emission_text(emission, entry->path)),
             CELL(entry->amounts[IO_CELL_READS]),
             CELL(entry->amounts[IO_CELL_WRITES]),
             CELL(entry->amounts[IO_CELL_BYTES_READ]),
             CELL(entry->amounts[IO_CELL_BYTES_WRITTEN]),
             CELL_REAL((double)entry->amounts[IO_CELL_TIME_NS] / 1e9),
         };
-        profile_add_row(outcome->profile, TABLE_IO, cells);
+        batch_add_row(emission->batch, TABLE_IO, cells);
     }
-}
-
-static int finish(void *argument, struct outcome *outcome, struct error *err)
-{
-    (void)err;
-    struct state *state = argument;
-    for (size_t input = 0; input < state->count; input++)
-        if (state->of_input[input].entries.count)
-            add_rows(&state->of_input[input], input, outcome);
+    vec_free(&entries);
     return 0;
 }
 
-static void free_state(void *argument)
-{
-    struct state *state = argument;
-    for (size_t input = 0; input < state->count; input++) {
-        vec_free(&state->of_input[input].entries);
-        strtab_free(&state->of_input[input].paths);
-    }
-    free(state);
-}
-
-const struct analysis io_analysis = {
-    .begin = begin, .collect = collect, .finish = finish, .free = free_state};
+const struct analysis io_analysis = {.collect = collect, .emit = emit};

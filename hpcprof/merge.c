@@ -1,140 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/merge.h"
 
-#include <errno.h>
-#include <stdatomic.h>
-#include <unistd.h>
-
 #include "hpcprof/analysis.h"
 
-enum node_use {
-    USE_NONE,
-    USE_CALLER,
-    USE_SAMPLED,
-};
-
-/* One process on its way into the merged tree. Each array maps its numbers to the merged ones. */
+/* One process on its way into the merged tree. */
 struct arrival {
     struct measurement file;
-    uint8_t *use; /* enum node_use, by node */
-    uint32_t *frames, *modules, *metrics;
-    uint64_t *node_samples;
-    uint64_t *samples;          /* by metric */
-    uint64_t metrics_with_cost; /* a mask */
-    uint64_t first_value, value_count;
+    uint8_t *uses;     /* enum frame_use, by node */
+    uint64_t *samples; /* by node */
+    struct merged_metric *metrics;
+    struct notes notes;
 };
-
-static bool is_same_module(const struct measurement_module *a, const struct measurement_module *b)
-{
-    if (*a->build_id || *b->build_id)
-        return strcmp(a->build_id, b->build_id) == 0;
-    return strcmp(a->path, b->path) == 0 && a->size == b->size && a->mtime_ns == b->mtime_ns;
-}
-
-int merged_compare_modules(const struct measurement_module *a, const struct measurement_module *b)
-{
-    int order = COMPARE(!a->copy, !b->copy); /* one that was kept stands best for the others */
-    order = order ?: strcmp(a->path, b->path);
-    order = order ?: strcmp(a->build_id, b->build_id);
-    order = order ?: COMPARE(a->mtime_ns, b->mtime_ns);
-    order = order ?: COMPARE(a->size, b->size);
-    return order ?: strcmp(a->copy ?: "", b->copy ?: "");
-}
-
-static struct measurement_module copy_module(const struct measurement_module *module)
-{
-    struct measurement_module copy = *module;
-    copy.path = alloc_text(module->path);
-    copy.build_id = alloc_text(module->build_id);
-    copy.copy = module->copy ? alloc_text(module->copy) : NULL;
-    return copy;
-}
-
-static void free_module(struct measurement_module *module)
-{
-    free(module->path);
-    free(module->build_id);
-    free(module->copy);
-}
-
-static uint32_t merge_module(struct merged *merged, const struct measurement_module *module)
-{
-    uint64_t hash = hash_text(0, *module->build_id ? module->build_id : module->path);
-    struct index_probe probe = index_probe(&merged->module_index, hash);
-    for (uint32_t id; index_next(&merged->module_index, &probe, &id);) {
-        struct measurement_module *known = &merged->modules.at[id];
-        if (!is_same_module(known, module))
-            continue;
-        uint64_t main_addr = known->main_addr ?: module->main_addr;
-        if (merged_compare_modules(module, known) < 0) {
-            free_module(known);
-            *known = copy_module(module);
-        }
-        known->main_addr = main_addr;
-        return id;
-    }
-    uint32_t id = (uint32_t)merged->modules.count;
-    index_add(&merged->module_index, hash, id);
-    vec_push(&merged->modules, copy_module(module));
-    return id;
-}
-
-static uint32_t merge_metric(struct merged *merged, const struct measurement_metric *metric,
-                             uint64_t samples, uint64_t position)
-{
-    uint32_t id = 0;
-    while (id < merged->metrics.count &&
-           (merged->metrics.at[id].metric.unit != metric->unit ||
-            strcasecmp(merged->metrics.at[id].metric.name, metric->name) != 0))
-        id++;
-    if (id == merged->metrics.count)
-        vec_push(&merged->metrics, (struct merged_metric){.first_seen = UINT64_MAX});
-    struct merged_metric *known = &merged->metrics.at[id];
-    if (position < known->first_seen) {
-        free(known->metric.name);
-        known->metric = *metric;
-        known->metric.name = alloc_text(metric->name);
-        known->first_seen = position;
-    }
-    known->samples += samples;
-    return id;
-}
-
-static void merge_nodes(struct merged *merged, struct arrival *arrival)
-{
-    for (size_t i = 0; i < arrival->file.nodes.count; i++) {
-        if (arrival->use[i] == USE_NONE)
-            continue;
-        struct measurement_node frame = arrival->file.nodes.at[i];
-        if (frame.parent != MEASUREMENT_NONE)
-            frame.parent = arrival->frames[frame.parent];
-        if (frame.module != MEASUREMENT_NONE)
-            frame.module = arrival->modules[frame.module];
-        uint32_t id = arrival->frames[i] = intern(&merged->frames, frame);
-        if (id == merged->is_sampled.count) {
-            vec_push(&merged->is_sampled, false);
-            vec_push(&merged->samples, 0);
-        }
-        merged->samples.at[id] += arrival->node_samples[i];
-        merged->is_sampled.at[id] |= arrival->use[i] == USE_SAMPLED;
-    }
-}
-
-/* The only step that workers take one at a time. */
-static void merge_arrival(struct merged *merged, struct arrival *arrival, uint64_t input)
-{
-    const struct measurement *file = &arrival->file;
-    for (size_t i = 0; i < file->modules.count; i++)
-        arrival->modules[i] = merge_module(merged, &file->modules.at[i]);
-    for (size_t i = 0; i < file->metrics.count; i++)
-        arrival->metrics[i] =
-            merge_metric(merged, &file->metrics.at[i], arrival->samples[i], input << 32 | i);
-    for (size_t i = 0; i < file->metrics.count; i++)
-        merged->metrics.at[arrival->metrics[i]].has_cost |= arrival->metrics_with_cost >> i & 1;
-    merge_nodes(merged, arrival);
-    arrival->first_value = merged->value_count;
-    merged->value_count += arrival->value_count;
-}
 
 static void survey_table(struct arrival *arrival, const struct measurement_table *table)
 {
@@ -144,26 +20,25 @@ static void survey_table(struct arrival *arrival, const struct measurement_table
              (kind == COLUMN_NODE || kind == COLUMN_OTHER_NODE) && row < table->threads.count;
              row++)
             if (measurement_row(table, row)[column] != MEASUREMENT_NONE)
-                arrival->use[measurement_row(table, row)[column]] = USE_SAMPLED;
+                arrival->uses[measurement_row(table, row)[column]] = USE_SAMPLED;
     }
 }
 
-/* Finds the nodes that lead to a cost, and counts the samples and values. */
+/* Finds the nodes that lead to a cost, and counts the samples. */
 static void survey(struct arrival *arrival)
 {
     const struct measurement *file = &arrival->file;
     for (size_t t = 0; t < file->threads.count; t++) {
         const struct measurement_thread *thread = &file->threads.at[t];
         if (thread->last_node != MEASUREMENT_NONE)
-            arrival->use[thread->last_node] = USE_SAMPLED;
+            arrival->uses[thread->last_node] = USE_SAMPLED;
         for (size_t i = 0; i < thread->costs.count; i++) {
             const struct measurement_cost *cost = &thread->costs.at[i];
-            arrival->samples[cost->metric] += cost->samples;
+            arrival->metrics[cost->metric].samples += cost->samples;
             if (cost->value > 0) {
-                arrival->use[cost->node] = USE_SAMPLED;
-                arrival->value_count++;
-                arrival->node_samples[cost->node] += cost->samples;
-                arrival->metrics_with_cost |= 1ull << cost->metric;
+                arrival->uses[cost->node] = USE_SAMPLED;
+                arrival->samples[cost->node] += cost->samples;
+                arrival->metrics[cost->metric].has_cost = true;
             }
         }
     }
@@ -171,144 +46,137 @@ static void survey(struct arrival *arrival)
         survey_table(arrival, &file->tables.at[i]);
     for (size_t i = file->nodes.count; i--;) {
         uint32_t parent = file->nodes.at[i].parent;
-        if (arrival->use[i] && parent != MEASUREMENT_NONE && !arrival->use[parent])
-            arrival->use[parent] = USE_CALLER;
+        if (arrival->uses[i] && parent != MEASUREMENT_NONE && !arrival->uses[parent])
+            arrival->uses[parent] = USE_CALLER;
     }
 }
 
-/* Reads or writes all the values at a position in the scratch file. */
-static int transfer(const struct merged *merged, bool writing, struct db_value *values,
-                    uint64_t first, size_t count, struct error *err)
+static struct renumbering add_to_tree(struct merged_tree *tree, struct arrival *arrival,
+                                      uint64_t input)
 {
-    int fd = fileno(merged->scratch);
-    for (size_t done = 0, size = count * sizeof *values; done < size;) {
-        char *bytes = (char *)values + done;
-        off_t offset = (off_t)(first * sizeof *values + done);
-        ssize_t part = writing ? pwrite(fd, bytes, size - done, offset)
-                               : pread(fd, bytes, size - done, offset);
-        if (part == 0)
-            errno = EIO;
-        if (part <= 0)
-            return error_set(err, "cannot %s a scratch file beside the database: %m",
-                             writing ? "write" : "read");
-        done += (size_t)part;
-    }
-    return 0;
+    const struct measurement *file = &arrival->file;
+    size_t count = file->nodes.count;
+    arrival->uses = alloc_zeroed(count, sizeof *arrival->uses);
+    arrival->samples = alloc_zeroed(count, sizeof *arrival->samples);
+    arrival->metrics = alloc_zeroed(file->metrics.count, sizeof *arrival->metrics);
+    for (size_t i = 0; i < file->metrics.count; i++)
+        arrival->metrics[i] =
+            (struct merged_metric){file->metrics.at[i], .first_seen = input << 32 | i};
+    survey(arrival);
+    struct tree_part part = {{file->nodes.at, count},
+                             {arrival->uses, count},
+                             {arrival->samples, count},
+                             {file->modules.at, file->modules.count},
+                             {arrival->metrics, file->metrics.count}};
+    struct renumbering numbers;
+#pragma omp critical(merged_tree)
+    numbers = tree_add(tree, &part);
+    free(arrival->uses);
+    free(arrival->samples);
+    free(arrival->metrics);
+    return numbers;
 }
 
-int merged_read_values(const struct merged *merged, const struct merged_thread *thread,
-                       struct db_value *values, struct error *err)
+static struct merged_thread note_thread(const struct merged_input *input,
+                                        const struct measurement_thread *thread)
 {
-    return transfer(merged, false, values, thread->first_value, thread->value_count, err);
-}
-
-static struct merged_thread translate_thread(const struct arrival *arrival,
-                                             const struct measurement_thread *thread,
-                                             struct db_value *values)
-{
-    struct merged_thread out = {
-        .number = thread->number, .tid = thread->tid, .cpu_ns = thread->cpu_ns};
+    struct merged_thread out = {.number = thread->number, .tid = thread->tid};
     memcpy(out.name, thread->name, sizeof thread->name);
-    out.last_frame = thread->last_node == MEASUREMENT_NONE ? MEASUREMENT_NONE
-                                                           : arrival->frames[thread->last_node];
+    notes_text(input->notes, out.name);
+    out.last_frame =
+        thread->last_node == MEASUREMENT_NONE ? MEASUREMENT_NONE : input->frames[thread->last_node];
     for (size_t i = 0; i < thread->costs.count; i++) {
         const struct measurement_cost *cost = &thread->costs.at[i];
-        if (cost->value > 0)
-            values[out.value_count++] = (struct db_value){
-                arrival->frames[cost->node], arrival->metrics[cost->metric], cost->value};
+        if (!(cost->value > 0))
+            continue;
+        vec_push(&input->notes->values, (struct db_value){input->frames[cost->node],
+                                                          input->metrics[cost->metric], cost->value});
+        out.value_count++;
     }
     return out;
 }
 
-static int keep_process(const struct merged *merged, struct merged_process *process,
-                        const struct arrival *arrival, struct error *err)
+static int take_notes(struct merged *merged, const struct merged_input *input, struct error *err)
 {
-    process->status = arrival->file.status;
-    process->ignored_bytes = arrival->file.ignored_bytes;
-    struct db_value *values = alloc_zeroed(arrival->value_count, sizeof *values);
-    size_t filled = 0;
-    for (size_t i = 0; i < arrival->file.threads.count; i++) {
-        struct merged_thread thread =
-            translate_thread(arrival, &arrival->file.threads.at[i], values + filled);
-        thread.first_value = arrival->first_value + filled;
-        filled += thread.value_count;
-        vec_push(&process->threads, thread);
-    }
-    int rc = transfer(merged, true, values, arrival->first_value, filled, err);
-    free(values);
-    return rc;
+    merged_threads *threads = merged_threads_of(merged, input->input);
+    threads->count = input->file->threads.count;
+    threads->at = alloc_zeroed(threads->count, sizeof *threads->at);
+    for (size_t i = 0; i < threads->count; i++)
+        threads->at[i] = note_thread(input, &input->file->threads.at[i]);
+    if (analyses_collect(input, err) < 0)
+        return -1;
+    struct notes *notes = input->notes;
+#pragma omp critical(merged_texts)
+    strtab_add_all(&merged->tree.texts, notes->texts.bytes.at, notes->texts.bytes.count);
+    notes_pack(notes);
+    return shelf_put(&merged->notes, input->input, &notes->bytes, err);
 }
 
-static int merge_input(struct merged *merged, size_t input, const char *path, struct error *err)
+static void note_failure(struct merged *merged, size_t input, const char *message)
 {
-    struct merged_process *process = &merged->processes.at[input];
+#pragma omp critical(merged_failures)
+    {
+        parcel_put(&merged->failures, &input);
+        parcel_put_text(&merged->failures, message);
+    }
+}
+
+static int merge_input(void *state, size_t input, struct error *err)
+{
+    struct merged *merged = state;
     struct arrival arrival = {0};
-    if (measurement_load(&arrival.file, path, err) < 0) {
-        process->failure = alloc_text(err->text); /* the other ranks are still worth having */
+    const struct measurement *file = &arrival.file;
+    if (measurement_load(&arrival.file, merged->inputs->files.at[input].process->path, err) < 0) {
+        note_failure(merged, input, err->text); /* the other ranks are still worth having */
         return 0;
     }
-    analyses_prepare(input, &arrival.file);
-    arrival.use = alloc_zeroed(arrival.file.nodes.count, sizeof *arrival.use);
-    arrival.frames = alloc_zeroed(arrival.file.nodes.count, sizeof *arrival.frames);
-    arrival.modules = alloc_zeroed(arrival.file.modules.count, sizeof *arrival.modules);
-    arrival.metrics = alloc_zeroed(arrival.file.metrics.count, sizeof *arrival.metrics);
-    arrival.samples = alloc_zeroed(arrival.file.metrics.count, sizeof *arrival.samples);
-    arrival.node_samples = alloc_zeroed(arrival.file.nodes.count, sizeof *arrival.node_samples);
-    survey(&arrival);
-#pragma omp critical(merged_tree)
-    merge_arrival(merged, &arrival, input);
-    int rc = keep_process(merged, process, &arrival, err);
-    struct merged_input result = {input, &arrival.file, arrival.frames, arrival.modules,
-                                  arrival.metrics};
-    if (rc == 0)
-        rc = analyses_collect(&result, err);
-    free(arrival.use);
-    free(arrival.frames);
-    free(arrival.modules);
-    free(arrival.metrics);
-    free(arrival.samples);
-    free(arrival.node_samples);
+    merged->processes[input] = (struct merged_process){
+        .is_read = true,
+        .is_cut = file->ignored_bytes,
+        .state = file->status.state,
+        .code = file->status.code,
+        .thread_count = (uint32_t)file->threads.count,
+        .elapsed_ns = file->status.elapsed_ns,
+    };
+    analyses_prepare(&arrival.file, &arrival.notes);
+    struct renumbering numbers = add_to_tree(&merged->tree, &arrival, input);
+    struct merged_input result = {
+        input, file, numbers.frames.at, numbers.modules.at, numbers.metrics.at, &arrival.notes};
+    int rc = merged->takes_notes ? take_notes(merged, &result, err) : 0;
+    renumbering_free(&numbers);
+    notes_free(&arrival.notes);
     measurement_free(&arrival.file);
     return rc;
 }
 
-int merge_inputs(struct merged *out, const struct inputs *inputs, FILE *scratch, int jobs,
-                 struct error *err)
+int merge_inputs(struct merged *out, const struct team *team, const struct inputs *inputs,
+                 bool takes_notes, struct error *err)
 {
-    size_t count = inputs->files.count;
     *out = (struct merged){
-        .processes = {alloc_zeroed(count, sizeof *out->processes.at), count, count},
-        .scratch = scratch,
+        .inputs = inputs,
+        .takes_notes = takes_notes,
+        .processes = alloc_zeroed(inputs->files.count, sizeof *out->processes),
+        .threads = alloc_zeroed(inputs->own.end - inputs->own.first, sizeof *out->threads),
     };
-    _Atomic bool failed = false;
-#pragma omp parallel for schedule(dynamic) num_threads(jobs) if (count > 1)
-    for (size_t i = 0; i < count; i++) {
-        struct error cause;
-        if (!failed && merge_input(out, i, inputs->files.at[i].process->path, &cause) < 0 &&
-            !atomic_exchange(&failed, true))
-            *err = cause;
-    }
-    index_free(&out->frames.index);
-    return failed ? -1 : 0;
+    shelf_init(&out->notes, team, "notes");
+    if (team_work(team, "reading measurements", inputs->own, merge_input, out, err) < 0)
+        return -1;
+    out->on_leader = tree_reduce(&out->tree, team);
+    team_share_ranges(team, out->processes, sizeof *out->processes, inputs->own);
+    team_gather(team, &out->failures);
+    return 0;
 }
 
 void merged_free(struct merged *merged)
 {
-    for (size_t i = 0; i < merged->modules.count; i++)
-        free_module(&merged->modules.at[i]);
-    for (size_t i = 0; i < merged->metrics.count; i++)
-        free(merged->metrics.at[i].metric.name);
-    for (size_t i = 0; i < merged->processes.count; i++) {
-        free(merged->processes.at[i].failure);
-        vec_free(&merged->processes.at[i].threads);
-    }
-    intern_free(&merged->frames);
-    vec_free(&merged->is_sampled);
-    vec_free(&merged->samples);
-    vec_free(&merged->modules);
-    index_free(&merged->module_index);
-    vec_free(&merged->metrics);
-    vec_free(&merged->processes);
-    if (merged->scratch)
-        fclose(merged->scratch);
+    if (!merged->inputs)
+        return;
+    for (size_t i = merged->inputs->own.first; i < merged->inputs->own.end; i++)
+        free(merged_threads_of(merged, i)->at);
+    free(merged->threads);
+    free(merged->processes);
+    vec_free(&merged->failures);
+    shelf_free(&merged->notes);
+    renumbering_free(&merged->on_leader);
+    tree_free(&merged->tree);
 }

@@ -1,58 +1,50 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* merge.h - reads each process file once, into one tree of addresses. Threads' costs go to a
- * scratch file, so memory follows the merged tree. Holds: frames, modules and metrics are numbered
- * in the order that workers happened to reach them, so nothing that is written may depend on those
- * numbers. */
+/* merge.h - reads each process file once, into one tree of addresses. All else that a process holds
+ * goes to a shelf as its notes, so memory follows the merged tree. */
 #pragma once
 
-#include <stdio.h>
-
 #include "hpcprof/inputs.h"
-#include "lib/base/intern.h"
-
-struct merged_metric {
-    struct measurement_metric metric;
-    uint64_t samples;
-    bool has_cost;
-    uint64_t first_seen; /* the input's position, then the metric's in that input */
-};
+#include "hpcprof/tree.h"
 
 struct merged_thread {
     uint32_t number, tid;
+    uint32_t last_frame;  /* or MEASUREMENT_NONE */
+    uint32_t value_count; /* in the notes */
     char name[17];
-    uint64_t cpu_ns;
-    uint32_t last_frame; /* or MEASUREMENT_NONE */
-    /* Its part of the scratch file: db_value records, whose `context` is a frame. */
-    uint64_t first_value, value_count;
 };
 
+typedef struct {
+    struct merged_thread *at;
+    size_t count;
+} merged_threads;
+
 struct merged_process {
-    char *failure; /* why it could not be read; then nothing else is set */
-    struct measurement_status status;
-    uint64_t ignored_bytes;
-    VEC(struct merged_thread) threads;
+    bool is_read; /* else nothing is set */
+    bool is_cut;
+    enum process_state state;
+    int32_t code;
+    uint32_t thread_count;
+    uint64_t elapsed_ns;
 };
 
 struct merged {
-    INTERNED(struct measurement_node) frames; /* parents first */
-    VEC(bool) is_sampled;                     /* by frame: it needs a line context */
-    VEC(uint64_t) samples;                    /* by frame */
-    VEC(struct measurement_module) modules;   /* one for each build id */
-    struct index module_index;
-    VEC(struct merged_metric) metrics;
-    VEC(struct merged_process) processes; /* as the inputs */
-    FILE *scratch;
-    uint64_t value_count;
+    const struct inputs *inputs;
+    bool takes_notes;
+    struct merged_tree tree; /* the leader's is whole, and another's holds at least its inputs */
+    struct renumbering on_leader;
+    struct merged_process *processes; /* by input */
+    parcel failures; /* on the leader, for each that is not read: the input, and then why */
+    /* Of this member's inputs. */
+    merged_threads *threads;
+    struct shelf notes; /* by input */
 };
 
-/* Takes over the scratch file. Free the result in any case. */
-int merge_inputs(struct merged *out, const struct inputs *inputs, FILE *scratch, int jobs,
-                 struct error *err);
+/* COLLECTIVE. Free the result in any case. */
+int merge_inputs(struct merged *out, const struct team *team, const struct inputs *inputs,
+                 bool takes_notes, struct error *err);
 void merged_free(struct merged *merged);
 
-/* Many threads may call this at once. */
-int merged_read_values(const struct merged *merged, const struct merged_thread *thread,
-                       struct db_value *values, struct error *err);
-
-/* An order of modules that does not depend on who read them first. */
-int merged_compare_modules(const struct measurement_module *a, const struct measurement_module *b);
+static inline merged_threads *merged_threads_of(const struct merged *merged, size_t own_input)
+{
+    return &merged->threads[own_input - merged->inputs->own.first];
+}

@@ -43,7 +43,7 @@ static uint32_t loop_above(const struct profile *profile, uint32_t context)
 
 /* Returns the number of all samples. */
 static uint64_t weigh_copies(struct binary_loops *all, const struct profile *profile,
-                             const struct merged *merged, const struct binaries *binaries,
+                             const struct merged_tree *merged, const struct binaries *binaries,
                              const uint32_t *line_of_frame)
 {
     uint64_t total = 0;
@@ -127,7 +127,7 @@ static void count_instructions(struct binary_loops loops, const struct binary *b
     free(path);
 }
 
-void mix_describe(struct profile *profile, const struct merged *merged,
+void mix_describe(struct profile *profile, const struct merged_tree *merged,
                   const struct binaries *binaries, const uint32_t *line_of_frame,
                   const struct options *options)
 {

@@ -7,6 +7,6 @@
 #include "hpcprof/binaries.h"
 
 /* Fills in the table `loop_mix`. The contexts must be built. */
-void mix_describe(struct profile *profile, const struct merged *merged,
+void mix_describe(struct profile *profile, const struct merged_tree *merged,
                   const struct binaries *binaries, const uint32_t *line_of_frame,
                   const struct options *options);

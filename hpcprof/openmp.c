@@ -13,19 +13,13 @@
 #define SCALING_MARGIN 1.2
 #define PLACEMENT_QUEUED_NS 1
 
-struct team {
+struct omp_team {
     uint64_t threads, start_ns;
 };
 
 struct sampled {
     double value, samples;
 };
-
-static void *begin(const struct inputs *inputs, const struct options *options)
-{
-    (void)options;
-    return alloc_zeroed(inputs->files.count, sizeof(struct team));
-}
 
 static uint32_t find_metric(const struct measurement *file, const char *name)
 {
@@ -95,7 +89,7 @@ static void fit_blame(struct measurement *file, uint32_t metric, double seconds,
 }
 
 /* Returns the serial part of the idleness, or -1 if there was no worker. */
-static double add_rows(struct measurement *file, uint32_t idle, struct team *team)
+static double add_rows(struct measurement *file, uint32_t idle, struct omp_team *team)
 {
     const struct measurement_table *table =
         measurement_find_table(file, OPENMP_TABLE, OPENMP_COLUMNS);
@@ -110,7 +104,7 @@ static double add_rows(struct measurement *file, uint32_t idle, struct team *tea
         has_workers |= cells[OPENMP_THREADS] != 1;
         serial += (double)cells[OPENMP_SERIAL_NS] / 1e9;
         if (cells[OPENMP_THREADS] > team->threads)
-            *team = (struct team){cells[OPENMP_THREADS], cells[OPENMP_START_NS]};
+            *team = (struct omp_team){cells[OPENMP_THREADS], cells[OPENMP_START_NS]};
         uint32_t outside = add_root(file, PLACEHOLDER_OMP_IDLE);
         charge(file, thread, outside, idle, (double)cells[OPENMP_IDLE_NS] / 1e9);
         charge(file, thread, barrier == MEASUREMENT_NONE ? outside : barrier, idle,
@@ -132,7 +126,7 @@ static void copy_costs(struct measurement *file, uint32_t from, uint32_t to)
         }
 }
 
-static void settle_idleness(struct measurement *file, struct team *team)
+static void settle_idleness(struct measurement *file, struct omp_team *team)
 {
     uint32_t idle = find_metric(file, METRIC_OMP_IDLE), blame = find_metric(file, METRIC_OMP_BLAME);
     uint32_t serial = find_metric(file, METRIC_OMP_SERIAL);
@@ -150,33 +144,19 @@ static void settle_idleness(struct measurement *file, struct team *team)
     copy_costs(file, serial, blame);
 }
 
-static void prepare(void *teams, size_t input, struct measurement *file)
+static void prepare(void *unused, struct measurement *file, struct notes *notes)
 {
-    settle_idleness(file, (struct team *)teams + input);
+    (void)unused;
+    struct omp_team team = {0};
+    settle_idleness(file, &team);
+    if (team.threads > 1) {
+        notes_add_quality(notes, QUALITY_OMP_THREADS, "", (double)team.threads);
+        notes_add_quality(notes, QUALITY_OMP_START_NS, "", (double)team.start_ns);
+    }
     uint32_t wait = find_metric(file, METRIC_LOCK_WAIT),
              blame = find_metric(file, METRIC_LOCK_BLAME);
     if (wait != MEASUREMENT_NONE && blame != MEASUREMENT_NONE)
         fit_blame(file, blame, total_of(file, wait).value, 1);
 }
 
-static void note(struct profile *profile, uint32_t process, const char *name, uint64_t value)
-{
-    struct db_quality row = {process, profile_text(profile, name), .value = (double)value};
-    vec_push(&profile->quality, row);
-}
-
-static int finish(void *state, struct outcome *outcome, struct error *err)
-{
-    (void)err;
-    const struct team *teams = state;
-    for (size_t i = 0; i < outcome->inputs->files.count; i++)
-        if (teams[i].threads > 1) {
-            uint32_t process = outcome->process_of_input[i];
-            note(outcome->profile, process, QUALITY_OMP_THREADS, teams[i].threads);
-            note(outcome->profile, process, QUALITY_OMP_START_NS, teams[i].start_ns);
-        }
-    return 0;
-}
-
-const struct analysis openmp_analysis = {
-    .begin = begin, .prepare = prepare, .finish = finish, .free = free};
+const struct analysis openmp_analysis = {.prepare = prepare};

@@ -2,7 +2,6 @@
 #include "hpcprof/options.h"
 
 #include <getopt.h>
-#include <omp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -208,7 +207,7 @@ static int take_option(struct options *out, int option, const char *value, struc
 
 int options_parse(struct options *out, int argc, char **argv, struct error *err)
 {
-    *out = (struct options){.jobs = omp_get_num_procs()};
+    *out = (struct options){0};
     static const char short_options[] = "o:O:n:I:R:S:M:N:Qf:j:qvhV0123456789";
     for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;) {
         if (option == 'v' && !argument_is_verbose(argc, argv))

@@ -1,18 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/output.h"
 
-#include <stdatomic.h>
-
+#include "hpcprof/emit.h"
+#include "lib/base/progress.h"
 #include "lib/database/writer.h"
 
-#define BATCH_VALUES (1 << 20)
 #define LIBXML2_DEFAULT_DEPTH 256
-
-struct translation {
-    struct outcome *outcome;
-    VEC(struct merged_thread) threads; /* as the profile's */
-    size_t *first_late;                /* by thread, and one more: its part of the late values */
-};
 
 static int compare_first_seen(const void *left, const void *right, void *metrics)
 {
@@ -23,7 +16,7 @@ static int compare_first_seen(const void *left, const void *right, void *metrics
 
 static void add_metrics(struct outcome *outcome)
 {
-    const struct merged *merged = outcome->merged;
+    const struct merged_tree *merged = &outcome->merged->tree;
     uint32_t *order = alloc_zeroed(merged->metrics.count, sizeof *order);
     for (uint32_t i = 0; i < merged->metrics.count; i++)
         order[i] = i;
@@ -42,139 +35,95 @@ static void add_metrics(struct outcome *outcome)
     free(order);
 }
 
-static void add_threads(struct translation *translation)
+static int compare_texts(const void *left, const void *right)
 {
-    struct outcome *outcome = translation->outcome;
-    struct profile *profile = outcome->profile;
-    size_t count = outcome->merged->processes.count;
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Sorted, as they arrived in no fixed order. */
+static void add_texts(struct profile *profile, const struct strtab *texts)
+{
+    word_list sorted = {0};
+    for (size_t at = 0; at < texts->bytes.count; at += strlen(texts->bytes.at + at) + 1)
+        vec_push(&sorted, texts->bytes.at + at);
+    vec_sort(&sorted, compare_texts);
+    for (size_t i = 0; i < sorted.count; i++)
+        profile_text(profile, sorted.at[i]);
+    vec_free(&sorted);
+}
+
+/* The leader has something for each of its numbers, and the others get it for each of theirs. */
+static void hand_down(uint32_t **things, size_t count, const number_list *on_leader,
+                      const struct team *team)
+{
+    parcel message = {0};
+    if (team_leads(team) && team->size > 1)
+        parcel_put_bytes(&message, *things, count * sizeof **things);
+    team_broadcast(team, &message);
+    if (!team_leads(team)) {
+        *things = alloc_zeroed(count, sizeof **things);
+        for (size_t i = 0; i < count; i++)
+            (*things)[i] = ((const uint32_t *)message.at)[on_leader->at[i]];
+    }
+    vec_free(&message);
+}
+
+static void share_profile(struct outcome *outcome)
+{
+    const struct merged *merged = outcome->merged;
+    if (team_leads(outcome->team)) {
+        add_metrics(outcome);
+        add_texts(outcome->profile, &merged->tree.texts);
+    }
+    profile_share(outcome->profile, outcome->team);
+    hand_down(&outcome->line_of_frame, merged->tree.frames.count, &merged->on_leader.frames,
+              outcome->team);
+    hand_down(&outcome->metric_of_merged, merged->tree.metrics.count, &merged->on_leader.metrics,
+              outcome->team);
+}
+
+static void number_processes(struct outcome *outcome)
+{
+    size_t count = outcome->inputs->files.count;
     outcome->process_of_input = alloc_zeroed(count, sizeof(uint32_t));
-    outcome->first_thread_of_input = alloc_zeroed(count, sizeof(uint32_t));
-    uint32_t number = 0;
-    for (size_t p = 0; p < count; p++) {
-        const struct merged_process *process = &outcome->merged->processes.at[p];
-        outcome->process_of_input[p] = process->failure ? DATABASE_NONE : number;
-        outcome->first_thread_of_input[p] = (uint32_t)profile->threads.count;
-        for (size_t i = 0; i < process->threads.count; i++) {
-            const struct merged_thread *from = &process->threads.at[i];
-            struct db_thread thread = {.process = number,
-                                       .number = from->number,
-                                       .tid = from->tid,
-                                       .name = profile_text(profile, from->name),
-                                       .last_context = DATABASE_NONE};
-            if (from->last_frame != MEASUREMENT_NONE)
-                thread.last_context = outcome->line_of_frame[from->last_frame];
-            vec_push(&profile->threads, thread);
-            vec_push(&translation->threads, *from);
-        }
-        number += !process->failure;
+    outcome->first_thread_of_input = alloc_zeroed(count + 1, sizeof(uint32_t));
+    outcome->clocks = alloc_zeroed(count, sizeof *outcome->clocks);
+    for (uint32_t i = 0, number = 0; i < count; i++) {
+        const struct merged_process *process = &outcome->merged->processes[i];
+        outcome->process_of_input[i] = process->is_read ? number++ : DATABASE_NONE;
+        outcome->first_thread_of_input[i + 1] =
+            outcome->first_thread_of_input[i] + process->thread_count;
+        outcome->clocks[i] = clock_of_process(&outcome->inputs->files.at[i].process->identity);
     }
 }
 
-static int compare_threads(const void *left, const void *right)
+static struct range own_threads(const struct outcome *outcome)
 {
-    return COMPARE(((const struct late_value *)left)->thread,
-                   ((const struct late_value *)right)->thread);
+    return (struct range){outcome->first_thread_of_input[outcome->inputs->own.first],
+                          outcome->first_thread_of_input[outcome->inputs->own.end]};
 }
 
-static void group_late_values(struct translation *translation)
+static void add_threads(struct outcome *outcome)
 {
-    struct outcome *outcome = translation->outcome;
-    vec_sort(&outcome->late_values, compare_threads);
-    translation->first_late = alloc_zeroed(translation->threads.count + 1, sizeof(size_t));
-    for (size_t i = 0; i < outcome->late_values.count; i++)
-        translation->first_late[outcome->late_values.at[i].thread + 1]++;
-    for (size_t i = 0; i < translation->threads.count; i++)
-        translation->first_late[i + 1] += translation->first_late[i];
-}
-
-/* Returns how many values there are once combined, or -1. The caller frees them in any case. */
-static ptrdiff_t read_thread(struct db_value **out, size_t index,
-                             const struct translation *translation,
-                             const struct database_writer *writer, struct error *err)
-{
-    const struct outcome *outcome = translation->outcome;
-    const struct merged_thread *thread = &translation->threads.at[index];
-    size_t count = thread->value_count, late = translation->first_late[index],
-           late_end = translation->first_late[index + 1];
-    struct db_value *values = *out = alloc_zeroed(count + late_end - late, sizeof *values);
-    if (merged_read_values(outcome->merged, thread, values, err) < 0)
-        return -1;
-    for (size_t i = 0; i < count; i++) {
-        values[i].context = outcome->line_of_frame[values[i].context];
-        values[i].metric = outcome->metric_of_merged[values[i].metric];
+    struct profile *profile = outcome->profile;
+    size_t count = outcome->first_thread_of_input[outcome->inputs->files.count];
+    profile->threads.at = alloc_zeroed(count, sizeof *profile->threads.at);
+    profile->threads.count = profile->threads.capacity = count;
+    struct db_thread *thread = profile->threads.at + own_threads(outcome).first;
+    for (size_t input = outcome->inputs->own.first; input < outcome->inputs->own.end; input++) {
+        const merged_threads *own = merged_threads_of(outcome->merged, input);
+        for (const struct merged_thread *from = own->at; from < own->at + own->count; from++)
+            *thread++ = (struct db_thread){
+                .process = outcome->process_of_input[input],
+                .number = from->number,
+                .tid = from->tid,
+                .name = strtab_find(&profile->strings, from->name),
+                .last_context = from->last_frame == MEASUREMENT_NONE
+                                    ? DATABASE_NONE
+                                    : outcome->line_of_frame[from->last_frame],
+            };
     }
-    while (late < late_end)
-        values[count++] = outcome->late_values.at[late++].value;
-    return (ptrdiff_t)database_writer_combine(writer, values, count);
-}
-
-struct thread_values {
-    struct db_value *at;
-    ptrdiff_t count;
-};
-
-static int write_batch(struct database_writer *writer, const struct translation *translation,
-                       size_t first, size_t count, int jobs, struct error *err)
-{
-    struct thread_values *batch = alloc_zeroed(count, sizeof *batch);
-    _Atomic bool failed = false;
-#pragma omp parallel for schedule(dynamic) num_threads(jobs)
-    for (size_t i = 0; i < count; i++) {
-        struct error cause;
-        batch[i].count = read_thread(&batch[i].at, first + i, translation, writer, &cause);
-        if (batch[i].count < 0 && !atomic_exchange(&failed, true))
-            *err = cause;
-    }
-    int rc = failed ? -1 : 0;
-    for (size_t i = 0; i < count; i++) {
-        if (rc == 0)
-            rc = database_writer_add_thread(writer, batch[i].at, (size_t)batch[i].count, err);
-        free(batch[i].at);
-    }
-    free(batch);
-    return rc;
-}
-
-/* In batches, because workers that take turns for each thread spin when the cores are shared. */
-static int write_threads(struct database_writer *writer, const struct translation *translation,
-                         int jobs, struct error *err)
-{
-    for (size_t first = 0, end = 0; first < translation->threads.count; first = end) {
-        for (uint64_t values = 0; end < translation->threads.count && values < BATCH_VALUES; end++)
-            values += translation->threads.at[end].value_count;
-        if (write_batch(writer, translation, first, end - first, jobs, err) < 0)
-            return -1;
-    }
-    return 0;
-}
-
-static int write_database(const struct database *db, const struct translation *translation,
-                          const struct options *options, struct error *err)
-{
-    struct database_options wanted = options->database;
-    wanted.trace_start_ns = translation->outcome->profile->trace_start_ns;
-    wanted.trace_end_ns = translation->outcome->profile->trace_end_ns;
-    struct database_writer *writer = database_writer_begin(db, &wanted, err);
-    if (!writer)
-        return -1;
-    size_t xml_depth = 0;
-    int rc = write_threads(writer, translation, options->jobs, err);
-    if (rc == 0)
-        rc = database_writer_finish(writer, &xml_depth, err);
-    database_writer_free(writer);
-    if (rc == 0 && xml_depth > LIBXML2_DEFAULT_DEPTH && options->verbosity >= 0)
-        say("experiment.xml nests %zu deep; hpcview has no limit, but other readers may (xmllint "
-            "needs --huge)",
-            xml_depth);
-    return rc;
-}
-
-static void set_clocks(struct outcome *outcome)
-{
-    const struct inputs *inputs = outcome->inputs;
-    outcome->clocks = alloc_zeroed(inputs->files.count, sizeof *outcome->clocks);
-    for (size_t i = 0; i < inputs->files.count; i++)
-        outcome->clocks[i] = clock_of_process(&inputs->files.at[i].process->identity);
+    team_share_ranges(outcome->team, profile->threads.at, sizeof *thread, own_threads(outcome));
 }
 
 /* The analyses may have corrected the clocks. */
@@ -186,25 +135,120 @@ static void align_processes(const struct outcome *outcome)
                 clock_convert(&outcome->clocks[i], outcome->clocks[i].start_monotonic_ns);
 }
 
+static void locate_threads(const struct outcome *outcome)
+{
+    struct profile *profile = outcome->profile;
+    struct db_thread *threads = profile->threads.at;
+    team_share_ranges(outcome->team, threads, sizeof *threads, own_threads(outcome));
+    if (profile->timelines.count)
+        team_share_ranges(outcome->team, profile->timelines.at, sizeof *profile->timelines.at,
+                          own_threads(outcome));
+    for (uint64_t i = 0, first = 0; i < profile->threads.count; first += threads[i++].value_count)
+        threads[i].first_value = first;
+}
+
+/* Each goes once through a whole file. They are shared out as far as there are workers. */
+enum last_task {
+    TASK_SUMMARISE,
+    TASK_CHECK_ROWS,
+    TASK_CLEAR_SHELVES,
+    LAST_TASKS
+};
+
+struct ending {
+    struct outcome *outcome;
+    struct database_writer *writer;
+    struct bulk_rows rows;
+    size_t xml_depth;
+};
+
+static int do_last_task(void *state, size_t task, struct error *err)
+{
+    struct ending *ending = state;
+    const struct team *team = ending->outcome->team;
+    if (task == TASK_SUMMARISE && team_leads(team))
+        return database_writer_summarise_bulk(ending->writer, &ending->xml_depth, err);
+    if (task == TASK_CHECK_ROWS && team->member == team->size - 1)
+        return bulk_check_rows(&ending->rows, err);
+    if (task == TASK_CLEAR_SHELVES)
+        shelf_free(&ending->outcome->rows);
+    return 0;
+}
+
+static int write_summaries(struct ending *ending, struct error *err)
+{
+    const struct outcome *outcome = ending->outcome;
+    const struct team *team = outcome->team;
+    struct range own = own_threads(outcome);
+    progress_step("writing metric-db files", 0);
+    int rc = database_writer_add_metric_db(ending->writer, own.first, own.end, err);
+    if (team_agree(team, rc, err) < 0 ||
+        team_work(team, "writing the summary", (struct range){0, LAST_TASKS}, do_last_task, ending,
+                  err) < 0)
+        return -1;
+    team_share_ranges(team, &ending->rows, sizeof ending->rows,
+                      (struct range){0, team->member == team->size - 1});
+    if (ending->xml_depth > LIBXML2_DEFAULT_DEPTH && outcome->options->verbosity >= 0)
+        say("experiment.xml nests %zu deep; hpcview has no limit, but other readers may (xmllint "
+            "needs --huge)",
+            ending->xml_depth);
+    rc = team_leads(team) ? database_writer_finish_bulk(ending->writer, &ending->rows, err) : 0;
+    return team_agree(team, rc, err);
+}
+
+static int write_database(struct outcome *outcome, struct database_writer *writer,
+                          struct database_options *options, struct error *err)
+{
+    struct profile *profile = outcome->profile;
+    if (emit_processes(outcome, writer, err) < 0 || analyses_conclude(outcome, err) < 0)
+        return -1;
+    analyses_free();
+    shelf_free(&outcome->merged->notes);
+    locate_threads(outcome);
+    uint64_t sizes[STREAM_COUNT];
+    if (team_agree(outcome->team, batch_finish(&profile->rows, &outcome->rows, 0, err), err) < 0 ||
+        rows_write(sizes, &outcome->rows, err) < 0)
+        return -1;
+    struct ending ending = {outcome, writer, .rows = profile_list_tables(profile, sizes)};
+    outcome->db = profile_as_database(profile);
+    options->trace_start_ns = profile->trace_start_ns;
+    options->trace_end_ns = profile->trace_end_ns;
+    return write_summaries(&ending, err);
+}
+
 int output_write(struct outcome *outcome, struct error *err)
 {
-    struct translation translation = {.outcome = outcome};
-    add_metrics(outcome);
-    add_threads(&translation);
-    set_clocks(outcome);
-    int rc = analyses_finish(outcome, err);
-    if (rc == 0) {
-        align_processes(outcome);
-        group_late_values(&translation);
-        struct database db = profile_as_database(outcome->profile);
-        rc = write_database(&db, &translation, outcome->options, err);
-    }
-    free(outcome->clocks);
+    align_processes(outcome);
+    struct database_options options = outcome->options->database;
+    struct database_writer *writer = database_writer_begin(&outcome->db, &options, err);
+    int rc = team_agree(outcome->team, writer ? 0 : -1, err)
+                 ?: write_database(outcome, writer, &options, err);
+    if (writer)
+        database_writer_free(writer);
+    return rc;
+}
+
+int output_settle(struct outcome *outcome, struct error *err)
+{
+    share_profile(outcome);
+    number_processes(outcome);
+    add_threads(outcome);
+    return analyses_settle(outcome, err);
+}
+
+void outcome_init(struct outcome *out, const struct team *team, const struct options *options,
+                  const struct inputs *inputs, struct merged *merged, struct profile *profile)
+{
+    *out = (struct outcome){team, options, inputs, merged, .profile = profile};
+    shelf_init(&out->rows, team, "rows");
+}
+
+void outcome_free(struct outcome *outcome)
+{
+    shelf_free(&outcome->rows);
+    free(outcome->line_of_frame);
     free(outcome->metric_of_merged);
     free(outcome->process_of_input);
     free(outcome->first_thread_of_input);
-    vec_free(&outcome->late_values);
-    free(translation.first_late);
-    vec_free(&translation.threads);
-    return rc;
+    free(outcome->clocks);
 }

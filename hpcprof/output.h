@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* output.h - moves each thread's costs from frames to line contexts, and writes the database into
- * the staging directory. */
+/* output.h - completes the profile, lets the analyses have their turns, and writes the database
+ * into the staging directory. */
 #pragma once
 
 #include "hpcprof/analysis.h"
 
-/* Adds the metrics and threads to the profile, which is otherwise complete. */
+void outcome_init(struct outcome *out, const struct team *team, const struct options *options,
+                  const struct inputs *inputs, struct merged *merged, struct profile *profile);
+void outcome_free(struct outcome *outcome);
+
+/* Both are COLLECTIVE. For the first, the leader has set `line_of_frame`, and its profile lacks only
+ * the metrics and threads. */
+int output_settle(struct outcome *outcome, struct error *err);
 int output_write(struct outcome *outcome, struct error *err);

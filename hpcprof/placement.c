@@ -6,61 +6,6 @@
 #include "hpcprof/analysis.h"
 #include "lib/measurement/topology.h"
 
-struct binding {
-    uint32_t thread; /* within its process */
-    char *cpus;
-    uint64_t queued_ns, samples, moves;
-};
-
-typedef VEC(struct binding) binding_list;
-
-struct layout {
-    hwloc_topology_t topology;
-    uint64_t hash;
-};
-
-struct host {
-    uint32_t name, layout; /* DATABASE_NONE if its topology could not be read */
-};
-
-struct state {
-    size_t input_count;
-    binding_list *by_input;
-    VEC(struct layout) layouts;
-    VEC(struct host) hosts;
-    INTERNED(uint32_t) host_names; /* as the hosts */
-};
-
-static void *begin(const struct inputs *inputs, const struct options *options)
-{
-    (void)options;
-    struct state *state = alloc_zeroed(1, sizeof *state);
-    state->input_count = inputs->files.count;
-    state->by_input = alloc_zeroed(state->input_count, sizeof *state->by_input);
-    return state;
-}
-
-/* A thread's last row counts. */
-static int collect(void *argument, const struct merged_input *input, struct error *err)
-{
-    (void)err;
-    const struct measurement_table *table =
-        measurement_find_table(input->file, PLACEMENT_TABLE, PLACEMENT_COLUMNS);
-    if (!table)
-        return 0;
-    const uint64_t **last = alloc_zeroed(input->file->threads.count, sizeof *last);
-    for (size_t row = 0; row < table->threads.count; row++)
-        last[table->threads.at[row]] = measurement_row(table, row);
-    for (uint32_t i = 0; i < input->file->threads.count; i++)
-        if (last[i])
-            vec_push(&((struct state *)argument)->by_input[input->input],
-                     (struct binding){i,
-                                      alloc_text(strtab_get(&table->texts, (uint32_t)last[i][0])),
-                                      last[i][1], last[i][2], last[i][3]});
-    free(last);
-    return 0;
-}
-
 enum {
     CPU_LAYOUT,
     CPU_NUMBER,
@@ -71,151 +16,251 @@ enum {
     CPU_WIDTH
 };
 
+struct cpu {
+    union db_cell row[CPU_WIDTH];
+};
+
+typedef VIEW(struct cpu) cpu_list;
+
+/* A layout is known by the hash of its CPUs. */
+#define NO_BINDINGS 0
+#define NO_TOPOLOGY 1
+
+struct state {
+    const struct inputs *inputs;
+    hwloc_topology_t idle; /* while it exists, hwloc loads no plugins, so workers can make more */
+    uint64_t *layout_of_input;
+    INTERNED(uint64_t) files; /* the hashes of their paths */
+    VEC(uint64_t) layout_of_file;
+    INTERNED(uint64_t) layouts;
+    VEC(cpu_list) cpus_of_layout;
+};
+
+static void *begin(const struct team *team, const struct inputs *inputs,
+                   const struct options *options)
+{
+    (void)team, (void)options;
+    struct state *state = alloc_zeroed(1, sizeof *state);
+    state->inputs = inputs;
+    state->layout_of_input = alloc_zeroed(inputs->files.count, sizeof *state->layout_of_input);
+    if (!topology_begin(&state->idle))
+        state->idle = NULL;
+    return state;
+}
+
 static int64_t index_above(hwloc_topology_t topology, hwloc_obj_t cpu, hwloc_obj_type_t type)
 {
     hwloc_obj_t above = hwloc_get_ancestor_obj_by_type(topology, type, cpu);
     return above ? above->logical_index : type == HWLOC_OBJ_CORE ? cpu->logical_index : 0;
 }
 
-static void describe_cpu(union db_cell row[CPU_WIDTH], hwloc_topology_t topology, hwloc_obj_t cpu)
+static struct cpu describe_cpu(hwloc_topology_t topology, hwloc_obj_t cpu)
 {
-    row[CPU_NUMBER] = CELL(cpu->os_index);
-    row[CPU_CORE] = CELL(index_above(topology, cpu, HWLOC_OBJ_CORE));
-    row[CPU_PACKAGE] = CELL(index_above(topology, cpu, HWLOC_OBJ_PACKAGE));
-    row[CPU_NODE] = CELL(hwloc_bitmap_first(cpu->nodeset));
-    row[CPU_ALLOWED] =
-        CELL(hwloc_bitmap_isset(hwloc_topology_get_allowed_cpuset(topology), cpu->os_index));
+    hwloc_const_cpuset_t allowed = hwloc_topology_get_allowed_cpuset(topology);
+    return (struct cpu){{
+        [CPU_NUMBER] = CELL(cpu->os_index),
+        [CPU_CORE] = CELL(index_above(topology, cpu, HWLOC_OBJ_CORE)),
+        [CPU_PACKAGE] = CELL(index_above(topology, cpu, HWLOC_OBJ_PACKAGE)),
+        [CPU_NODE] = CELL(hwloc_bitmap_first(cpu->nodeset)),
+        [CPU_ALLOWED] = CELL(hwloc_bitmap_isset(allowed, cpu->os_index)),
+    }};
 }
 
-#define FOR_EACH_CPU(cpu, topology)                                                                \
-    for (hwloc_obj_t cpu = NULL; ((cpu) = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu));)
-
-static uint32_t add_layout(struct state *state, const char *path)
+/* None if the file cannot be read. The caller frees them. */
+static cpu_list read_cpus(const struct state *state, const char *path)
 {
-    struct layout layout = {0};
-    if (!topology_begin(&layout.topology))
-        return DATABASE_NONE;
-    uint32_t id = DATABASE_NONE;
-    if (hwloc_topology_set_xml(layout.topology, path) == 0 &&
-        hwloc_topology_load(layout.topology) == 0) {
-        union db_cell row[CPU_WIDTH] = {0};
-        FOR_EACH_CPU(cpu, layout.topology)
-        {
-            describe_cpu(row, layout.topology, cpu);
-            layout.hash = hash_bytes(layout.hash, row, sizeof row);
-        }
-        for (id = 0; id < state->layouts.count && state->layouts.at[id].hash != layout.hash;)
-            id++;
+    VEC(struct cpu) cpus = {0};
+    hwloc_topology_t topology;
+    if (!state->idle || hwloc_topology_init(&topology) < 0)
+        return (cpu_list){0};
+    hwloc_topology_set_flags(topology, hwloc_topology_get_flags(state->idle));
+    if (hwloc_topology_set_xml(topology, path) == 0 && hwloc_topology_load(topology) == 0)
+        for (hwloc_obj_t cpu = NULL;
+             (cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu));)
+            vec_push(&cpus, describe_cpu(topology, cpu));
+    hwloc_topology_destroy(topology);
+    return (cpu_list){cpus.at, cpus.count};
+}
+
+static uint64_t add_layout(struct state *state, cpu_list cpus)
+{
+    size_t size = cpus.count * sizeof *cpus.at;
+    uint64_t layout = size ? hash_bytes(0, cpus.at, size) | 2 : NO_TOPOLOGY;
+    if (intern(&state->layouts, layout) == state->cpus_of_layout.count) {
+        void *copy = size ? memcpy(alloc_resize(NULL, size, 1), cpus.at, size) : NULL;
+        vec_push(&state->cpus_of_layout, (cpu_list){copy, cpus.count});
     }
-    if (id == state->layouts.count)
-        vec_push(&state->layouts, layout);
-    else
-        hwloc_topology_destroy(layout.topology);
-    return id;
+    return layout;
 }
 
-static struct host find_host(struct state *state, struct profile *profile,
-                             const struct run_process *process)
+/* Reading takes long, so it is done outside the lock, though two workers may then both do it. */
+static uint64_t find_layout(struct state *state, const char *path)
 {
-    struct host host = {.name = profile_text(profile, process->identity.host)};
-    uint32_t id = intern(&state->host_names, host.name);
-    if (id == state->hosts.count) {
-        char *file = alloc_text(process->path);
-        char *path =
-            topology_path(dirname(file), process->identity.host, process->identity.job_key);
-        host.layout = add_layout(state, path);
-        vec_push(&state->hosts, host);
-        free(path);
-        free(file);
+    uint64_t file = hash_text(0, path), layout = NO_BINDINGS;
+#pragma omp critical(placement)
+    {
+        uint32_t id = intern_find(&state->files, &file);
+        if (id != INTERN_ABSENT)
+            layout = state->layout_of_file.at[id];
     }
-    return state->hosts.at[id];
+    if (layout != NO_BINDINGS)
+        return layout;
+    cpu_list cpus = read_cpus(state, path);
+#pragma omp critical(placement)
+    {
+        layout = add_layout(state, cpus);
+        if (intern(&state->files, file) == state->layout_of_file.count)
+            vec_push(&state->layout_of_file, layout);
+    }
+    free((void *)cpus.at);
+    return layout;
 }
 
-/* Sets two cells: the cores that hold these CPUs, as a list and as a count. */
-static void describe_cores(union db_cell cells[2], struct profile *profile,
-                           hwloc_topology_t topology, hwloc_const_cpuset_t cpus)
+static cpu_list find_cpus(struct state *state, size_t input)
+{
+    const struct run_process *process = state->inputs->files.at[input].process;
+    char *file = alloc_text(process->path);
+    char *path = topology_path(dirname(file), process->identity.host, process->identity.job_key);
+    uint64_t layout = state->layout_of_input[input] = find_layout(state, path);
+    free(path);
+    free(file);
+    cpu_list cpus;
+#pragma omp critical(placement)
+    cpus = state->cpus_of_layout.at[intern_find(&state->layouts, &layout)];
+    return cpus;
+}
+
+/* Sets two cells: the cores that hold the chosen CPUs, or without those the allowed ones, as a list
+ * and as a count. */
+static void describe_cores(union db_cell cells[2], struct strtab *texts, cpu_list cpus,
+                           hwloc_const_cpuset_t chosen)
 {
     hwloc_bitmap_t cores = hwloc_bitmap_alloc();
-    FOR_EACH_CPU(cpu, topology)
-    {
-        if (hwloc_bitmap_isset(cpus, cpu->os_index))
-            hwloc_bitmap_set(cores, (unsigned)index_above(topology, cpu, HWLOC_OBJ_CORE));
+    for (size_t i = 0; i < cpus.count; i++) {
+        const union db_cell *row = cpus.at[i].row;
+        if (chosen ? hwloc_bitmap_isset(chosen, row[CPU_NUMBER].integer) : row[CPU_ALLOWED].integer)
+            hwloc_bitmap_set(cores, row[CPU_CORE].integer);
     }
     char *list = NULL;
     hwloc_bitmap_list_asprintf(&list, cores);
-    cells[0] = CELL(profile_text(profile, list ?: ""));
+    cells[0] = CELL(strtab_add(texts, list ?: ""));
     cells[1] = CELL(hwloc_bitmap_weight(cores));
     free(list);
     hwloc_bitmap_free(cores);
 }
 
-static void add_threads(struct state *state, struct outcome *outcome, size_t input)
+static void note_thread(const struct merged_input *input, uint32_t thread, const char *binding,
+                        const uint64_t *numbers, cpu_list cpus)
 {
-    struct profile *profile = outcome->profile;
-    struct host host = find_host(state, profile, outcome->inputs->files.at[input].process);
-    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
-    for (size_t i = 0; i < state->by_input[input].count; i++) {
-        const struct binding *binding = &state->by_input[input].at[i];
-        const struct merged_thread *thread =
-            &outcome->merged->processes.at[input].threads.at[binding->thread];
-        union db_cell row[] = {CELL(outcome->first_thread_of_input[input] + binding->thread),
-                               CELL(profile_text(profile, binding->cpus)),
-                               CELL(CELL_NULL),
-                               CELL(CELL_NULL),
-                               CELL_REAL((double)thread->cpu_ns / 1e9),
-                               CELL_REAL((double)binding->queued_ns / 1e9),
-                               CELL(binding->samples),
-                               CELL(binding->moves)};
-        if (host.layout != DATABASE_NONE && hwloc_bitmap_list_sscanf(cpus, binding->cpus) == 0)
-            describe_cores(row + 2, profile, state->layouts.at[host.layout].topology, cpus);
-        profile_add_row(profile, TABLE_PLACEMENT, row);
-    }
-    hwloc_bitmap_free(cpus);
+    union db_cell row[] = {CELL(thread),
+                           CELL(notes_text(input->notes, binding)),
+                           CELL(CELL_NULL),
+                           CELL(CELL_NULL),
+                           CELL_REAL((double)input->file->threads.at[thread].cpu_ns / 1e9),
+                           CELL_REAL((double)numbers[0] / 1e9),
+                           CELL(numbers[1]),
+                           CELL(numbers[2])};
+    hwloc_bitmap_t chosen = hwloc_bitmap_alloc();
+    if (cpus.count && hwloc_bitmap_list_sscanf(chosen, binding) == 0)
+        describe_cores(row + 2, &input->notes->texts, cpus, chosen);
+    hwloc_bitmap_free(chosen);
+    notes_add_row(input->notes, TABLE_PLACEMENT, row);
 }
 
-static int finish(void *argument, struct outcome *outcome, struct error *err)
+/* A thread's last row counts. */
+static int collect(void *state, const struct merged_input *input, struct error *err)
+{
+    (void)err;
+    const struct measurement_table *table =
+        measurement_find_table(input->file, PLACEMENT_TABLE, PLACEMENT_COLUMNS);
+    if (!table || !table->threads.count)
+        return 0;
+    cpu_list cpus = find_cpus(state, input->input);
+    const uint64_t **last = alloc_zeroed(input->file->threads.count, sizeof *last);
+    for (size_t row = 0; row < table->threads.count; row++)
+        last[table->threads.at[row]] = measurement_row(table, row);
+    for (uint32_t i = 0; i < input->file->threads.count; i++)
+        if (last[i])
+            note_thread(input, i, strtab_get(&table->texts, (uint32_t)last[i][0]), last[i] + 1,
+                        cpus);
+    free(last);
+    return 0;
+}
+
+static void pack_layouts(void *argument, parcel *out)
+{
+    const struct state *state = argument;
+    for (size_t i = 0; i < state->cpus_of_layout.count; i++)
+        parcel_put_array(out, &state->cpus_of_layout.at[i]);
+}
+
+static void absorb_layouts(void *state, struct cursor in)
+{
+    for (cpu_list cpus; in.left; add_layout(state, cpus))
+        parcel_take_view(&in, &cpus);
+}
+
+static void add_cpus(struct profile *profile, cpu_list cpus, uint32_t number)
+{
+    for (size_t i = 0; i < cpus.count; i++) {
+        struct cpu cpu = cpus.at[i];
+        cpu.row[CPU_LAYOUT] = CELL(number);
+        profile_add_row(profile, TABLE_CPU, cpu.row);
+    }
+}
+
+static void add_hosts(const struct state *state, const struct outcome *outcome)
+{
+    struct profile *profile = outcome->profile;
+    INTERNED(uint32_t) hosts = {0};
+    INTERNED(uint64_t) listed = {0};
+    for (size_t input = 0; input < state->inputs->files.count; input++) {
+        uint64_t layout = state->layout_of_input[input];
+        if (layout == NO_BINDINGS || layout == NO_TOPOLOGY)
+            continue;
+        uint32_t host = profile->processes.at[outcome->process_of_input[input]].host;
+        size_t host_count = hosts.count, listed_count = listed.count;
+        if (intern(&hosts, host) < host_count)
+            continue;
+        cpu_list cpus = state->cpus_of_layout.at[intern_find(&state->layouts, &layout)];
+        uint32_t number = intern(&listed, layout);
+        if (number == listed_count)
+            add_cpus(profile, cpus, number);
+        union db_cell row[4] = {CELL(host), CELL(number)};
+        describe_cores(row + 2, &profile->strings, cpus, NULL);
+        profile_add_row(profile, TABLE_HOST, row);
+    }
+    intern_free(&hosts);
+    intern_free(&listed);
+}
+
+static int settle(void *argument, struct outcome *outcome, struct error *err)
 {
     (void)err;
     struct state *state = argument;
-    for (size_t input = 0; input < state->input_count; input++)
-        if (state->by_input[input].count)
-            add_threads(state, outcome, input);
-    for (const struct host *host = state->hosts.at; host < state->hosts.at + state->hosts.count;
-         host++) {
-        if (host->layout == DATABASE_NONE)
-            continue;
-        hwloc_topology_t topology = state->layouts.at[host->layout].topology;
-        union db_cell row[4] = {CELL(host->name), CELL(host->layout)};
-        describe_cores(row + 2, outcome->profile, topology,
-                       hwloc_topology_get_allowed_cpuset(topology));
-        profile_add_row(outcome->profile, TABLE_HOST, row);
-    }
-    for (size_t id = 0; id < state->layouts.count; id++)
-        FOR_EACH_CPU(cpu, state->layouts.at[id].topology)
-        {
-            union db_cell row[CPU_WIDTH] = {[CPU_LAYOUT] = CELL(id)};
-            describe_cpu(row, state->layouts.at[id].topology, cpu);
-            profile_add_row(outcome->profile, TABLE_CPU, row);
-        }
+    team_share_ranges(outcome->team, state->layout_of_input, sizeof *state->layout_of_input,
+                      outcome->inputs->own);
+    team_reduce(outcome->team, &(struct reduction){pack_layouts, absorb_layouts, .to_all = false},
+                state);
+    if (team_leads(outcome->team))
+        add_hosts(state, outcome);
     return 0;
 }
 
 static void free_state(void *argument)
 {
     struct state *state = argument;
-    for (size_t input = 0; input < state->input_count; input++) {
-        for (size_t i = 0; i < state->by_input[input].count; i++)
-            free(state->by_input[input].at[i].cpus);
-        vec_free(&state->by_input[input]);
-    }
-    for (size_t i = 0; i < state->layouts.count; i++)
-        hwloc_topology_destroy(state->layouts.at[i].topology);
-    vec_free(&state->layouts);
-    vec_free(&state->hosts);
-    intern_free(&state->host_names);
-    free(state->by_input);
+    for (size_t i = 0; i < state->cpus_of_layout.count; i++)
+        free((void *)state->cpus_of_layout.at[i].at);
+    vec_free(&state->cpus_of_layout);
+    intern_free(&state->layouts);
+    vec_free(&state->layout_of_file);
+    intern_free(&state->files);
+    free(state->layout_of_input);
+    if (state->idle)
+        hwloc_topology_destroy(state->idle);
     free(state);
 }
 
 const struct analysis placement_analysis = {
-    .begin = begin, .collect = collect, .finish = finish, .free = free_state};
+    .begin = begin, .collect = collect, .settle = settle, .free = free_state};

@@ -200,7 +200,7 @@ static size_t position_of(const struct binary *binary, uint64_t addr)
 }
 
 /* Places are the placeholders, then each binary's addresses. */
-static void number_places(struct places *places, bool *has_placeholder, const struct merged *merged,
+static void number_places(struct places *places, bool *has_placeholder, const struct merged_tree *merged,
                           const struct binaries *binaries)
 {
     size_t *first = alloc_zeroed(binaries->list.count + 1, sizeof *first);
@@ -219,13 +219,13 @@ static void number_places(struct places *places, bool *has_placeholder, const st
             place = first[binary] + position_of(&binaries->list.at[binary], frame->file_addr);
         }
         places->of_frame[i] = (uint32_t)place;
-        places->at[place].is_sampled |= merged->is_sampled.at[i];
+        places->at[place].is_sampled |= merged->uses.at[i] == USE_SAMPLED;
     }
     free(first);
 }
 
 void places_describe(struct places *out, struct profile *profile, struct source_files *sources,
-                     const struct merged *merged, const struct binaries *binaries)
+                     const struct merged_tree *merged, const struct binaries *binaries)
 {
     *out = (struct places){0};
     bool has_placeholder[PLACEHOLDER_KINDS] = {0};

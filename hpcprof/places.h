@@ -29,5 +29,5 @@ struct places {
 
 /* Fills in the profile's scopes, and adds their files to `sources`. */
 void places_describe(struct places *out, struct profile *profile, struct source_files *sources,
-                     const struct merged *merged, const struct binaries *binaries);
+                     const struct merged_tree *merged, const struct binaries *binaries);
 void places_free(struct places *places);

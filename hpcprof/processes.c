@@ -12,36 +12,36 @@ static const char *const state_names[STATE_KINDS] = {[STATE_UNFINISHED] = "unfin
                                                      [STATE_SIGNALLED] = "signalled",
                                                      [STATE_EXECED] = "execed"};
 
-static void add_row(struct profile *profile, const char *name, const char *text, double value)
+static int collect(void *unused, const struct merged_input *input, struct error *err)
 {
-    struct db_quality row = {.process = (uint32_t)profile->processes.count - 1, .value = value};
-    row.name = profile_text(profile, name);
-    row.text = profile_text(profile, text);
-    vec_push(&profile->quality, row);
+    (void)unused, (void)err;
+    struct notes *notes = input->notes;
+    const struct measurement_status *status = &input->file->status;
+    for (enum count_kind kind = 0; kind < COUNT_KINDS; kind++)
+        notes_add_quality(notes, measurement_count_name(kind), "", (double)status->counts[kind]);
+    notes_add_quality(notes, "cpu_user_seconds", "", (double)status->user_ns / 1e9);
+    notes_add_quality(notes, "cpu_system_seconds", "", (double)status->system_ns / 1e9);
+    notes_add_quality(notes, "peak_rss_bytes", "", (double)status->peak_rss_bytes);
+    notes_add_quality(notes, "ended", state_names[status->state], 0);
+    notes_add_quality(notes, "end_code", "", status->code);
+    notes_add_quality(notes, "ignored_bytes", "", (double)input->file->ignored_bytes);
+    return 0;
 }
+
+const struct analysis processes_analysis = {.collect = collect};
 
 static void add_process(struct profile *profile, const struct input *input,
                         const struct merged_process *merged)
 {
     const struct measurement_identity *identity = &input->process->identity;
-    const struct measurement_status *status = &merged->status;
     struct db_process process = {.start_ns = identity->start_ns,
-                                 .elapsed_ns = status->elapsed_ns,
+                                 .elapsed_ns = merged->elapsed_ns,
                                  .rank = input->process->rank,
                                  .pid = identity->pid};
     process.name = profile_text(profile, path_base(identity->executable));
     process.host = profile_text(profile, identity->host);
     process.command = profile_text(profile, identity->command);
     vec_push(&profile->processes, process);
-
-    for (enum count_kind kind = 0; kind < COUNT_KINDS; kind++)
-        add_row(profile, measurement_count_name(kind), "", (double)status->counts[kind]);
-    add_row(profile, "cpu_user_seconds", "", (double)status->user_ns / 1e9);
-    add_row(profile, "cpu_system_seconds", "", (double)status->system_ns / 1e9);
-    add_row(profile, "peak_rss_bytes", "", (double)status->peak_rss_bytes);
-    add_row(profile, "ended", state_names[status->state], 0);
-    add_row(profile, "end_code", "", status->code);
-    add_row(profile, "ignored_bytes", "", (double)merged->ignored_bytes);
 }
 
 struct rank_range {
@@ -111,20 +111,20 @@ static void find_casualties(struct casualties *out, const struct inputs *inputs,
 {
     uint32_t expected = 0;
     for (size_t i = 0; i < inputs->files.count; i++) {
-        const struct merged_process *process = &merged->processes.at[i];
-        int32_t rank = inputs->files.at[i].process->rank, code = process->status.code;
-        if (inputs->files.at[i].run != run || process->failure)
+        const struct merged_process *process = &merged->processes[i];
+        int32_t rank = inputs->files.at[i].process->rank, code = process->code;
+        if (inputs->files.at[i].run != run || !process->is_read)
             continue;
         if (rank >= 0) {
             if ((uint32_t)rank > expected)
                 add_ranks(&out->missing, expected, (uint32_t)rank - 1);
             expected = (uint32_t)rank + 1;
         }
-        if (process->ignored_bytes)
+        if (process->is_cut)
             add_member(&out->cut, rank);
-        else if (process->status.state == STATE_UNFINISHED)
+        else if (process->state == STATE_UNFINISHED)
             add_member(&out->unfinished, rank);
-        if (process->status.state == STATE_SIGNALLED && rank >= 0 && code > 0 && code < NSIG)
+        if (process->state == STATE_SIGNALLED && rank >= 0 && code > 0 && code < NSIG)
             add_member(&out->signalled[code], rank);
     }
     out->world_size = inputs->chosen.runs.at[run].world_size;
@@ -164,11 +164,18 @@ static void report_run(struct profile *profile, const struct inputs *inputs,
 int processes_describe(struct profile *profile, const struct inputs *inputs,
                        const struct merged *merged, struct error *err)
 {
+    const char **failures = alloc_zeroed(inputs->files.count, sizeof *failures);
+    for (struct cursor in = parcel_open(&merged->failures); in.left;) {
+        size_t input;
+        parcel_take(&in, &input);
+        failures[input] = parcel_take_text(&in);
+    }
     for (size_t i = 0; i < inputs->files.count; i++)
-        if (merged->processes.at[i].failure)
-            inputs_note_unreadable(profile, merged->processes.at[i].failure);
+        if (failures[i])
+            inputs_note_unreadable(profile, failures[i]);
         else
-            add_process(profile, &inputs->files.at[i], &merged->processes.at[i]);
+            add_process(profile, &inputs->files.at[i], &merged->processes[i]);
+    free(failures);
     if (!profile->processes.count)
         return error_set(err, "no process file could be read");
     for (uint32_t run = 0; run < inputs->chosen.runs.count; run++)

@@ -1,38 +1,78 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/profile.h"
 
-#include <string.h>
-
 void profile_note(struct profile *profile, const char *name, const char *text)
 {
     struct db_quality row = {.process = DATABASE_NONE, .name = profile_text(profile, name)};
     row.text = profile_text(profile, text);
-    vec_push(&profile->quality, row);
+    batch_add(&profile->rows, STREAM_QUALITY, &row, sizeof row);
 }
 
-void profile_add_row(struct profile *profile, enum table_id id, const union db_cell *cells)
+struct bulk_rows profile_list_tables(struct profile *profile, const uint64_t *stream_sizes)
 {
-    const struct table_schema *schema = &table_schemas[id];
-    struct db_table *last =
-        profile->tables.count ? &profile->tables.at[profile->tables.count - 1] : NULL;
-    if (!last || strcmp(strtab_get(&profile->strings, last->name), schema->name) != 0) {
-        struct db_table table = {profile_text(profile, schema->name),
-                                 .first_cell = profile->cells.count};
-        table.columns = profile_text(profile, schema->columns);
+    struct bulk_rows rows = {.quality_count =
+                                 stream_sizes[STREAM_QUALITY] / sizeof(struct db_quality)};
+    for (enum table_id id = 0; id < TABLE_COUNT; id++) {
+        uint64_t cell_count = stream_sizes[id] / sizeof(union db_cell);
+        if (!cell_count)
+            continue;
+        struct db_table table = {profile_text(profile, table_schemas[id].name),
+                                 .first_cell = rows.cell_count,
+                                 .row_count = cell_count / row_shape(id)->width};
+        table.columns = profile_text(profile, table_schemas[id].columns);
         vec_push(&profile->tables, table);
-        last = &profile->tables.at[profile->tables.count - 1];
+        rows.cell_count += cell_count;
     }
-    char kinds[TABLE_MAX_WIDTH];
-    for (size_t i = 0, width = table_kinds(kinds, schema->columns); i < width; i++)
-        vec_push(&profile->cells, cells[i]);
-    last->row_count++;
+    return rows;
 }
 
-struct db_timeline *profile_timeline(struct profile *profile, size_t thread)
+#define SHARED_ARRAYS(X) X(metrics) X(scopes) X(contexts) X(processes)
+
+static void put_additions(parcel *out, const void *items, size_t count, size_t *shared, size_t size)
 {
-    while (profile->timelines.count < profile->threads.count)
-        vec_push(&profile->timelines, (struct db_timeline){0});
-    return &profile->timelines.at[thread];
+    parcel_put_items(out, count ? (const char *)items + *shared * size : NULL, count - *shared,
+                     size);
+    *shared = count;
+}
+
+static void pack_additions(parcel *out, struct profile *profile)
+{
+    parcel_put(out, &profile->title);
+    parcel_put(out, &profile->world_size);
+    put_additions(out, profile->strings.bytes.at, profile->strings.bytes.count,
+                  &profile->shared.strings, 1);
+#define PUT(field)                                                                                 \
+    put_additions(out, profile->field.at, profile->field.count, &profile->shared.field,            \
+                  sizeof *profile->field.at);
+    SHARED_ARRAYS(PUT)
+#undef PUT
+}
+
+static void take_additions(struct profile *profile, struct cursor in)
+{
+    parcel_take(&in, &profile->title);
+    parcel_take(&in, &profile->world_size);
+    size_t count;
+    const void *items = parcel_take_items(&in, &count, 1);
+    strtab_add_all(&profile->strings, items, count);
+#define TAKE(field)                                                                                \
+    items = parcel_take_items(&in, &count, sizeof *profile->field.at);                             \
+    vec_reserve(&profile->field, profile->field.count + count + 1);                                \
+    memcpy(profile->field.at + profile->field.count, items, count * sizeof *profile->field.at);    \
+    profile->field.count += count;
+    SHARED_ARRAYS(TAKE)
+#undef TAKE
+}
+
+void profile_share(struct profile *profile, const struct team *team)
+{
+    parcel message = {0};
+    if (team_leads(team) && team->size > 1)
+        pack_additions(&message, profile);
+    team_broadcast(team, &message);
+    if (!team_leads(team))
+        take_additions(profile, parcel_open(&message));
+    vec_free(&message);
 }
 
 struct database profile_as_database(const struct profile *profile)
@@ -48,11 +88,9 @@ struct database profile_as_database(const struct profile *profile)
         .contexts = {profile->contexts.at, profile->contexts.count},
         .processes = {profile->processes.at, profile->processes.count},
         .threads = {profile->threads.at, profile->threads.count},
-        .quality = {profile->quality.at, profile->quality.count},
         .sources = {profile->sources.at, profile->sources.count},
         .tables = {profile->tables.at, profile->tables.count},
         .timelines = {profile->timelines.at, profile->timelines.count},
-        .cells = {profile->cells.at, profile->cells.count},
     };
 }
 
@@ -64,9 +102,8 @@ void profile_free(struct profile *profile)
     vec_free(&profile->contexts);
     vec_free(&profile->processes);
     vec_free(&profile->threads);
-    vec_free(&profile->quality);
     vec_free(&profile->sources);
     vec_free(&profile->tables);
-    vec_free(&profile->cells);
+    batch_free(&profile->rows);
     vec_free(&profile->timelines);
 }

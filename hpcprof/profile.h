@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* profile.h - the database while it grows. Only the main thread adds to it, and in an order that
- * follows from the measurements alone, which is what makes the output the same for any -j. */
+/* profile.h - the database while it grows, but for what the processes' own notes become. Only the
+ * leader's main thread adds to it, and in an order that follows from the measurements alone, which
+ * is what makes the output the same for any team. The other members hold a copy. */
 #pragma once
 
+#include "hpcprof/rows.h"
 #include "lib/base/strtab.h"
-#include "lib/database/tables.h"
 
 struct profile {
     uint32_t title, run_id, world_size;
@@ -14,12 +15,18 @@ struct profile {
     VEC(struct db_scope) scopes;
     VEC(struct db_context) contexts;
     VEC(struct db_process) processes;
+    struct {
+        size_t strings, metrics, scopes, contexts, processes;
+    } shared; /* how many of each the others have */
+
+    /* Each member fills in those of its own inputs. */
     VEC(struct db_thread) threads;
-    VEC(struct db_quality) quality;
+    VEC(struct db_timeline) timelines;
+
+    /* The leader's alone. */
     VEC(struct db_source) sources;
     VEC(struct db_table) tables;
-    VEC(union db_cell) cells;
-    VEC(struct db_timeline) timelines;
+    struct batch rows;
     uint64_t trace_start_ns, trace_end_ns; /* as in database_options */
 };
 
@@ -31,11 +38,18 @@ static inline uint32_t profile_text(struct profile *profile, const char *text)
 /* Adds a quality row about the run as a whole. */
 void profile_note(struct profile *profile, const char *name, const char *text);
 
-/* A table's rows must be added together, with none of another's between them. */
-void profile_add_row(struct profile *profile, enum table_id id, const union db_cell *cells);
+static inline void profile_add_row(struct profile *profile, enum table_id id,
+                                   const union db_cell *cells)
+{
+    batch_add_row(&profile->rows, id, cells);
+}
 
-/* Once the threads are in place. */
-struct db_timeline *profile_timeline(struct profile *profile, size_t thread);
+/* Lists the tables, whose streams are these many bytes. Returns how many rows and cells there are.
+ */
+struct bulk_rows profile_list_tables(struct profile *profile, const uint64_t *stream_sizes);
+
+/* COLLECTIVE. Brings the others' copies up to date with what the leader has added. */
+void profile_share(struct profile *profile, const struct team *team);
 
 /* Valid until the profile next grows. */
 struct database profile_as_database(const struct profile *profile);

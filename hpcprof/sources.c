@@ -103,9 +103,9 @@ static void flag(struct copier *copier, uint32_t file, enum standing standing)
 {
     struct profile *profile = copier->profile;
     add_mention(standing == STANDING_CHANGED ? &copier->changed : &copier->doubtful, file);
-    vec_push(&profile->quality, (struct db_quality){.process = DATABASE_NONE,
-                                                    .name = profile_text(profile, "source_changed"),
-                                                    .text = file});
+    char *path = alloc_text(strtab_get(&profile->strings, file));
+    profile_note(profile, "source_changed", path);
+    free(path);
 }
 
 static int take_source(struct copier *copier, const struct source_file *source, struct error *err)

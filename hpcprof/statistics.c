@@ -12,173 +12,121 @@ struct change {
     int64_t value;
 };
 
-struct naming {
-    uint64_t time_ns;
-    uint32_t thread;
-    char name[17];
+/* Of one input, and once they are settled, of all before it. */
+struct counts {
+    uint64_t tracks, changes;
 };
 
-struct neighbour {
-    uint64_t pid, threads, cpu, rss, cpu_ns, age_ns;
-    char name[64], state[2];
-};
-
-struct process_statistics {
-    VEC(struct change) changes[STATISTIC_COUNT];
-    VEC(struct naming) namings;
-    VEC(struct neighbour) neighbours;
-};
-
-struct state {
-    size_t count;
-    struct process_statistics of_input[];
-};
-
-static void *begin(const struct inputs *inputs, const struct options *options)
+static void *begin(const struct team *team, const struct inputs *inputs,
+                   const struct options *options)
 {
-    (void)options;
-    size_t count = inputs->files.count;
-    struct state *state = alloc_zeroed(1, sizeof *state + count * sizeof *state->of_input);
-    state->count = count;
-    return state;
+    (void)team, (void)options;
+    return alloc_zeroed(inputs->files.count, sizeof(struct counts));
 }
 
-static void collect_changes(struct process_statistics *out, const struct measurement_table *table)
+/* For each track: the handles of its name and unit, and its changes in order of time. */
+static struct counts note_changes(struct notes *notes, const struct measurement_table *table)
 {
+    VEC(struct change) changes[STATISTIC_COUNT] = {0};
     for (size_t i = 0; table && i < table->threads.count; i++) {
         const uint64_t *row = measurement_row(table, i);
         if (row[1] < STATISTIC_COUNT)
-            vec_push(&out->changes[row[1]], (struct change){row[0], (int64_t)row[2]});
+            vec_push(&changes[row[1]], (struct change){row[0], (int64_t)row[2]});
     }
+    struct counts counts = {0};
+    for (size_t i = 0; i < STATISTIC_COUNT; i++) {
+        if (!changes[i].count)
+            continue;
+        bool is_size = strncmp(statistic_names[i], "mem.", strlen("mem.")) == 0;
+        uint32_t texts[2] = {notes_text(notes, statistic_names[i])};
+        texts[1] = notes_text(notes, is_size ? "bytes" : "");
+        parcel_put(&notes->bytes, &texts);
+        parcel_put_array(&notes->bytes, &changes[i]);
+        counts.tracks++;
+        counts.changes += changes[i].count;
+        vec_free(&changes[i]);
+    }
+    return counts;
 }
 
-static void collect_namings(struct process_statistics *out, const struct measurement_table *table)
+static void note_namings(struct notes *notes, const struct measurement_table *table)
 {
     for (size_t i = 0; table && i < table->threads.count; i++) {
         const uint64_t *row = measurement_row(table, i);
-        struct naming naming = {row[0], table->threads.at[i], ""};
-        memcpy(naming.name, row + 1, 2 * sizeof *row);
-        vec_push(&out->namings, naming);
+        char name[17] = "";
+        memcpy(name, row + 1, 2 * sizeof *row);
+        union db_cell cells[] = {CELL(table->threads.at[i]), CELL(row[0]),
+                                 CELL(notes_text(notes, name))};
+        notes_add_row(notes, TABLE_THREAD_NAME, cells);
     }
 }
 
-static void collect_neighbours(struct process_statistics *out,
-                               const struct measurement_table *table)
+static void note_neighbours(struct notes *notes, const struct measurement_table *table)
 {
     for (size_t i = 0; table && i < table->threads.count; i++) {
         const uint64_t *row = measurement_row(table, i);
-        struct neighbour neighbour = {row[0], row[3], row[4], row[5], row[6], row[7], "", ""};
-        snprintf(neighbour.name, sizeof neighbour.name, "%s",
-                 strtab_get(&table->texts, (uint32_t)row[1]));
-        neighbour.state[0] = *strtab_get(&table->texts, (uint32_t)row[2]);
-        vec_push(&out->neighbours, neighbour);
-    }
-}
-
-static int collect(void *state, const struct merged_input *input, struct error *err)
-{
-    (void)err;
-    struct process_statistics *out = &((struct state *)state)->of_input[input->input];
-    const struct measurement *file = input->file;
-    collect_changes(out, measurement_find_table(file, STATISTIC_TABLE, STATISTIC_COLUMNS));
-    collect_namings(out, measurement_find_table(file, THREAD_NAME_TABLE, THREAD_NAME_COLUMNS));
-    collect_neighbours(out, measurement_find_table(file, NEIGHBOUR_TABLE, NEIGHBOUR_COLUMNS));
-    return 0;
-}
-
-static union db_cell time_cell(const struct outcome *outcome, size_t input, uint64_t time_ns)
-{
-    return CELL(clock_convert(&outcome->clocks[input], time_ns));
-}
-
-static void add_tracks(const struct state *state, struct outcome *outcome)
-{
-    size_t track = 0;
-    for (size_t input = 0; input < state->count; input++)
-        for (size_t i = 0; i < STATISTIC_COUNT; i++) {
-            if (!state->of_input[input].changes[i].count)
-                continue;
-            bool is_size = strncmp(statistic_names[i], "mem.", strlen("mem.")) == 0;
-            union db_cell cells[] = {
-                CELL(track++), CELL(profile_text(outcome->profile, statistic_names[i])),
-                CELL(outcome->process_of_input[input]),
-                is_size ? CELL(profile_text(outcome->profile, "bytes")) : CELL(CELL_NULL)};
-            profile_add_row(outcome->profile, TABLE_PROCESS_COUNTER_TRACK, cells);
-        }
-}
-
-/* Each track's rows lie together, in order of time. */
-static void add_counters(const struct state *state, struct outcome *outcome)
-{
-    size_t track = 0, id = 0;
-    for (size_t input = 0; input < state->count; input++)
-        for (size_t i = 0; i < STATISTIC_COUNT; i++) {
-            const struct change *changes = state->of_input[input].changes[i].at;
-            size_t count = state->of_input[input].changes[i].count;
-            for (size_t c = 0; c < count; c++) {
-                union db_cell cells[] = {CELL(id++), time_cell(outcome, input, changes[c].time_ns),
-                                         CELL(track), CELL_REAL((double)changes[c].value)};
-                profile_add_row(outcome->profile, TABLE_COUNTER, cells);
-            }
-            track += count != 0;
-        }
-}
-
-static void add_namings(const struct process_statistics *from, size_t input,
-                        struct outcome *outcome)
-{
-    for (size_t i = 0; i < from->namings.count; i++) {
-        const struct naming *naming = &from->namings.at[i];
-        union db_cell cells[] = {CELL(outcome->first_thread_of_input[input] + naming->thread),
-                                 time_cell(outcome, input, naming->time_ns),
-                                 CELL(profile_text(outcome->profile, naming->name))};
-        profile_add_row(outcome->profile, TABLE_THREAD_NAME, cells);
-    }
-}
-
-static void add_neighbours(const struct process_statistics *from, size_t input,
-                           struct outcome *outcome)
-{
-    for (size_t i = 0; i < from->neighbours.count; i++) {
-        const struct neighbour *other = &from->neighbours.at[i];
-        uint32_t name = profile_text(outcome->profile, other->name);
-        union db_cell cells[] = {CELL(outcome->process_of_input[input]),
-                                 CELL(other->pid),
+        uint32_t name = notes_text(notes, strtab_get(&table->texts, (uint32_t)row[1]));
+        char state[2] = {*strtab_get(&table->texts, (uint32_t)row[2])};
+        union db_cell cells[] = {CELL(0),
+                                 CELL(row[0]),
                                  CELL(name),
-                                 CELL(profile_text(outcome->profile, other->state)),
-                                 CELL(other->threads),
-                                 CELL(other->cpu),
-                                 CELL(other->rss),
-                                 CELL_REAL((double)other->cpu_ns / 1e9),
-                                 CELL_REAL((double)other->age_ns / 1e9)};
-        profile_add_row(outcome->profile, TABLE_NEIGHBOUR, cells);
+                                 CELL(notes_text(notes, state)),
+                                 CELL(row[3]),
+                                 CELL(row[4]),
+                                 CELL(row[5]),
+                                 CELL_REAL((double)row[6] / 1e9),
+                                 CELL_REAL((double)row[7] / 1e9)};
+        notes_add_row(notes, TABLE_NEIGHBOUR, cells);
     }
 }
 
-static int finish(void *argument, struct outcome *outcome, struct error *err)
+static int collect(void *counts, const struct merged_input *input, struct error *err)
 {
     (void)err;
-    const struct state *state = argument;
-    add_tracks(state, outcome);
-    add_counters(state, outcome);
-    for (size_t input = 0; input < state->count; input++)
-        add_namings(&state->of_input[input], input, outcome);
-    for (size_t input = 0; input < state->count; input++)
-        add_neighbours(&state->of_input[input], input, outcome);
+    const struct measurement *file = input->file;
+    struct notes *notes = input->notes;
+    ((struct counts *)counts)[input->input] =
+        note_changes(notes, measurement_find_table(file, STATISTIC_TABLE, STATISTIC_COLUMNS));
+    note_namings(notes, measurement_find_table(file, THREAD_NAME_TABLE, THREAD_NAME_COLUMNS));
+    note_neighbours(notes, measurement_find_table(file, NEIGHBOUR_TABLE, NEIGHBOUR_COLUMNS));
     return 0;
 }
 
-static void free_state(void *argument)
+static int settle(void *state, struct outcome *outcome, struct error *err)
 {
-    struct state *state = argument;
-    for (size_t input = 0; input < state->count; input++) {
-        for (size_t i = 0; i < STATISTIC_COUNT; i++)
-            vec_free(&state->of_input[input].changes[i]);
-        vec_free(&state->of_input[input].namings);
-        vec_free(&state->of_input[input].neighbours);
+    (void)err;
+    struct counts *counts = state, sum = {0};
+    team_share_ranges(outcome->team, counts, sizeof *counts, outcome->inputs->own);
+    for (size_t i = 0; i < outcome->inputs->files.count; i++) {
+        struct counts own = counts[i];
+        counts[i] = sum;
+        sum.tracks += own.tracks;
+        sum.changes += own.changes;
     }
-    free(state);
+    return 0;
+}
+
+static int emit(void *counts, struct emission *emission, struct cursor own, struct error *err)
+{
+    (void)err;
+    const struct process_clock *clock = &emission->outcome->clocks[emission->input];
+    for (struct counts next = ((struct counts *)counts)[emission->input]; own.left; next.tracks++) {
+        uint32_t texts[2];
+        VIEW(struct change) changes;
+        parcel_take(&own, &texts);
+        parcel_take_view(&own, &changes);
+        union db_cell track[] = {
+            CELL(next.tracks), CELL(emission_text(emission, texts[0])), CELL(emission->process),
+            texts[1] ? CELL(emission_text(emission, texts[1])) : CELL(CELL_NULL)};
+        batch_add_row(emission->batch, TABLE_PROCESS_COUNTER_TRACK, track);
+        for (const struct change *at = changes.at; at < changes.at + changes.count; at++) {
+            union db_cell cells[] = {CELL(next.changes++), CELL(clock_convert(clock, at->time_ns)),
+                                     CELL(next.tracks), CELL_REAL((double)at->value)};
+            batch_add_row(emission->batch, TABLE_COUNTER, cells);
+        }
+    }
+    return 0;
 }
 
 const struct analysis statistics_analysis = {
-    .begin = begin, .collect = collect, .finish = finish, .free = free_state};
+    .begin = begin, .collect = collect, .settle = settle, .emit = emit, .free = free};

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* data.h - the analysis of allocations, first touch and cost by data object.
- * charge.c turns a process's tables into costs, gather.c keeps what the objects need, objects.c
- * merges origins into objects, tree.c gives them a root in the tree, and store.c fills the tables.
- */
+ * charge.c turns a process's tables into costs, gather.c keeps what the objects need, sightings.c
+ * lists the distinct origins and uses of all processes, objects.c merges those into objects, tree.c
+ * gives them a root in the tree, and store.c fills the tables. */
 #pragma once
 
 #include "hpcprof/analysis.h"
@@ -29,18 +29,19 @@ struct gathered_origin {
     uint32_t frame, module;
     uint64_t addr, largest, unseen;
     uint64_t amounts[METRIC_FIRST_TOUCH];
-    uint32_t object; /* set by objects_find */
+    uint32_t sighting; /* here and below, set by sightings_add */
 };
 
 struct gathered_touch {
     uint32_t origin; /* an index, or DATABASE_NONE */
-    uint32_t thread, frame, part, cpu;
+    uint32_t thread, frame, part, cpu, sighting;
     int32_t numa_node;
     uint64_t pages;
 };
 
 struct gathered_access {
     uint32_t origin, thread, frame, metric;
+    uint32_t sighting; /* or DATABASE_NONE, if it has no value */
     uint8_t is_precise, distance, source;
     uint64_t samples, latency;
     double value;
@@ -53,6 +54,7 @@ struct live_point {
 struct gathered {
     bool is_measured;
     uint64_t facts[DATA_PROCESS_UNTRACKED + 1];
+    uint32_t metrics[DATA_METRICS];
     VEC(struct gathered_origin) origins;
     VEC(struct gathered_touch) touches;
     VEC(struct gathered_access) accesses;
@@ -68,4 +70,6 @@ void data_amounts(uint64_t *amounts, const uint64_t *row, const struct measureme
 
 void data_charge(struct measurement *file);
 void data_gather(struct gathered *out, const struct merged_input *input);
+void gathered_pack(parcel *out, const struct gathered *gathered);
+void gathered_unpack(struct gathered *out, struct cursor in);
 void gathered_free(struct gathered *gathered);

@@ -43,11 +43,8 @@ static void gather_origins(struct gatherer *gatherer)
 
 static uint32_t find_origin(struct gatherer *gatherer, uint64_t id)
 {
-    struct index_probe probe = index_probe(&gatherer->ids.index, hash_bytes(0, &id, sizeof id));
-    for (uint32_t at; index_next(&gatherer->ids.index, &probe, &at);)
-        if (at < gatherer->ids.count && gatherer->ids.at[at] == id)
-            return at;
-    return DATABASE_NONE;
+    uint32_t at = intern_find(&gatherer->ids, &id);
+    return at == INTERN_ABSENT ? DATABASE_NONE : at;
 }
 
 /* A small variable has no origin in the file, so it gets one here. */
@@ -73,7 +70,7 @@ static void gather_touches(struct gatherer *gatherer)
                  (struct gathered_touch){
                      find_origin(gatherer, row[TOUCH_ORIGIN]), table->threads.at[i],
                      gatherer->input->frames[row[TOUCH_CALLER]], (uint32_t)row[TOUCH_PART],
-                     (uint32_t)row[TOUCH_CPU], (int32_t)row[TOUCH_NUMA_NODE], row[TOUCH_PAGES]});
+                     (uint32_t)row[TOUCH_CPU], DATABASE_NONE, (int32_t)row[TOUCH_NUMA_NODE], row[TOUCH_PAGES]});
     }
 }
 
@@ -160,6 +157,8 @@ void data_gather(struct gathered *out, const struct merged_input *input)
         return;
     out->is_measured = true;
     memcpy(out->facts, measurement_row(facts, facts->threads.count - 1), sizeof out->facts);
+    memcpy(out->metrics, input->metrics + input->file->metrics.count - DATA_METRICS,
+           sizeof out->metrics);
     struct gatherer gatherer = {.out = out, .input = input, .file = input->file};
     gather_origins(&gatherer);
     gather_touches(&gatherer);
@@ -167,6 +166,27 @@ void data_gather(struct gathered *out, const struct merged_input *input)
     gather_curve(out, input->file);
     intern_free(&gatherer.ids);
     intern_free(&gatherer.variables);
+}
+
+void gathered_pack(parcel *out, const struct gathered *gathered)
+{
+    parcel_put(out, &gathered->facts);
+    parcel_put(out, &gathered->metrics);
+    parcel_put_array(out, &gathered->origins);
+    parcel_put_array(out, &gathered->touches);
+    parcel_put_array(out, &gathered->accesses);
+    parcel_put_array(out, &gathered->curve);
+}
+
+void gathered_unpack(struct gathered *out, struct cursor in)
+{
+    *out = (struct gathered){.is_measured = true};
+    parcel_take(&in, &out->facts);
+    parcel_take(&in, &out->metrics);
+    parcel_take_vec(&in, &out->origins);
+    parcel_take_vec(&in, &out->touches);
+    parcel_take_vec(&in, &out->accesses);
+    parcel_take_vec(&in, &out->curve);
 }
 
 void gathered_free(struct gathered *gathered)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/data/objects.h"
 
+#include "hpcprof/data/tree.h"
 #include "hpcprof/data/variables.h"
 #include "lib/base/files.h"
 
@@ -77,7 +78,7 @@ static uint32_t take_text(struct profile *profile, char *text)
     return offset;
 }
 
-static struct object_key static_key(struct gathered_origin *origin, struct variables *by_module,
+static struct object_key static_key(const struct sighting_key *origin, uint64_t *bytes, struct variables *by_module,
                                     struct outcome *outcome)
 {
     struct profile *profile = outcome->profile;
@@ -86,7 +87,7 @@ static struct object_key static_key(struct gathered_origin *origin, struct varia
         key.name = profile_text(profile, "<other static data>");
         return key;
     }
-    const struct measurement_module *module = &outcome->merged->modules.at[origin->module];
+    const struct measurement_module *module = &outcome->merged->tree.modules.at[origin->module];
     struct variables *variables = &by_module[origin->module];
     if (!variables->is_read)
         variables_read(variables, module, &outcome->options->rules);
@@ -96,20 +97,19 @@ static struct object_key static_key(struct gathered_origin *origin, struct varia
                                            : alloc_text("<other static data>"));
     if (variable) {
         key.detail = variable->addr;
-        origin->largest = variable->size;
+        *bytes = variable->size;
     }
     return key;
 }
 
-static struct object_key key_of(struct gathered_origin *origin, size_t input,
+static struct object_key key_of(const struct sighting_key *origin, uint64_t *bytes,
                                 struct variables *by_module, struct outcome *outcome)
 {
     struct object_key key = {.context = DATABASE_NONE};
     if (origin->kind == DATA_STATIC) {
-        key = static_key(origin, by_module, outcome);
+        key = static_key(origin, bytes, by_module, outcome);
     } else if (origin->kind == DATA_STACK) {
-        uint32_t number = outcome->merged->processes.at[input].threads.at[origin->thread].number;
-        key.name = take_text(outcome->profile, alloc_format("<stack of thread %u>", number));
+        key.name = take_text(outcome->profile, alloc_format("<stack of thread %u>", origin->thread_number));
     } else {
         key = allocation_key(outcome->profile, outcome->line_of_frame[origin->frame]);
         /* With no lines, a function's arrays differ only in the addresses of their calls. */
@@ -119,65 +119,90 @@ static struct object_key key_of(struct gathered_origin *origin, size_t input,
     return key;
 }
 
-/* A variable's size is the same whoever reports it, and a stack is as large as was touched. The
- * blocks of different threads may not have been live together, so the process's peak is a limit. */
-static void add_sizes(struct objects *objects, const struct gathered *process, size_t input)
+static object_list merge_origins(struct sightings *sightings, struct outcome *outcome)
 {
-    uint64_t *sizes = alloc_zeroed(objects->list.count, sizeof *sizes), peak = 0;
-    for (size_t i = 0; i < process->origins.count; i++) {
-        const struct gathered_origin *origin = &process->origins.at[i];
-        uint64_t *size = &sizes[origin->object];
-        if (origin->kind != DATA_STATIC)
-            *size += origin->largest;
-        else if (origin->largest > *size)
-            *size = origin->largest;
-        peak += origin->amounts[METRIC_PEAK_LIVE];
-    }
-    for (size_t i = 0; i < process->touches.count; i++) {
-        const struct gathered_touch *touch = &process->touches.at[i];
-        if (touch->origin == DATABASE_NONE)
+    size_t module_count = outcome->merged->tree.modules.count;
+    struct variables *by_module = alloc_zeroed(module_count, sizeof *by_module);
+    INTERNED(struct object_key) keys = {0};
+    object_list objects = {0};
+    for (size_t i = 0; i < sightings->list.count; i++) {
+        struct sighting *sighting = &sightings->list.at[i];
+        sighting->object = DATABASE_NONE;
+        if (sightings->keys.at[i].kind == KIND_UNATTRIBUTED)
             continue;
-        const struct gathered_origin *origin = &process->origins.at[touch->origin];
-        objects->list.at[origin->object].pages += touch->pages;
-        if (origin->kind == DATA_STACK)
-            sizes[origin->object] += touch->pages * process->facts[DATA_PROCESS_PAGE_SIZE];
+        struct object_key key =
+            key_of(&sightings->keys.at[i], &sighting->static_bytes, by_module, outcome);
+        sighting->object = intern(&keys, key);
+        if (sighting->object == objects.count)
+            vec_push(&objects, (struct object){.key = key});
     }
-    for (uint32_t i = 0; i < objects->list.count; i++) {
-        uint64_t bytes =
-            objects->keys.at[i].kind <= DATA_MAPPING && sizes[i] > peak ? peak : sizes[i];
-        objects->list.at[i].bytes += bytes;
-        if (bytes)
-            vec_push(&objects->shares, (struct object_share){input, i, bytes});
-    }
-    free(sizes);
-}
-
-void objects_find(struct objects *out, struct gathered *all, struct outcome *outcome)
-{
-    *out = (struct objects){0};
-    const struct merged *merged = outcome->merged;
-    struct variables *by_module = alloc_zeroed(merged->modules.count, sizeof *by_module);
-    for (size_t input = 0; input < merged->processes.count; input++) {
-        for (size_t i = 0; i < all[input].origins.count; i++) {
-            struct gathered_origin *origin = &all[input].origins.at[i];
-            origin->object = intern(&out->keys, key_of(origin, input, by_module, outcome));
-            if (origin->object == out->list.count)
-                vec_push(&out->list, (struct object){0});
-            struct object *object = &out->list.at[origin->object];
-            object->unseen += origin->unseen;
-            for (int metric = 0; metric < METRIC_FIRST_TOUCH; metric++)
-                object->amounts[metric] += origin->amounts[metric];
-        }
-        add_sizes(out, &all[input], input);
-    }
-    for (size_t i = 0; i < merged->modules.count; i++)
+    for (size_t i = 0; i < module_count; i++)
         variables_free(&by_module[i]);
     free(by_module);
+    intern_free(&keys);
+    return objects;
 }
 
-void objects_free(struct objects *objects)
+/* Contexts hold branches until the tree is finished. */
+static void grow_tree(object_list *objects, struct sightings *sightings, struct outcome *outcome)
 {
-    intern_free(&objects->keys);
-    vec_free(&objects->list);
-    vec_free(&objects->shares);
+    struct data_tree tree;
+    data_tree_begin(&tree, outcome->profile);
+    for (size_t i = 0; i < objects->count; i++)
+        objects->at[i].context = data_tree_add_object(&tree, &objects->at[i].key);
+    for (size_t i = 0; i < sightings->list.count; i++) {
+        struct sighting *sighting = &sightings->list.at[i];
+        uint32_t frame = sightings->keys.at[i].use_frame;
+        sighting->context = sighting->object < objects->count
+                                ? objects->at[sighting->object].context
+                                : data_tree_add_object(&tree, NULL);
+        if (frame != DATABASE_NONE)
+            sighting->context =
+                data_tree_add_use(&tree, sighting->context, outcome->line_of_frame[frame]);
+    }
+    data_tree_finish(&tree);
+    for (size_t i = 0; i < objects->count; i++)
+        objects->at[i].context = tree.position[objects->at[i].context];
+    for (size_t i = 0; i < sightings->list.count; i++)
+        sightings->list.at[i].context = tree.position[sightings->list.at[i].context];
+    data_tree_free(&tree);
+}
+
+/* The column in which the tree of data objects shows a metric. */
+static uint32_t metric_by_object(struct profile *profile, uint32_t metric)
+{
+    struct db_metric twin = profile->metrics.at[metric];
+    const char *title = strtab_get(&profile->strings, twin.title);
+    int length = (int)strcspn(title, " ");
+    char *new_title = alloc_format("%.*s by object%s", length, title, title + length);
+    char *name = alloc_format("%s" DATA_METRIC_SUFFIX, strtab_get(&profile->strings, twin.name));
+    twin.name = profile_text(profile, name);
+    twin.title = profile_text(profile, new_title);
+    free(name);
+    free(new_title);
+    vec_push(&profile->metrics, twin);
+    return (uint32_t)profile->metrics.count - 1;
+}
+
+static void add_twins(struct sightings *sightings, struct outcome *outcome)
+{
+    uint32_t *twins = alloc_zeroed(outcome->profile->metrics.count, sizeof *twins);
+    for (size_t i = 0; i < sightings->list.count; i++) {
+        uint32_t merged = sightings->keys.at[i].use_metric;
+        uint32_t metric = merged == DATABASE_NONE ? merged : outcome->metric_of_merged[merged];
+        if (metric == DATABASE_NONE)
+            continue;
+        twins[metric] = twins[metric] ?: metric_by_object(outcome->profile, metric);
+        sightings->list.at[i].twin_metric = twins[metric];
+    }
+    free(twins);
+}
+
+object_list objects_find(struct sightings *sightings, struct outcome *outcome)
+{
+    object_list objects = merge_origins(sightings, outcome);
+    if (sightings->list.count)
+        grow_tree(&objects, sightings, outcome);
+    add_twins(sightings, outcome);
+    return objects;
 }

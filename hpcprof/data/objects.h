@@ -2,7 +2,7 @@
 /* objects.h - merges the origins of all threads and processes into data objects. */
 #pragma once
 
-#include "hpcprof/data/data.h"
+#include "hpcprof/data/sightings.h"
 
 struct object_key {
     uint32_t kind; /* enum origin_kind */
@@ -13,23 +13,12 @@ struct object_key {
 };
 
 struct object {
-    uint64_t bytes, unseen, pages;
-    uint64_t amounts[METRIC_FIRST_TOUCH];
-    uint32_t branch; /* its line in the tree of data objects */
+    struct object_key key;
+    uint32_t context; /* its line in the tree of data objects */
 };
 
-struct object_share {
-    size_t input;
-    uint32_t object;
-    uint64_t bytes;
-};
+typedef VEC(struct object) object_list;
 
-struct objects {
-    INTERNED(struct object_key) keys;
-    VEC(struct object) list;         /* as the keys */
-    VEC(struct object_share) shares; /* of each size, by process */
-};
-
-/* Sets each origin's `object`, and a static variable's `largest`. */
-void objects_find(struct objects *out, struct gathered *all, struct outcome *outcome);
-void objects_free(struct objects *objects);
+/* On the leader. Makes the findings on the sightings, and adds the tree of data objects with its
+ * metrics to the profile. */
+object_list objects_find(struct sightings *sightings, struct outcome *outcome);

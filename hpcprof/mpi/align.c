@@ -1,63 +1,26 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/mpi/align.h"
 
-#include "hpcprof/mpi/clock_map.h"
+#include "hpcprof/mpi/clues.h"
+#include "hpcprof/mpi/hosts.h"
+#include "lib/base/progress.h"
 
-/* A receive that took longer than this was there before its message. */
-#define BLOCKED_NS 3000
+/* A host's ranks are heard until they have given this many estimates of its clock. */
+#define ENOUGH_ESTIMATES 16
 
 struct aligner {
-    const struct world *world;
-    struct alignment *out;
+    struct ranks *ranks;
+    struct hosts hosts;
+    clock_list *clocks;
+    uint32_t *clock_of_input;
+
+    /* On the leader. */
+    struct meetings meetings; /* of the ranks that were heard */
     clock_clues clues;
-    INTERNED(uint32_t) hosts;
-    VEC(const struct clock_map *) clock_of_host;
+    uint32_t *clock_of_host; /* the first that was fitted there, plus 1 */
     VEC(struct rank *) queue;
     bool *is_queued; /* by input */
 };
-
-static void add_clue(struct aligner *aligner, int kind, int64_t own_time, int64_t common_time)
-{
-    vec_push(&aligner->clues, (struct clock_clue){own_time, common_time - own_time, kind});
-}
-
-static void study_collective(struct aligner *aligner, const struct event *event)
-{
-    const struct meeting *meeting = meetings_find(&aligner->out->meetings, event);
-    if (!meeting || !(event->flags & (EVENT_IN_STEP | EVENT_IS_FINALIZE)))
-        return;
-    add_clue(aligner, CLUE_AT_LEAST, event_exit(event), meeting->last.time);
-    add_clue(aligner, CLUE_AT_MOST, event->own.entry, meeting->first_exit);
-    if (event->flags & EVENT_IN_STEP)
-        add_clue(aligner, CLUE_ABOUT, event_exit(event), meeting->first_exit);
-}
-
-static bool was_blocked(const struct event *event)
-{
-    return event->flags & EVENT_WAITS && event->duration > BLOCKED_NS;
-}
-
-/* A message is sent before its receive ends. If the receiver was blocked, a small one arrives about
- * as it is sent, and both sides of a large one end together. */
-static void study_message(struct aligner *aligner, const struct event *event,
-                          const struct rank *rank, const struct rank *partner)
-{
-    bool receives = event->flags & EVENT_RECEIVES;
-    const struct event *other =
-        event_partner(event, rank, partner, receives ? EVENT_ARRIVES : EVENT_WAITS);
-    const struct event *send = receives ? other : event, *receive = receives ? event : other;
-    if (!other || !(send->flags & EVENT_ARRIVES) || !(receive->flags & EVENT_WAITS))
-        return;
-    int64_t own = receives ? event_exit(event) : event->own.entry;
-    int64_t theirs =
-        clock_map_apply(partner->clock, receives ? other->own.entry : event_exit(other));
-    add_clue(aligner, receives ? CLUE_AT_LEAST : CLUE_AT_MOST, own, theirs);
-    if (was_blocked(receive) && receive->flags & EVENT_IN_STEP)
-        add_clue(aligner, CLUE_ABOUT, own, theirs);
-    else if (was_blocked(receive) && was_blocked(send))
-        add_clue(aligner, CLUE_ABOUT, event_exit(event),
-                 clock_map_apply(partner->clock, event_exit(other)));
-}
 
 static void enqueue(struct aligner *aligner, struct rank *rank)
 {
@@ -66,53 +29,125 @@ static void enqueue(struct aligner *aligner, struct rank *rank)
     aligner->is_queued[rank->input] = true;
 }
 
-/* Partners come next, so that every rank has some that are aligned already. */
-static void gather_clues(struct aligner *aligner, const struct rank *rank)
+/* Partners come next, so that every rank has some that are aligned already. Returns how many of the
+ * new clues are estimates. */
+static size_t gather_clues(struct aligner *aligner, const struct rank *rank)
 {
-    aligner->clues.count = 0;
+    size_t first = aligner->clues.count, estimates = 0;
     for (size_t i = 0; i < rank->event_count; i++) {
         const struct event *event = &rank->events[i];
-        struct rank *partner = event->peer < 0 ? NULL : world_rank(aligner->world, event->peer);
+        struct rank *partner = event->peer < 0 ? NULL : world_rank(rank->world, event->peer);
         if (event->peer < 0)
-            study_collective(aligner, event);
+            clues_from_collective(&aligner->clues, &aligner->meetings, rank, event);
         else if (partner && partner->clock)
-            study_message(aligner, event, rank, partner);
+            clues_from_message(&aligner->clues, rank, event, partner, partner->clock);
         else if (partner)
             enqueue(aligner, partner);
     }
+    ranks_count_reading(aligner->ranks, rank);
+    for (size_t i = first; i < aligner->clues.count; i++)
+        estimates += aligner->clues.at[i].kind == CLUE_ABOUT;
+    return estimates;
 }
 
 static struct process_clock *timeline_clock(const struct aligner *aligner, const struct rank *rank)
 {
-    return &aligner->world->outcome->clocks[rank->input];
+    return &aligner->ranks->outcome->clocks[rank->input];
 }
 
 /* From the first rank's monotonic clock to this one's wall clock, as it would be if they agreed. */
 static int64_t wall_clock_offset(const struct aligner *aligner, const struct rank *rank)
 {
     const struct process_clock *own = timeline_clock(aligner, rank);
-    const struct process_clock *first = timeline_clock(aligner, aligner->world->ranks.at[0]);
+    const struct process_clock *first = timeline_clock(aligner, rank->world->ranks.at[0]);
     return (int64_t)(own->start_ns - own->start_monotonic_ns -
                      (first->start_ns - first->start_monotonic_ns)) %
            (1LL << 60);
 }
 
-/* Ranks on one host nearly always share a clock, which no fit could match. */
-static void choose_clock(struct aligner *aligner, struct rank *rank)
+static void give_clock(struct aligner *aligner, struct rank *rank, uint32_t clock)
 {
-    const struct outcome *outcome = aligner->world->outcome;
-    uint32_t process = outcome->process_of_input[rank->input];
-    uint32_t host = intern(&aligner->hosts, outcome->profile->processes.at[process].host);
-    if (host < aligner->clock_of_host.count &&
-        clock_map_agrees(aligner->clock_of_host.at[host], &aligner->clues)) {
-        rank->clock = aligner->clock_of_host.at[host];
-        return;
-    }
+    aligner->clock_of_input[rank->input] = clock;
+    rank->clock = aligner->clocks->at[clock];
+}
+
+static uint32_t fit_clock(struct aligner *aligner, const struct rank *rank)
+{
     struct clock_map *map = clock_map_fit(&aligner->clues, wall_clock_offset(aligner, rank));
-    vec_push(&aligner->out->clocks, map); /* NOLINT(bugprone-sizeof-expression) */
-    rank->clock = map;
-    if (host == aligner->clock_of_host.count)
-        vec_push(&aligner->clock_of_host, rank->clock); /* NOLINT(bugprone-sizeof-expression) */
+    vec_push(aligner->clocks, map); /* NOLINT(bugprone-sizeof-expression) */
+    return (uint32_t)aligner->clocks->count - 1;
+}
+
+/* Some of these ranks may still share a clock, which no fit could match. */
+static void align_alone(struct aligner *aligner, struct rank *rank)
+{
+    uint32_t *hosts = &aligner->clock_of_host[aligner->hosts.of_input[rank->input]];
+    gather_clues(aligner, rank);
+    bool agrees = *hosts && clock_map_agrees(aligner->clocks->at[*hosts - 1], &aligner->clues);
+    give_clock(aligner, rank, agrees ? *hosts - 1 : fit_clock(aligner, rank));
+    *hosts = *hosts ?: aligner->clock_of_input[rank->input] + 1;
+    meetings_add_rank(&aligner->meetings, rank, rank->clock);
+}
+
+static void align_with_host(struct aligner *aligner, const struct rank *rank)
+{
+    const struct host *host = &aligner->hosts.list.at[aligner->hosts.of_input[rank->input]];
+    size_t estimates = gather_clues(aligner, rank), heard = 0;
+    for (; heard < host->ranks.count && estimates < ENOUGH_ESTIMATES; heard++)
+        if (host->ranks.at[heard] != rank)
+            estimates += gather_clues(aligner, host->ranks.at[heard]);
+    uint32_t clock = fit_clock(aligner, rank);
+    for (size_t i = 0; i < host->ranks.count; i++) {
+        struct rank *other = host->ranks.at[i];
+        give_clock(aligner, other, clock);
+        if (i < heard || other == rank)
+            meetings_add_rank(&aligner->meetings, other, other->clock);
+    }
+}
+
+static void fit_clocks(struct aligner *aligner)
+{
+    struct ranks *ranks = aligner->ranks;
+    aligner->clock_of_host = alloc_zeroed(aligner->hosts.list.count, sizeof(uint32_t));
+    aligner->is_queued = alloc_zeroed(ranks->count, sizeof(bool));
+    progress_step("aligning clocks", ranks->count);
+    for (size_t i = 0, done = 0; i < ranks->count; i++) {
+        if (ranks->at[i].world)
+            enqueue(aligner, &ranks->at[i]);
+        for (; done < aligner->queue.count; done++, progress_advance(1)) {
+            struct rank *rank = aligner->queue.at[done];
+            aligner->clues.count = 0;
+            if (!aligner->hosts.has_one_clock[aligner->hosts.of_input[rank->input]])
+                align_alone(aligner, rank);
+            else if (!rank->clock)
+                align_with_host(aligner, rank);
+        }
+    }
+    meetings_free(&aligner->meetings);
+    vec_free(&aligner->clues);
+    free(aligner->clock_of_host);
+    vec_free(&aligner->queue);
+    free(aligner->is_queued);
+}
+
+static void share_clocks(struct aligner *aligner)
+{
+    const struct team *team = aligner->ranks->team;
+    parcel message = {0};
+    for (size_t i = 0; i < aligner->clocks->count; i++) {
+        const struct clock_map *map = aligner->clocks->at[i];
+        parcel_put_items(&message, map, sizeof *map + map->count * sizeof *map->knots, 1);
+    }
+    team_broadcast(team, &message);
+    for (struct cursor in = parcel_open(&message); !team_leads(team) && in.left;) {
+        size_t size;
+        const void *bytes = parcel_take_items(&in, &size, 1);
+        struct clock_map *map = memcpy(alloc_resize(NULL, size, 1), bytes, size);
+        vec_push(aligner->clocks, map); /* NOLINT(bugprone-sizeof-expression) */
+    }
+    vec_free(&message);
+    team_share_leaders(team, aligner->clock_of_input,
+                       aligner->ranks->count * sizeof *aligner->clock_of_input);
 }
 
 static void correct_timeline(const struct aligner *aligner, const struct rank *rank)
@@ -124,31 +159,29 @@ static void correct_timeline(const struct aligner *aligner, const struct rank *r
     clock->drift = rank->clock->drift;
 }
 
-void align_ranks(struct alignment *out, const struct world *world)
+int align_ranks(clock_list *out, struct ranks *ranks, struct error *err)
 {
-    *out = (struct alignment){0};
-    struct aligner aligner = {world, out,
-                              .is_queued = alloc_zeroed(world->all->count, sizeof(bool))};
-    for (size_t i = 0, done = 0; i < world->ranks.count; i++)
-        for (enqueue(&aligner, world->ranks.at[i]); done < aligner.queue.count; done++) {
-            struct rank *rank = aligner.queue.at[done];
-            gather_clues(&aligner, rank);
-            choose_clock(&aligner, rank);
-            correct_timeline(&aligner, rank);
-            meetings_add_rank(&out->meetings, rank);
-            ranks_release_pages(world->all);
+    *out = (clock_list){0};
+    struct aligner aligner = {ranks, .clocks = out,
+                              .clock_of_input = alloc_zeroed(ranks->count, sizeof(uint32_t))};
+    int rc = hosts_find(&aligner.hosts, ranks, err);
+    if (rc == 0 && team_leads(ranks->team))
+        fit_clocks(&aligner);
+    if (rc == 0)
+        share_clocks(&aligner);
+    for (size_t i = 0; rc == 0 && i < ranks->count; i++)
+        if (ranks->at[i].world) {
+            give_clock(&aligner, &ranks->at[i], aligner.clock_of_input[i]);
+            correct_timeline(&aligner, &ranks->at[i]);
         }
-    vec_free(&aligner.clues);
-    intern_free(&aligner.hosts);
-    vec_free(&aligner.clock_of_host);
-    vec_free(&aligner.queue);
-    free(aligner.is_queued);
+    hosts_free(&aligner.hosts);
+    free(aligner.clock_of_input);
+    return rc;
 }
 
-void alignment_free(struct alignment *alignment)
+void clock_list_free(clock_list *clocks)
 {
-    meetings_free(&alignment->meetings);
-    for (size_t i = 0; i < alignment->clocks.count; i++)
-        free(alignment->clocks.at[i]);
-    vec_free(&alignment->clocks);
+    for (size_t i = 0; i < clocks->count; i++)
+        free(clocks->at[i]);
+    vec_free(clocks);
 }

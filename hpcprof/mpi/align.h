@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* align.h - puts the ranks on the clock of the first, from their own events.
- * Each rank in turn is fitted to those before it, so one pass also finds every collective's last
- * arrival. The timeline's clocks are corrected too. */
+ * The leader fits each host in turn to those before it, or each rank of a host whose ranks differ.
+ * The timeline's clocks are corrected too. */
 #pragma once
 
-#include "hpcprof/mpi/meetings.h"
+#include "hpcprof/mpi/ranks.h"
 
-struct alignment {
-    struct meetings meetings;
-    VEC(struct clock_map *) clocks; /* the ranks point to these */
-};
+typedef VEC(struct clock_map *) clock_list;
 
-void align_ranks(struct alignment *out, const struct world *world);
-void alignment_free(struct alignment *alignment);
+/* COLLECTIVE. The ranks point to the clocks. Free them in any case. */
+int align_ranks(clock_list *out, struct ranks *ranks, struct error *err);
+void clock_list_free(clock_list *clocks);

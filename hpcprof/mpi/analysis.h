@@ -4,5 +4,5 @@
 
 #include "hpcprof/analysis.h"
 
-/* It corrects the processes' clocks, so it runs before any analysis that stores times. */
+/* It corrects the processes' clocks as it settles. */
 extern const struct analysis mpi_analysis;

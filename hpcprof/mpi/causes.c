@@ -20,14 +20,6 @@
 const char *const reason_names[REASON_KINDS] = {"work",   "turn",   "communication",
                                                 "asleep", "no-cpu", "unknown"};
 
-struct explainer {
-    const struct world *world;
-    const delay_list *delays;
-    struct excess excess;
-    bool *is_mpi; /* by context */
-    line_shares lines;
-};
-
 /* What the recorded waits of a delay's witnesses add up to. */
 struct evidence {
     double samples, extra_work_ns, waited_ns, own_ns, witnesses;
@@ -35,7 +27,7 @@ struct evidence {
 };
 
 /* Our own wrappers count too: in a loop of tests, much of the waiting is spent there. */
-static bool *find_mpi_contexts(const struct profile *profile)
+bool *causes_find_mpi_contexts(const struct profile *profile)
 {
     bool *is_mpi = alloc_zeroed(profile->contexts.count, sizeof *is_mpi);
     for (size_t i = 0; i < profile->contexts.count; i++) {
@@ -59,7 +51,7 @@ static double add_samples(struct explainer *explainer, const struct rank *rank, 
          sample < rank->samples + rank->sample_count && sample->thread == thread &&
          sample->time <= last;
          sample++) {
-        uint32_t context = explainer->world->outcome->line_of_frame[sample->frame];
+        uint32_t context = rank->line_of_frame[sample->frame];
         if (explainer->is_mpi[context])
             continue;
         excess_add(&explainer->excess, context, weight * sample->ns, sample->samples);
@@ -77,22 +69,24 @@ static double add_stretch(struct explainer *explainer, const struct rank *rank,
 
 #define EACH_WITNESS(witness, delay)                                                               \
     for (const struct witness *witness = (delay)->witnesses;                                       \
-         witness < (delay)->witnesses + WITNESSES && witness->rank; witness++)
+         witness < (delay)->witnesses + WITNESSES && witness->steps.count; witness++)
+
+static const struct rank *rank_of(const struct explainer *explainer, const struct witness *witness)
+{
+    return &explainer->ranks->at[witness->input];
+}
 
 static double mean_extra_work_ns(const struct witness *witness)
 {
-    const struct event *events = witness->rank->events;
-    double sum = 0, count = 0;
-    for (uint32_t i = witness->first_wait; i != NO_WAIT; i = events[i].next_wait) {
-        sum += wait_extra_work_ns(&events[i]);
-        count++;
-    }
-    return sum / count;
+    double sum = 0;
+    for (size_t i = 0; i < witness->steps.count; i++)
+        sum += wait_extra_work_ns(&witness->steps.at[i]);
+    return sum / (double)witness->steps.count;
 }
 
 /* A short wait is recorded in proportion to its length, and a sample changes that length: the late
  * rank's make it longer and the other's shorter. This weight undoes the bias. */
-static double weigh_step(const struct event *wait, double mean_ns)
+static double weigh_step(const struct step *wait, double mean_ns)
 {
     double grain = (double)(1ULL << wait->grain_log);
     double chance = fmin(grain, fmax(1, wait_extra_work_ns(wait)));
@@ -106,16 +100,16 @@ static struct evidence compare_steps(struct explainer *explainer, const struct d
     struct evidence evidence = {0};
     excess_clear(&explainer->excess);
     EACH_WITNESS (witness, delay) {
-        const struct event *events = witness->rank->events;
+        const struct step *steps = witness->steps.at;
         double mean_ns = mean_extra_work_ns(witness);
-        for (uint32_t i = witness->first_wait; i != NO_WAIT; i = events[i].next_wait) {
-            double weight = subtracts ? weigh_step(&events[i], mean_ns) : 1;
-            evidence.samples += add_stretch(explainer, delay->late, &events[i].late, weight);
+        for (size_t i = 0; i < witness->steps.count; i++) {
+            double weight = subtracts ? weigh_step(&steps[i], mean_ns) : 1;
+            evidence.samples += add_stretch(explainer, explainer->late, &steps[i].late, weight);
             if (subtracts)
-                add_stretch(explainer, witness->rank, &events[i].own, -weight);
-            evidence.telling_votes += wait_extra_work_ns(&events[i]) >= LEAST_TELLING_NS ? 1 : -1;
-            evidence.waited_ns += (double)events[i].duration;
-            evidence.extra_work_ns += fmax(0, wait_extra_work_ns(&events[i]));
+                add_stretch(explainer, rank_of(explainer, witness), &steps[i].own, -weight);
+            evidence.telling_votes += wait_extra_work_ns(&steps[i]) >= LEAST_TELLING_NS ? 1 : -1;
+            evidence.waited_ns += (double)steps[i].duration;
+            evidence.extra_work_ns += fmax(0, wait_extra_work_ns(&steps[i]));
         }
         evidence.own_ns += witness->own_ns;
         evidence.witnesses++;
@@ -127,10 +121,10 @@ static void compare_runs(struct explainer *explainer, const struct delay *delay,
 {
     excess_clear(&explainer->excess);
     EACH_WITNESS (witness, delay) {
-        uint32_t thread = witness->rank->events[witness->first_wait].own.thread;
-        add_samples(explainer, delay->late, delay->late_thread, WHOLE_RUN, WHOLE_RUN, 1);
+        uint32_t thread = witness->steps.at[0].own.thread;
+        add_samples(explainer, explainer->late, delay->key.late_thread, WHOLE_RUN, WHOLE_RUN, 1);
         if (subtracts)
-            add_samples(explainer, witness->rank, thread, WHOLE_RUN, WHOLE_RUN, -1);
+            add_samples(explainer, rank_of(explainer, witness), thread, WHOLE_RUN, WHOLE_RUN, -1);
     }
 }
 
@@ -162,14 +156,14 @@ static struct cause from_excess(struct explainer *explainer, enum reason reason)
 static struct cause at_late_call(struct explainer *explainer, const struct delay *delay,
                                  enum reason reason)
 {
-    uint32_t context = explainer->world->outcome->line_of_frame[delay->late_frame];
+    uint32_t context = delay->late_context;
     vec_push(&explainer->lines, (struct line_share){context, 1});
     return (struct cause){0, reason, context, explainer->lines.count - 1, 1};
 }
 
 static struct cause explain_work(struct explainer *explainer, const struct delay *delay)
 {
-    const struct rank *late = delay->late;
+    const struct rank *late = explainer->late;
     struct evidence evidence = compare_steps(explainer, delay, true);
     bool steps_tell = evidence.telling_votes >= 0 || evidence.extra_work_ns > evidence.own_ns / 2;
     if (!steps_tell ||
@@ -192,7 +186,7 @@ static struct cause explain_turn(struct explainer *explainer, const struct delay
 {
     struct evidence evidence = compare_steps(explainer, delay, false);
     /* Ranks that share a CPU take turns whatever the program does. */
-    if (shares_cpu(delay->late) &&
+    if (shares_cpu(explainer->late) &&
         excess_whole(&explainer->excess)->ns < TURN_SHARE * evidence.waited_ns)
         return at_late_call(explainer, delay, REASON_NO_CPU);
     if (evidence.samples < ENOUGH_SAMPLES / 4.0)
@@ -204,14 +198,14 @@ static struct cause explain_turn(struct explainer *explainer, const struct delay
 
 static struct cause explain_transfer(struct explainer *explainer, const struct delay *delay)
 {
-    const struct rank *late = delay->late;
+    const struct rank *late = explainer->late;
     excess_clear(&explainer->excess);
-    for (const struct call_site *site = late->sites.at; site < late->sites.at + late->sites.count;
-         site++)
-        if (site->thread == delay->late_thread && strcmp(site->name, "MPI_Finalize") != 0 &&
-            strncmp(site->name, "MPI_Init", strlen("MPI_Init")) != 0)
-            excess_add(&explainer->excess, explainer->world->outcome->line_of_frame[site->frame],
-                       (double)site->ns - site->wait_ns, INFINITY);
+    for (size_t i = 0; i < late->site_count; i++) {
+        const struct call_site *site = &late->sites[i];
+        if (site->thread == delay->key.late_thread && !site->starts_or_ends_mpi)
+            excess_add(&explainer->excess, late->line_of_frame[site->frame],
+                       (double)site->ns - explainer->late_waits.ns_of_site.at[i], INFINITY);
+    }
     if (excess_whole(&explainer->excess)->ns <= 0)
         return at_late_call(explainer, delay, REASON_UNKNOWN);
     return from_excess(explainer, shares_cpu(late) ? REASON_NO_CPU : REASON_COMMUNICATION);
@@ -223,24 +217,28 @@ static double find_mutual_share(const struct explainer *explainer, const struct 
 {
     double mutual = 0, all = 0;
     EACH_WITNESS (witness, delay)
-        for (int i = 0; i < MAIN_DELAYS && delay->late->main_delays[i].ns; i++) {
-            struct delay_share share = delay->late->main_delays[i];
+        for (size_t i = 0; i < explainer->late_waits.main_delays.count; i++) {
+            struct delay_share share = explainer->late_waits.main_delays.at[i];
             double weight = (witness->ns - witness->own_ns) * share.ns;
-            mutual += explainer->delays->at[share.delay].late == witness->rank ? weight : 0;
+            mutual += share.key.late == witness->input ? weight : 0;
             all += weight;
         }
     return all > 0 ? mutual / all : 0;
 }
 
-static struct explanation explain(struct explainer *explainer, const struct delay *delay)
+struct explanation causes_explain(struct explainer *explainer, const struct delay *delay)
 {
+    if (explainer->late != &explainer->ranks->at[delay->key.late]) {
+        explainer->late = &explainer->ranks->at[delay->key.late];
+        explainer->late_waits = waits_of_rank(explainer->waits, delay->key.late);
+    }
     struct explanation out = {0};
     double chained = fmin(1, delay->chained_ns / delay->ns);
     out.causes[0] = explain_work(explainer, delay);
     out.causes[0].share = 1 - chained;
     if (chained <= 0)
         return out;
-    if (delay->late->wait_ns <= MOSTLY_TRANSFER * delay->late->all_inside) {
+    if (explainer->late_waits.ns <= MOSTLY_TRANSFER * explainer->late->all_inside) {
         out.causes[1] = explain_transfer(explainer, delay);
         out.causes[1].share = chained;
         return out;
@@ -250,26 +248,4 @@ static struct explanation explain(struct explainer *explainer, const struct dela
     out.causes[1].share = chained * mutual;
     out.passed_on = chained * (1 - mutual);
     return out;
-}
-
-struct explanations causes_explain(const struct world *world, const delay_list *delays)
-{
-    struct explainer explainer = {world, delays,
-                                  .is_mpi = find_mpi_contexts(world->outcome->profile)};
-    excess_init(&explainer.excess, world->outcome->profile);
-    struct explanation *all = alloc_zeroed(delays->count, sizeof *all);
-    for (size_t i = 0; i < delays->count; i++) {
-        all[i] = explain(&explainer, &delays->at[i]);
-        if (i % MAIN_DELAYS == 0)
-            ranks_release_pages(world->all);
-    }
-    excess_free(&explainer.excess);
-    free(explainer.is_mpi);
-    return (struct explanations){all, explainer.lines};
-}
-
-void explanations_free(struct explanations *explanations)
-{
-    free(explanations->at);
-    vec_free(&explanations->lines);
 }

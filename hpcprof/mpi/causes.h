@@ -2,8 +2,8 @@
 /* causes.h - why the late rank of each delay was late. */
 #pragma once
 
-#include "hpcprof/mpi/delays.h"
 #include "hpcprof/mpi/excess.h"
+#include "hpcprof/mpi/waits.h"
 
 enum reason {
     REASON_WORK,          /* it ran more than those who waited */
@@ -30,10 +30,20 @@ struct explanation {
     double passed_on;       /* to the delays that the late rank waited for itself */
 };
 
-struct explanations {
-    struct explanation *at; /* as the delays */
-    line_shares lines;
+/* For one worker. */
+struct explainer {
+    struct ranks *ranks;
+    struct waits *waits;
+    const bool *is_mpi; /* by context */
+    struct excess excess;
+    line_shares lines; /* the causes' lines are appended here */
+
+    /* The rank that was late for the last delay. */
+    const struct rank *late;
+    struct rank_waits late_waits;
 };
 
-struct explanations causes_explain(const struct world *world, const delay_list *delays);
-void explanations_free(struct explanations *explanations);
+/* The caller frees it. */
+bool *causes_find_mpi_contexts(const struct profile *profile);
+
+struct explanation causes_explain(struct explainer *explainer, const struct delay *delay);

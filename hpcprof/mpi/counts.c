@@ -15,18 +15,19 @@ static uint32_t function_around(const struct profile *profile, uint32_t context)
     return context;
 }
 
-static void add_call(struct outcome *outcome, const struct rank *rank, const struct call_site *site)
+static void add_call(struct emission *emission, const struct call_site *site, double wait_ns)
 {
-    struct profile *profile = outcome->profile;
+    const struct outcome *outcome = emission->outcome;
+    const struct profile *profile = outcome->profile;
     uint32_t context = function_around(profile, outcome->line_of_frame[site->frame]);
     const struct db_context *call = &profile->contexts.at[context];
     uint32_t caller = call->parent == DATABASE_NONE
                           ? 0
                           : profile->scopes.at[scope_of(profile, call->parent)->function].name;
-    profile_add_row(profile, TABLE_MPI_CALL,
+    batch_add_row(emission->batch, TABLE_MPI_CALL,
                     (union db_cell[]){
-                        CELL(rank->first_thread + site->thread),
-                        CELL(profile_text(profile, site->name)),
+                        CELL(emission->first_thread + site->thread),
+                        CELL(emission_text(emission, site->name)),
                         CELL(caller),
                         CELL(site->count),
                         CELL(site->bytes),
@@ -34,22 +35,55 @@ static void add_call(struct outcome *outcome, const struct rank *rank, const str
                         CELL(call->call_file ? (int64_t)call->call_file : CELL_NULL),
                         CELL(call->call_line ? (int64_t)call->call_line : CELL_NULL),
                         CELL_REAL((double)site->ns / 1e9),
-                        CELL_REAL(rint(site->wait_ns) / 1e9),
+                        CELL_REAL(rint(wait_ns) / 1e9),
                     });
 }
 
-static void add_rank(struct outcome *outcome, const struct rank *rank)
+static void add_rank(struct emission *emission, const struct rank *rank, double wait_ns)
 {
-    double wait_share = fmin(1, rank->wait_ns / fmax(1, rank->all_inside));
-    profile_add_row(outcome->profile, TABLE_MPI_RANK,
+    double wait_share = fmin(1, wait_ns / fmax(1, rank->all_inside));
+    batch_add_row(emission->batch, TABLE_MPI_RANK,
                     (union db_cell[]){
-                        CELL(outcome->process_of_input[rank->input]),
+                        CELL(emission->process),
                         CELL(rank->number),
                         CELL_REAL(rank->span / 1e9),
                         CELL_REAL(rint(rank->inside) / 1e9),
                         CELL_REAL(rint(rank->inside * wait_share) / 1e9),
                         CELL_REAL(rint(rank->queued / fmax(1, rank->life) * rank->span) / 1e9),
                     });
+}
+
+void counts_emit_calls(struct emission *emission, const struct rank *rank,
+                       const struct rank_waits *waits)
+{
+    for (size_t i = 0; i < rank->site_count; i++)
+        add_call(emission, &rank->sites[i], waits->ns_of_site.count ? waits->ns_of_site.at[i] : 0);
+    if (rank->number >= 0)
+        add_rank(emission, rank, waits->ns);
+}
+
+struct traffic {
+    uint64_t source, destination, bits, count, bytes;
+};
+
+typedef VEC(struct traffic) traffic_list;
+
+static traffic_list read_traffic(const struct measurement *file)
+{
+    const struct measurement_table *table = measurement_find_table(file, MPI_SENT_TABLE);
+    INTERNED(struct traffic) keys = {0};
+    traffic_list traffic = {0};
+    for (size_t i = 0; table && i < table->threads.count; i++) {
+        const uint64_t *row = measurement_row(table, i);
+        struct traffic key = {row[SENT_SOURCE], row[SENT_DESTINATION], row[SENT_BITS] % 64, 0, 0};
+        uint32_t id = intern(&keys, key);
+        if (id == traffic.count)
+            vec_push(&traffic, key);
+        traffic.at[id].count += row[SENT_COUNT];
+        traffic.at[id].bytes += row[SENT_BYTES];
+    }
+    intern_free(&keys);
+    return traffic;
 }
 
 static int compare_destinations(const void *left, const void *right)
@@ -64,45 +98,38 @@ static int compare_sizes(const void *left, const void *right)
     return COMPARE(a->source, b->source) ?: COMPARE(a->bits, b->bits);
 }
 
-static void add_traffic_row(struct profile *profile, enum table_id table, struct traffic sum)
+static void add_traffic_row(struct notes *notes, enum table_id table, struct traffic sum)
 {
     uint64_t most = (1ull << sum.bits) - 1, least = (most + 1) / 2;
     if (table == TABLE_MESSAGE)
-        profile_add_row(profile, table,
+        notes_add_row(notes, table,
                         (union db_cell[]){CELL(sum.source), CELL(sum.destination), CELL(sum.count),
                                           CELL(sum.bytes)});
     else
-        profile_add_row(profile, table,
+        notes_add_row(notes, table,
                         (union db_cell[]){CELL(sum.source), CELL(least), CELL(most),
                                           CELL(sum.count), CELL(sum.bytes)});
 }
 
-static void add_traffic(struct profile *profile, struct rank *rank, enum table_id table)
+static void add_traffic(struct notes *notes, traffic_list *traffic, enum table_id table)
 {
     int (*compare)(const void *, const void *) =
         table == TABLE_MESSAGE ? compare_destinations : compare_sizes;
-    vec_sort(&rank->traffic, compare);
-    for (size_t i = 0; i < rank->traffic.count;) {
-        struct traffic sum = rank->traffic.at[i];
-        while (++i < rank->traffic.count && compare(&rank->traffic.at[i], &sum) == 0) {
-            sum.count += rank->traffic.at[i].count;
-            sum.bytes += rank->traffic.at[i].bytes;
+    vec_sort(traffic, compare);
+    for (size_t i = 0; i < traffic->count;) {
+        struct traffic sum = traffic->at[i];
+        while (++i < traffic->count && compare(&traffic->at[i], &sum) == 0) {
+            sum.count += traffic->at[i].count;
+            sum.bytes += traffic->at[i].bytes;
         }
-        add_traffic_row(profile, table, sum);
+        add_traffic_row(notes, table, sum);
     }
 }
 
-void counts_add_tables(struct ranks *ranks, struct outcome *outcome)
+void counts_note_messages(const struct merged_input *input)
 {
-    struct rank *end = ranks->at + ranks->count;
-    for (const struct rank *rank = ranks->at; rank < end; rank++)
-        for (size_t i = 0; i < rank->sites.count; i++)
-            add_call(outcome, rank, &rank->sites.at[i]);
-    for (const struct rank *rank = ranks->at; rank < end; rank++)
-        if (rank->number >= 0)
-            add_rank(outcome, rank);
-    for (struct rank *rank = ranks->at; rank < end; rank++)
-        add_traffic(outcome->profile, rank, TABLE_MESSAGE);
-    for (struct rank *rank = ranks->at; rank < end; rank++)
-        add_traffic(outcome->profile, rank, TABLE_MESSAGE_SIZE);
+    traffic_list traffic = read_traffic(input->file);
+    add_traffic(input->notes, &traffic, TABLE_MESSAGE);
+    add_traffic(input->notes, &traffic, TABLE_MESSAGE_SIZE);
+    vec_free(&traffic);
 }

@@ -2,6 +2,8 @@
 /* counts.h - the exact tables: mpi_call, mpi_rank, message and message_size. */
 #pragma once
 
-#include "hpcprof/mpi/ranks.h"
+#include "hpcprof/mpi/waits.h"
 
-void counts_add_tables(struct ranks *ranks, struct outcome *outcome);
+void counts_note_messages(const struct merged_input *input);
+void counts_emit_calls(struct emission *emission, const struct rank *rank,
+                       const struct rank_waits *waits);

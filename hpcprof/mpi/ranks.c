@@ -1,33 +1,116 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/mpi/ranks.h"
 
-#include <math.h>
-#include <sys/mman.h>
+#define MAX_RANKS_PER_BLOCK 32
+#define LEAST_BLOCKS 64
 
-#include "lib/database/staging.h"
+/* Frames are numbered by the member that read the rank, whose lines lie under this key. */
+#define LINES_KEY(member) (1ull << 32 | (member))
 
-/* No real time comes near this, and sums of a few cannot overflow. */
-#define MAX_TIME (1LL << 59)
-#define MAX_GRAIN_LOG 50
-/* A thread with less than this share of the busiest one's time in MPI only drops in. */
-#define LEAST_USE 0.1
-
-typedef VEC(struct event) event_list;
-typedef VEC(struct stretch_sample) sample_list;
-
-static int64_t as_time(uint64_t cell)
+void ranks_init(struct ranks *out, const struct team *team, const struct inputs *inputs)
 {
-    return cell < MAX_TIME ? (int64_t)cell : MAX_TIME;
+    size_t count = inputs->files.count;
+    *out = (struct ranks){team, inputs, .at = alloc_zeroed(count, sizeof *out->at), .count = count,
+                          .worlds = alloc_zeroed(inputs->chosen.runs.count, sizeof *out->worlds)};
+    for (size_t i = inputs->own.first; i < inputs->own.end; i++)
+        out->at[i] = (struct rank){.number = -1, .input = i, .member = team->member};
+    shelf_init(&out->shelf, team, "ranks");
 }
 
-/* The row, unless a file that was cut lacks its thread or node. */
-static const uint64_t *placed_row(const struct measurement_table *table, size_t row,
-                                  int node_column)
+void ranks_free(struct ranks *ranks)
 {
-    const uint64_t *cells = measurement_row(table, row);
-    bool placed =
-        table->threads.at[row] != MEASUREMENT_NONE && cells[node_column] != MEASUREMENT_NONE;
-    return placed ? cells : NULL;
+    for (size_t i = 0; i < ranks->inputs->chosen.runs.count; i++)
+        vec_free(&ranks->worlds[i].ranks);
+    free(ranks->worlds);
+    free(ranks->at);
+    shelf_free(&ranks->shelf);
+}
+
+static void form_worlds(struct ranks *ranks)
+{
+    for (struct rank *rank = ranks->at; rank < ranks->at + ranks->count; rank++) {
+        uint32_t run = ranks->inputs->files.at[rank->input].run;
+        ranks->worlds[run].run = run;
+        if (rank->number >= 0)
+            vec_push(&ranks->worlds[run].ranks, rank); /* NOLINT(bugprone-sizeof-expression) */
+    }
+    for (struct rank *rank = ranks->at; rank < ranks->at + ranks->count; rank++) {
+        const struct world *world = &ranks->worlds[ranks->inputs->files.at[rank->input].run];
+        rank->world = rank->number >= 0 && world->ranks.count > 1 ? world : NULL;
+        ranks->has_world |= rank->world != NULL;
+    }
+}
+
+static int shelve_lines(struct ranks *ranks, struct error *err)
+{
+    const struct outcome *outcome = ranks->outcome;
+    parcel bytes = {0};
+    if (ranks->has_world)
+        parcel_put_bytes(&bytes, outcome->line_of_frame,
+                         outcome->merged->tree.frames.count * sizeof *outcome->line_of_frame);
+    int rc = shelf_put(&ranks->shelf, LINES_KEY(ranks->team->member), &bytes, err);
+    vec_free(&bytes);
+    return rc;
+}
+
+int ranks_open(struct ranks *ranks, struct outcome *outcome, struct error *err)
+{
+    struct shelf *shelf = &ranks->shelf;
+    ranks->outcome = outcome;
+    team_share_ranges(ranks->team, ranks->at, sizeof *ranks->at, ranks->inputs->own);
+    form_worlds(ranks);
+    if (team_agree(ranks->team, shelve_lines(ranks, err), err) < 0 ||
+        shelf_open(shelf, SHELF_ALL, err) < 0)
+        return -1;
+    for (struct rank *rank = ranks->at; rank < ranks->at + ranks->count; rank++) {
+        rank->events = shelf_locate(shelf, rank->input);
+        rank->samples = (const struct stretch_sample *)(rank->events + rank->event_count);
+        rank->sites = (const struct call_site *)(rank->samples + rank->sample_count);
+        rank->line_of_frame = rank > ranks->at && rank->member == rank[-1].member
+                                  ? rank[-1].line_of_frame
+                                  : shelf_locate(shelf, LINES_KEY(rank->member));
+    }
+    return 0;
+}
+
+void ranks_count_reading(struct ranks *ranks, const struct rank *rank)
+{
+    shelf_count_reading(&ranks->shelf,
+                        (const char *)(rank->sites + rank->site_count) - (const char *)rank->events);
+}
+
+size_t ranks_per_block(const struct ranks *ranks)
+{
+    size_t count = 1 + ranks->count / LEAST_BLOCKS;
+    return count < MAX_RANKS_PER_BLOCK ? count : MAX_RANKS_PER_BLOCK;
+}
+
+static size_t first_of_block(const struct ranks *ranks, size_t block)
+{
+    size_t first = block * ranks_per_block(ranks);
+    return first < ranks->count ? first : ranks->count;
+}
+
+struct range ranks_of_block(const struct ranks *ranks, size_t block)
+{
+    return (struct range){first_of_block(ranks, block), first_of_block(ranks, block + 1)};
+}
+
+static struct range own_blocks(const struct ranks *ranks)
+{
+    return team_part(ranks->team, 1 + (ranks->count - 1) / ranks_per_block(ranks));
+}
+
+struct range ranks_of_member(const struct ranks *ranks)
+{
+    struct range blocks = own_blocks(ranks);
+    return (struct range){first_of_block(ranks, blocks.first), first_of_block(ranks, blocks.end)};
+}
+
+int ranks_work(const struct ranks *ranks, const char *what, team_task *task, void *state,
+               struct error *err)
+{
+    return team_work(ranks->team, what, own_blocks(ranks), task, state, err);
 }
 
 static int compare_channels(const struct event *a, const struct event *b)
@@ -39,244 +122,16 @@ static int compare_channels(const struct event *a, const struct event *b)
                ?: COMPARE(a->sequence, b->sequence);
 }
 
-static int compare_events(const void *left, const void *right)
+int event_compare(const void *left, const void *right)
 {
     const struct event *a = left, *b = right;
     return compare_channels(a, b) ?: COMPARE(a->own.entry, b->own.entry) ?: a->flags - b->flags;
 }
 
-static event_list read_events(const struct merged_input *input)
-{
-    event_list events = {0};
-    const struct measurement_table *table = measurement_find_table(input->file, MPI_EVENT_TABLE);
-    for (size_t i = 0; table && i < table->threads.count; i++) {
-        const uint64_t *row = placed_row(table, i, EVENT_NODE);
-        if (!row || row[EVENT_GRAIN] > MAX_GRAIN_LOG)
-            continue;
-        vec_push(&events, (struct event){
-                              .group = row[EVENT_GROUP],
-                              .sequence = row[EVENT_SEQUENCE],
-                              .duration = as_time(row[EVENT_DURATION]),
-                              .polling = as_time(row[EVENT_POLLING]),
-                              .own = {as_time(row[EVENT_ENTRY]), as_time(row[EVENT_STRETCH]),
-                                      as_time(row[EVENT_STRETCH_INSIDE]), table->threads.at[i],
-                                      input->frames[row[EVENT_NODE]]},
-                              .peer = (int32_t)row[EVENT_PEER],
-                              .flags = (uint8_t)row[EVENT_FLAGS],
-                              .lane = (uint8_t)row[EVENT_LANE],
-                              .grain_log = (uint8_t)row[EVENT_GRAIN],
-                          });
-    }
-    vec_sort(&events, compare_events);
-    return events;
-}
-
-static int compare_samples(const void *left, const void *right)
+int stretch_sample_compare(const void *left, const void *right)
 {
     const struct stretch_sample *a = left, *b = right;
     return COMPARE(a->thread, b->thread) ?: COMPARE(a->time, b->time) ?: COMPARE(a->ns, b->ns);
-}
-
-static void add_whole_run(sample_list *samples, const struct merged_input *input, uint32_t thread)
-{
-    const struct measurement *file = input->file;
-    if (!file->metrics.count || file->metrics.at[0].unit > UNIT_NANOSECONDS)
-        return;
-    double scale = file->metrics.at[0].unit == UNIT_SECONDS ? 1e9 : 1;
-    for (size_t i = 0; i < file->threads.at[thread].costs.count; i++) {
-        const struct measurement_cost *cost = &file->threads.at[thread].costs.at[i];
-        if (cost->metric == 0 && cost->value > 0 && cost->samples)
-            vec_push(samples,
-                     (struct stretch_sample){WHOLE_RUN, thread, input->frames[cost->node],
-                                             rint(cost->value * scale), (double)cost->samples});
-    }
-}
-
-static void add_stretch_samples(sample_list *samples, const struct merged_input *input)
-{
-    const struct measurement_table *table = measurement_find_table(input->file, MPI_SAMPLE_TABLE);
-    for (size_t i = 0; table && i < table->threads.count; i++) {
-        const uint64_t *row = placed_row(table, i, STRETCH_NODE);
-        if (row)
-            vec_push(samples,
-                     (struct stretch_sample){as_time(row[STRETCH_TIME]), table->threads.at[i],
-                                             input->frames[row[STRETCH_NODE]],
-                                             (double)as_time(row[STRETCH_NS]), 1});
-    }
-}
-
-struct site_key {
-    uint32_t thread, frame, name;
-};
-
-static void read_sites(struct rank *rank, const struct merged_input *input)
-{
-    const struct measurement_table *table = measurement_find_table(input->file, MPI_SITE_TABLE);
-    INTERNED(struct site_key) keys = {0};
-    for (size_t i = 0; table && i < table->threads.count; i++) {
-        const uint64_t *row = placed_row(table, i, SITE_NODE);
-        if (!row)
-            continue;
-        struct site_key key = {table->threads.at[i], input->frames[row[SITE_NODE]],
-                               (uint32_t)row[SITE_NAME]};
-        uint32_t id = intern(&keys, key);
-        if (id == rank->sites.count) {
-            struct call_site site = {.thread = key.thread, .frame = key.frame};
-            snprintf(site.name, sizeof site.name, "%s", strtab_get(&table->texts, key.name));
-            vec_push(&rank->sites, site);
-        }
-        rank->sites.at[id].count += row[SITE_COUNT];
-        rank->sites.at[id].bytes += row[SITE_BYTES];
-        rank->sites.at[id].ns += row[SITE_NS];
-    }
-    intern_free(&keys);
-}
-
-static void read_traffic(struct rank *rank, const struct measurement *file)
-{
-    const struct measurement_table *table = measurement_find_table(file, MPI_SENT_TABLE);
-    INTERNED(struct traffic) keys = {0};
-    for (size_t i = 0; table && i < table->threads.count; i++) {
-        const uint64_t *row = measurement_row(table, i);
-        struct traffic key = {row[SENT_SOURCE], row[SENT_DESTINATION], row[SENT_BITS] % 64, 0, 0};
-        uint32_t id = intern(&keys, key);
-        if (id == rank->traffic.count)
-            vec_push(&rank->traffic, key);
-        rank->traffic.at[id].count += row[SENT_COUNT];
-        rank->traffic.at[id].bytes += row[SENT_BYTES];
-    }
-    intern_free(&keys);
-}
-
-/* `last` has each thread's last row, or NULL. */
-static void sum_threads(struct rank *rank, const uint64_t *const *last, size_t count)
-{
-    double most = 0, users = 0;
-    for (size_t i = 0; i < count; i++)
-        if (last[i]) {
-            rank->span = fmax(rank->span, (double)last[i][TOTAL_SPAN]);
-            rank->all_inside += (double)last[i][TOTAL_INSIDE];
-            most = fmax(most, (double)last[i][TOTAL_INSIDE]);
-        }
-    for (size_t i = 0; i < count; i++)
-        if (last[i] && (double)last[i][TOTAL_INSIDE] >= LEAST_USE * most) {
-            users++; /* a running mean */
-            rank->inside += ((double)last[i][TOTAL_INSIDE] - rank->inside) / users;
-            rank->life += ((double)last[i][TOTAL_LIFE] - rank->life) / users;
-            rank->running += ((double)last[i][TOTAL_RUNNING] - rank->running) / users;
-            rank->queued += ((double)last[i][TOTAL_QUEUED] - rank->queued) / users;
-        }
-    rank->inside = fmin(rank->inside, rank->span);
-}
-
-static void read_threads(struct rank *rank, sample_list *samples, const struct merged_input *input,
-                         const struct measurement_table *table, int32_t launched_as)
-{
-    size_t count = input->file->threads.count;
-    const uint64_t **last = alloc_zeroed(count, sizeof *last);
-    for (size_t i = 0; i < table->threads.count; i++)
-        if (table->threads.at[i] != MEASUREMENT_NONE)
-            last[table->threads.at[i]] = measurement_row(table, i);
-    sum_threads(rank, last, count);
-    for (uint32_t i = 0; i < count; i++)
-        if (last[i] && launched_as >= 0 && last[i][TOTAL_RANK] == (uint64_t)launched_as) {
-            rank->number = launched_as;
-            add_whole_run(samples, input, i);
-        }
-    free(last);
-}
-
-static int store(struct ranks *ranks, struct rank *rank, const event_list *events,
-                 const sample_list *samples, struct error *err)
-{
-    ranks->scratch = ranks->scratch ?: staging_scratch(err);
-    if (!ranks->scratch)
-        return -1;
-    rank->offset = ranks->scratch_size;
-    rank->event_count = events->count;
-    rank->sample_count = samples->count;
-    ranks->scratch_size +=
-        events->count * sizeof *events->at + samples->count * sizeof *samples->at;
-    fwrite(events->at, sizeof *events->at, events->count, ranks->scratch);
-    if (samples->count)
-        fwrite(samples->at, sizeof *samples->at, samples->count, ranks->scratch);
-    return 0;
-}
-
-int ranks_collect(struct ranks *ranks, const struct merged_input *input, struct error *err)
-{
-    const struct measurement_table *threads = measurement_find_table(input->file, MPI_THREAD_TABLE);
-    if (!threads || !threads->threads.count)
-        return 0;
-    struct rank *rank = &ranks->at[input->input];
-    sample_list samples = {0};
-    read_threads(rank, &samples, input, threads,
-                 ranks->inputs->files.at[input->input].process->rank);
-    read_sites(rank, input);
-    read_traffic(rank, input->file);
-    add_stretch_samples(&samples, input);
-    vec_sort(&samples, compare_samples);
-    event_list events = read_events(input);
-    int rc = 0;
-    if (events.count && rank->number >= 0) {
-#pragma omp critical(mpi_scratch)
-        rc = store(ranks, rank, &events, &samples, err);
-    }
-    vec_free(&events);
-    vec_free(&samples);
-    return rc;
-}
-
-int ranks_map(struct ranks *ranks, struct error *err)
-{
-    if (!ranks->scratch)
-        return 0;
-    void *mapping = fflush(ranks->scratch) != 0 || ferror(ranks->scratch)
-                        ? MAP_FAILED
-                        : mmap(NULL, ranks->scratch_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                               fileno(ranks->scratch), 0);
-    if (mapping == MAP_FAILED)
-        return error_set(err, "cannot write a scratch file beside the database: %m");
-    ranks->mapping = mapping;
-    for (struct rank *rank = ranks->at; rank < ranks->at + ranks->count; rank++) {
-        rank->events = (struct event *)((char *)mapping + rank->offset);
-        rank->samples = (const struct stretch_sample *)(rank->events + rank->event_count);
-    }
-    return 0;
-}
-
-void ranks_release_pages(const struct ranks *ranks)
-{
-    if (ranks->mapping)
-        madvise(ranks->mapping, ranks->scratch_size, MADV_DONTNEED);
-}
-
-void ranks_free(struct ranks *ranks)
-{
-    for (size_t i = 0; i < ranks->count; i++) {
-        vec_free(&ranks->at[i].sites);
-        vec_free(&ranks->at[i].traffic);
-    }
-    free(ranks->at);
-    if (ranks->mapping)
-        munmap(ranks->mapping, ranks->scratch_size);
-    if (ranks->scratch)
-        fclose(ranks->scratch);
-}
-
-/* The position of the first of `count` items that is not below the key. */
-static size_t lower_bound(const void *key, const void *items, size_t count, size_t size,
-                          int (*compare)(const void *, const void *))
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (compare((const char *)items + middle * size, key) < 0)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
 }
 
 static int compare_number(const void *number, const void *rank)
@@ -286,6 +141,8 @@ static int compare_number(const void *number, const void *rank)
 
 struct rank *world_rank(const struct world *world, int32_t number)
 {
+    if ((size_t)number < world->ranks.count && world->ranks.at[number]->number == number)
+        return world->ranks.at[number];
     struct rank **found =
         bsearch(&number, world->ranks.at, world->ranks.count, sizeof(void *), compare_number);
     return found ? *found : NULL;
@@ -299,7 +156,7 @@ const struct event *event_partner(const struct event *event, const struct rank *
     key.flags = ~event->flags & EVENT_RECEIVES;
     key.own.entry = -1;
     for (size_t i =
-             lower_bound(&key, partner->events, partner->event_count, sizeof key, compare_events);
+             lower_bound(&key, partner->events, partner->event_count, sizeof key, event_compare);
          i < partner->event_count && compare_channels(&partner->events[i], &key) == 0; i++)
         if (partner->events[i].flags & flag)
             return &partner->events[i];
@@ -311,5 +168,5 @@ const struct stretch_sample *rank_first_sample(const struct rank *rank, uint32_t
 {
     struct stretch_sample key = {.time = time, .thread = thread};
     return rank->samples +
-           lower_bound(&key, rank->samples, rank->sample_count, sizeof key, compare_samples);
+           lower_bound(&key, rank->samples, rank->sample_count, sizeof key, stretch_sample_compare);
 }

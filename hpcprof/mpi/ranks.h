@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* ranks.h - what the MPI analysis keeps of each process.
- * Events and samples go to a scratch file that is later mapped, and their pages are given back
- * after each rank's turn. So memory holds those of one rank and its partners, and a summary of the
- * rest. */
+/* ranks.h - what the MPI analysis keeps of each process. Every member has a summary of each. Their
+ * events, samples and call sites lie on a shelf that all can read, so any worker can study any rank
+ * with its partners. */
 #pragma once
 
 #include "hpcprof/analysis.h"
@@ -20,10 +19,8 @@ struct event {
     int64_t duration, polling;
     struct stretch own;
     int32_t peer;
+    uint32_t origin;
     uint8_t flags, lane, grain_log;
-    /* Of a wait that was matched: its partner's side, and the rank's next wait with this delay. */
-    uint32_t next_wait;
-    struct stretch late;
 };
 
 #define WHOLE_RUN (-1) /* the time of samples that sum up a thread's profile */
@@ -36,69 +33,74 @@ struct stretch_sample {
 
 struct call_site {
     uint32_t thread, frame;
-    char name[32];
+    uint32_t name; /* a handle */
+    /* Numbers the thread's calls from one instruction to one function, whatever the path to it. */
+    uint32_t origin;
+    bool starts_or_ends_mpi;
     uint64_t count, bytes, ns;
-    double wait_ns;
-};
-
-struct traffic {
-    uint64_t source, destination, bits, count, bytes;
-};
-
-#define MAIN_DELAYS 8
-
-/* One of the delays of delays.h, and how long this rank waited for it. */
-struct delay_share {
-    uint32_t delay;
-    double ns;
 };
 
 struct rank {
     int32_t number; /* -1 for a process that is no rank of its run, or called no MPI function */
-    uint32_t run, first_thread;
-    size_t input;
-
-    uint64_t offset; /* in the scratch file, of the events and then the samples */
-    size_t event_count, sample_count;
-    struct event *events;                 /* by peer, group, lane, direction and sequence */
-    const struct stretch_sample *samples; /* by thread and time */
-    VEC(struct call_site) sites;
-    VEC(struct traffic) traffic;
+    uint32_t input, member, origin_count;
+    uint32_t event_count, sample_count, site_count;
 
     /* In nanoseconds. All but `span` are means over the threads that use MPI much. */
     double span, inside, life, running, queued;
     double all_inside; /* summed over threads */
 
+    /* Once the ranks are open. */
+    const struct event *events;           /* by peer, group, lane, direction and sequence */
+    const struct stretch_sample *samples; /* by thread and time */
+    const struct call_site *sites;
+    const uint32_t *line_of_frame;
+    const struct world *world; /* NULL unless it is one of several ranks */
     const struct clock_map *clock;
-    double wait_ns; /* summed over threads, before MPI_Finalize */
-    struct delay_share main_delays[MAIN_DELAYS];
-};
-
-struct ranks {
-    const struct inputs *inputs;
-    struct rank *at; /* as the inputs */
-    size_t count;
-    FILE *scratch;
-    uint64_t scratch_size;
-    void *mapping;
 };
 
 /* The ranks of one run, by number. */
 struct world {
-    struct ranks *all;
-    struct outcome *outcome;
+    uint32_t run;
     VEC(struct rank *) ranks;
 };
 
-/* On a worker. */
-int ranks_collect(struct ranks *ranks, const struct merged_input *input, struct error *err);
+struct ranks {
+    const struct team *team;
+    const struct inputs *inputs;
+    struct outcome *outcome; /* once they are open */
+    struct rank *at;         /* as the inputs */
+    size_t count;
+    struct world *worlds; /* by run */
+    bool has_world;
+    struct shelf shelf;
+};
 
-int ranks_map(struct ranks *ranks, struct error *err);
-void ranks_release_pages(const struct ranks *ranks);
+void ranks_init(struct ranks *out, const struct team *team, const struct inputs *inputs);
 void ranks_free(struct ranks *ranks);
+
+/* COLLECTIVE */
+int ranks_open(struct ranks *ranks, struct outcome *outcome, struct error *err);
+
+/* Call it for each rank whose records are read, so that memory does not fill with them. */
+void ranks_count_reading(struct ranks *ranks, const struct rank *rank);
+
+/* Work on many ranks is shared out in blocks of inputs. These depend on the inputs alone, and so
+ * does the rounding of what is summed block by block. */
+size_t ranks_per_block(const struct ranks *ranks);
+struct range ranks_of_block(const struct ranks *ranks, size_t block);
+
+/* The inputs of this member's blocks. */
+struct range ranks_of_member(const struct ranks *ranks);
+
+/* COLLECTIVE. As team_work, with a task for each of those blocks. */
+int ranks_work(const struct ranks *ranks, const char *what, team_task *task, void *state,
+               struct error *err);
 
 /* NULL if that rank was not measured. */
 struct rank *world_rank(const struct world *world, int32_t number);
+
+int event_compare(const void *left, const void *right);
+int stretch_sample_compare(const void *left, const void *right);
 
 /* The other side of a message, if `partner` recorded it with this flag. */
 const struct event *event_partner(const struct event *event, const struct rank *rank,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-hpcprof_hpcprof_SOURCES += \
+hpcprof_libmerge_a_SOURCES += \
 	hpcprof/timeline/samples.c \
 	hpcprof/timeline/slices.c \
 	hpcprof/timeline/spool.c hpcprof/timeline/spool.h \

@@ -1,78 +1,153 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/timeline/spool.h"
 
-#include "lib/database/staging.h"
+#define LARGE_PARCEL_BYTES (1 << 20)
 
-void spool_init(struct spool *out, enum timeline_kind kind, size_t record_size,
-                const struct inputs *inputs, const struct options *options)
+/* It comes before a thread's records. */
+struct heading {
+    uint32_t thread, is_thinned;
+    uint64_t count;
+};
+
+void spool_init(struct spool *out, enum timeline_kind kind, const struct team *team,
+                const struct inputs *inputs)
 {
-    *out = (struct spool){kind, record_size, options->dry_run, .input_count = inputs->files.count};
-    out->threads = alloc_zeroed(out->input_count, sizeof *out->threads);
+    bool is_samples = kind == TIMELINE_SAMPLES;
+    *out = (struct spool){
+        .kind = kind,
+        .record_size = is_samples ? sizeof(struct db_sample) : sizeof(struct db_slice),
+        .of_input = alloc_zeroed(inputs->files.count, sizeof *out->of_input),
+        .file.fd = -1,
+    };
+    shelf_init(&out->shelf, team, is_samples ? "samples" : "slices");
+}
+
+int spool_close(struct spool *spool, struct error *err)
+{
+    int rc = bulk_close(&spool->file, 0, err);
+    spool->file.fd = -1;
+    return rc;
 }
 
 void spool_free(struct spool *spool)
 {
-    for (size_t i = 0; i < spool->input_count; i++)
-        vec_free(&spool->threads[i]);
-    free(spool->threads);
-    if (spool->file)
-        fclose(spool->file);
+    struct error ignored;
+    spool_close(spool, &ignored);
+    shelf_free(&spool->shelf);
+    free(spool->of_input);
 }
 
-static int append(struct spool *spool, struct spooled *place, const void *records,
-                  struct error *err)
+void *spooler_add(struct spooler *spooler, size_t thread, size_t count, bool is_thinned)
 {
-    if (!spool->file && !(spool->file = staging_scratch(err)))
-        return -1;
-    place->offset = ftello(spool->file);
-    if (fwrite(records, spool->record_size, place->count, spool->file) != place->count)
-        return error_set(err, "cannot write a scratch file beside the database: %m");
-    return 0;
+    if (!count && !is_thinned)
+        return NULL;
+    parcel *bytes = &spooler->bytes;
+    size_t size = count * spooler->spool->record_size;
+    parcel_put(bytes, (&(struct heading){(uint32_t)thread, is_thinned, count}));
+    vec_reserve(bytes, bytes->count + size);
+    bytes->count += size;
+    spooler->spool->of_input[spooler->input] += count;
+    return bytes->at + bytes->count - size;
 }
 
-int spool_add(struct spool *spool, size_t input, const void *records, size_t count, bool is_thinned,
-              struct error *err)
+static int flush(struct spooler *spooler, struct error *err)
 {
-    struct spooled place = {.count = count, .is_thinned = is_thinned};
-    int rc = 0;
-    if (count && !spool->is_unused) {
-#pragma omp critical(spool)
-        rc = append(spool, &place, records, err);
-    }
-    vec_push(&spool->threads[input], place);
+    int rc = shelf_put(&spooler->spool->shelf, spooler->input << 32 | spooler->flushes++,
+                       &spooler->bytes, err);
+    spooler->bytes.count = 0;
     return rc;
 }
 
-static int read_back(const struct spool *spool, struct spooled place, void *records,
-                     struct error *err)
+int spooler_relieve(struct spooler *spooler, struct error *err)
 {
-    if (place.count &&
-        (fseeko(spool->file, place.offset, SEEK_SET) < 0 ||
-         fread(records, spool->record_size, place.count, spool->file) != place.count))
-        return error_set(err, "cannot use a scratch file beside the database: %m");
-    return 0;
+    return spooler->bytes.count < LARGE_PARCEL_BYTES ? 0 : flush(spooler, err);
 }
 
-int spool_write(struct spool *spool, struct outcome *outcome, spool_translate *translate,
-                void *state, struct error *err)
+int spooler_finish(struct spooler *spooler, int rc, struct error *err)
 {
-    if (!spool->file)
+    rc = rc ?: flush(spooler, err);
+    vec_free(&spooler->bytes);
+    return rc;
+}
+
+int spool_settle(struct spool *spool, struct outcome *outcome, struct error *err)
+{
+    const struct team *team = outcome->team;
+    team_share_ranges(team, spool->of_input, sizeof *spool->of_input, outcome->inputs->own);
+    for (size_t i = 0; i < outcome->inputs->files.count; i++) {
+        uint64_t count = spool->of_input[i];
+        spool->of_input[i] = spool->total;
+        spool->total += count;
+    }
+    if (!spool->total)
         return 0;
-    struct timeline_writer writer = {.kind = spool->kind};
-    VEC(char) records = {0};
+    struct profile *profile = outcome->profile;
+    if (!profile->timelines.count) {
+        profile->timelines.count = profile->timelines.capacity = profile->threads.count;
+        profile->timelines.at = alloc_zeroed(profile->threads.count, sizeof(struct db_timeline));
+    }
+    enum bulk_kind kind = (enum bulk_kind)spool->kind;
+    int rc = team_leads(team) ? bulk_create(kind, spool->total * spool->record_size, err) : 0;
+    return team_agree(team, rc, err)
+               ?: shelf_open(&spool->shelf, SHELF_OWN, err)
+               ?: bulk_open(&spool->file, kind, true, err);
+}
+
+/* Where one process's writing stands. */
+struct unwinding {
+    struct spool *spool;
+    const struct emission *emission;
+    spool_translate *translate;
+    void *state;
+    size_t thread; /* the next, of the profile's */
+    uint64_t next; /* record, in the file */
+};
+
+static void add_thread(struct unwinding *at, const void *records, size_t count, bool is_thinned)
+{
+    struct db_timeline *timeline = &at->emission->outcome->profile->timelines.at[at->thread++];
+    timeline->extents[at->spool->kind] = timeline_extent(at->spool->kind, at->next, records, count);
+    timeline->is_thinned |= is_thinned;
+    at->next += count;
+}
+
+static void skip_to_thread(struct unwinding *at, size_t thread)
+{
+    while (at->thread < thread)
+        add_thread(at, "", 0, false);
+}
+
+static int write_parcel(struct unwinding *at, struct cursor in, struct error *err)
+{
+    size_t record_size = at->spool->record_size;
+    uint64_t first = at->next;
+    char *records = alloc_resize(NULL, in.left, 1), *end = records;
     int rc = 0;
-    for (size_t input = 0; input < spool->input_count; input++)
-        for (size_t i = 0; rc == 0 && i < spool->threads[input].count; i++) {
-            struct spooled place = spool->threads[input].at[i];
-            size_t thread = outcome->first_thread_of_input[input] + i;
-            struct db_timeline *timeline = profile_timeline(outcome->profile, thread);
-            timeline->is_thinned |= place.is_thinned;
-            vec_reserve(&records, (place.count + 1) * spool->record_size);
-            rc = read_back(spool, place, records.at, err)
-                     ?: translate(state, input, thread, records.at, place.count, err)
-                     ?: timeline_writer_add(&writer, timeline, records.at, place.count, err);
-        }
-    vec_free(&records);
-    struct error later;
-    return timeline_writer_close(&writer, rc < 0 ? &later : err) ?: rc;
+    for (struct heading heading; rc == 0 && in.left; end += heading.count * record_size) {
+        parcel_take(&in, &heading);
+        size_t size = heading.count * record_size;
+        memcpy(end, parcel_take_bytes(&in, size), size);
+        skip_to_thread(at, at->emission->first_thread + heading.thread);
+        rc = at->translate(at->state, at->emission, at->thread, end, heading.count, err);
+        add_thread(at, end, heading.count, heading.is_thinned);
+    }
+    rc = rc ?: bulk_write(&at->spool->file, first * record_size, records, end - records, err);
+    free(records);
+    return rc;
+}
+
+int spool_emit(struct spool *spool, const struct emission *emission, spool_translate *translate,
+               void *state, struct error *err)
+{
+    if (!spool->total)
+        return 0;
+    size_t input = emission->input;
+    struct unwinding at = {
+        spool, emission, translate, state, emission->first_thread, spool->of_input[input]};
+    shelf_entries parcels = shelf_between(&spool->shelf, input << 32, (input + 1) << 32);
+    for (size_t i = 0; i < parcels.count; i++)
+        if (write_parcel(&at, shelf_read(&spool->shelf, &parcels.at[i]), err) < 0)
+            return -1;
+    skip_to_thread(&at, emission->outcome->first_thread_of_input[input + 1]);
+    return 0;
 }

@@ -47,5 +47,20 @@ __attribute__((returns_nonnull, format(printf, 1, 0))) char *alloc_vformat(const
 
 #define vec_free(vec) (free((vec)->at), (vec)->at = NULL, (vec)->count = (vec)->capacity = 0)
 
+/* The position of the first of `count` sorted items that is not below the key. */
+static inline size_t lower_bound(const void *key, const void *items, size_t count, size_t size,
+                                 int (*compare)(const void *item, const void *key))
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (compare((const char *)items + middle * size, key) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 /* -1, 0 or 1, for qsort's callbacks. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -27,6 +27,8 @@ int error_prefix(struct error *err, const char *format, ...)
     return error_set(err, "%s: %s", prefix.text, cause.text);
 }
 
+void (*_Atomic say_around)(bool is_before);
+
 void say(const char *format, ...)
 {
     char message[8192];
@@ -35,6 +37,10 @@ void say(const char *format, ...)
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     char *safe = text_printable(message);
+    if (say_around)
+        say_around(true);
     fprintf(stderr, "%s: %s\n", program_invocation_short_name, safe);
+    if (say_around)
+        say_around(false);
     free(safe);
 }

@@ -3,6 +3,8 @@
  * A function that can fail returns 0, or -1 with `err` filled in. */
 #pragma once
 
+#include <stdbool.h>
+
 #define PRINTF_LIKE(format_arg) __attribute__((format(printf, format_arg, format_arg + 1)))
 
 struct error {
@@ -15,3 +17,6 @@ int error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 
 /* Writes "command: message" to standard error in one piece, made safe for a terminal. */
 void say(const char *format, ...) PRINTF_LIKE(1);
+
+/* For whatever else draws on the terminal: called before each such line, and after it. */
+extern void (*_Atomic say_around)(bool is_before);

@@ -45,6 +45,26 @@ void mapping_close(struct mapping *mapping)
     *mapping = (struct mapping){"", 0};
 }
 
+bool files_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t part = pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (part <= 0)
+            return false;
+        done += (size_t)part;
+    }
+    return true;
+}
+
+ptrdiff_t files_read_at(int fd, void *bytes, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+    for (ssize_t part = 1; part && done < size; done += (size_t)part)
+        if ((part = pread(fd, (char *)bytes + done, size - done, (off_t)(offset + done))) < 0)
+            return -1;
+    return (ptrdiff_t)done;
+}
+
 int files_make_directories(const char *path, struct error *err)
 {
     char *partial = alloc_format("%s/", path);

@@ -18,6 +18,10 @@ struct mapping {
 int mapping_open(struct mapping *out, const char *path, struct error *err);
 void mapping_close(struct mapping *mapping);
 
+/* As pwrite and pread, but they do all of it. Reading stops short only at the end of the file. */
+bool files_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+ptrdiff_t files_read_at(int fd, void *bytes, size_t size, uint64_t offset);
+
 /* Like `mkdir -p`. */
 int files_make_directories(const char *path, struct error *err);
 

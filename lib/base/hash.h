@@ -13,17 +13,28 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 32);
 }
 
-static inline uint64_t hash_bytes(uint64_t seed, const void *data, size_t size)
+/* The first two steps of hash_bytes, for data that comes in parts. */
+static inline uint64_t hash_begin(uint64_t seed, uint64_t size)
 {
-    const unsigned char *bytes = data;
-    uint64_t hash = hash_mix(seed + 1, size), word;
-    for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
-        memcpy(&word, bytes, sizeof word);
+    return hash_mix(seed + 1, size);
+}
+
+static inline uint64_t hash_words(uint64_t hash, const void *data, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word;
+        memcpy(&word, (const char *)data + i * sizeof word, sizeof word);
         hash = hash_mix(hash, word);
     }
-    for (word = 0; size--;)
-        word = word << 8 | bytes[size];
-    return hash_mix(hash, word);
+    return hash;
+}
+
+static inline uint64_t hash_bytes(uint64_t seed, const void *data, size_t size)
+{
+    uint64_t rest = 0, hash = hash_words(hash_begin(seed, size), data, size / sizeof rest);
+    while (size % sizeof rest)
+        rest = rest << 8 | ((const unsigned char *)data)[--size];
+    return hash_mix(hash, rest);
 }
 
 static inline uint64_t hash_text(uint64_t seed, const char *text)

@@ -13,5 +13,6 @@ lib_base_libbase_a_SOURCES = \
 	lib/base/new_file.c lib/base/new_file.h \
 	lib/base/number_list.c lib/base/number_list.h \
 	lib/base/shell_word.h \
+	lib/base/progress.c lib/base/progress.h \
 	lib/base/strtab.c lib/base/strtab.h \
 	lib/base/text.c lib/base/text.h

@@ -3,6 +3,20 @@
 
 #include "lib/base/hash.h"
 
+static uint32_t search(const struct strtab *table, const char *text, uint64_t hash)
+{
+    struct index_probe probe = index_probe(&table->index, hash);
+    for (uint32_t offset; index_next(&table->index, &probe, &offset);)
+        if (strcmp(table->bytes.at + offset, text) == 0)
+            return offset;
+    return 0;
+}
+
+uint32_t strtab_find(const struct strtab *table, const char *text)
+{
+    return search(table, text, hash_bytes(0, text, strlen(text) + 1));
+}
+
 uint32_t strtab_add(struct strtab *table, const char *text)
 {
     if (!table->bytes.count)
@@ -11,10 +25,9 @@ uint32_t strtab_add(struct strtab *table, const char *text)
         return 0;
     size_t size = strlen(text) + 1;
     uint64_t hash = hash_bytes(0, text, size);
-    struct index_probe probe = index_probe(&table->index, hash);
-    for (uint32_t offset; index_next(&table->index, &probe, &offset);)
-        if (strcmp(table->bytes.at + offset, text) == 0)
-            return offset;
+    uint32_t known = search(table, text, hash);
+    if (known)
+        return known;
 
     size_t offset = table->bytes.count;
     if (offset + size >= UINT32_MAX) {
@@ -26,6 +39,12 @@ uint32_t strtab_add(struct strtab *table, const char *text)
     table->bytes.count += size;
     index_add(&table->index, hash, (uint32_t)offset);
     return (uint32_t)offset;
+}
+
+void strtab_add_all(struct strtab *table, const char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += strlen(bytes + at) + 1)
+        strtab_add(table, bytes + at);
 }
 
 void strtab_free(struct strtab *table)

@@ -15,6 +15,13 @@ struct strtab {
 
 /* `text` must not point into the table. */
 uint32_t strtab_add(struct strtab *table, const char *text);
+
+/* Adds each of the strings that lie in these bytes, such as another table's. */
+void strtab_add_all(struct strtab *table, const char *bytes, size_t size);
+
+/* 0 if it is not there. Many threads may look at once. */
+uint32_t strtab_find(const struct strtab *table, const char *text);
+
 void strtab_free(struct strtab *table);
 
 /* Valid until the next strtab_add. */

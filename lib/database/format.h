@@ -13,11 +13,15 @@
 #define DATABASE_VERSION 1
 
 #define DATABASE_VALUES "plumbline.values"
+#define DATABASE_SAMPLES "plumbline.samples"
+#define DATABASE_SLICES "plumbline.slices"
 #define DATABASE_SOURCES "src/"
 #define DATABASE_CHANGED_SOURCE " [changed since the build]" /* after its path in the XML */
 
 #define INDEX_MAGIC "PLUMBIDX"
 #define VALUES_MAGIC "PLUMBVAL"
+#define SAMPLES_MAGIC "PLUMBSMP"
+#define SLICES_MAGIC "PLUMBSLC"
 
 struct file_header {
     char magic[8];
@@ -55,6 +59,15 @@ struct index_summary {
     X(11, tables)                                                                                  \
     X(12, cells)                                                                                   \
     X(13, timelines)
+
+#define SECTION_ENUMERATOR(id, field) SECTION_##field = (id),
+enum {
+    INDEX_ARRAYS(SECTION_ENUMERATOR) SECTION_END
+};
+
+#define INDEX_SECTION_COUNT (SECTION_END - SECTION_SUMMARY)
+#define INDEX_HEADERS_SIZE                                                                         \
+    (sizeof(struct file_header) + INDEX_SECTION_COUNT * sizeof(struct section_header))
 
 /* Continues the checksum of the file of values over one thread's part. */
 static inline uint64_t values_checksum(uint64_t so_far, const struct db_value *values, size_t count)

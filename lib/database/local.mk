@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 noinst_LIBRARIES += lib/database/libdatabase.a
 lib_database_libdatabase_a_SOURCES = \
+	lib/database/bulk.c lib/database/bulk.h \
 	lib/database/check.c \
 	lib/database/data_tables.h \
 	lib/database/database.h \

@@ -15,7 +15,6 @@ struct header {
 struct metric_db {
     const struct database *db;
     struct grid grid;
-    bool *is_written; /* by row, then column */
     struct tally tally;
     uint64_t *cells; /* big-endian; all zeros between files */
 };
@@ -36,7 +35,6 @@ struct metric_db *metric_db_begin(const struct database *db, const struct layout
     struct metric_db *files = alloc_zeroed(1, sizeof *files);
     files->db = db;
     grid_init(&files->grid, db);
-    files->is_written = alloc_zeroed(files->grid.process_of_row.count, files->grid.column_count);
     tally_init(&files->tally, db, layout);
     files->cells = alloc_zeroed(cell_count(files), sizeof *files->cells);
     return files;
@@ -45,7 +43,6 @@ struct metric_db *metric_db_begin(const struct database *db, const struct layout
 void metric_db_free(struct metric_db *files)
 {
     grid_free(&files->grid);
-    free(files->is_written);
     tally_free(&files->tally);
     free(files->cells);
     free(files);
@@ -71,7 +68,6 @@ static void write_cells(FILE *out, const uint64_t *cells, size_t count)
 
 static int write_file(struct metric_db *files, uint32_t row, uint32_t column, struct error *err)
 {
-    files->is_written[(size_t)row * files->grid.column_count + column] = true;
     char *stem = grid_file_stem(&files->grid, row, column);
     char *name = alloc_format("1.%s.metric-db", stem);
     free(stem);
@@ -119,10 +115,17 @@ int metric_db_add_thread(struct metric_db *files, size_t thread, const struct db
 
 int metric_db_finish(struct metric_db *files, struct error *err)
 {
-    const bool *is_written = files->is_written;
-    for (uint32_t row = 0; row < files->grid.process_of_row.count; row++)
-        for (uint32_t column = 0; column < files->grid.column_count; column++)
-            if (!*is_written++ && write_file(files, row, column, err) < 0)
-                return -1;
-    return 0;
+    const struct grid *grid = &files->grid;
+    size_t count = grid->process_of_row.count * grid->column_count;
+    bool *has_thread = alloc_zeroed(count, sizeof *has_thread);
+    for (size_t i = 0; i < files->db->threads.count; i++) {
+        size_t row = grid->row_of_process[files->db->threads.at[i].process];
+        has_thread[row * grid->column_count + grid->column_of_thread[i]] = true;
+    }
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        if (!has_thread[i])
+            rc = write_file(files, i / grid->column_count, i % grid->column_count, err);
+    free(has_thread);
+    return rc;
 }

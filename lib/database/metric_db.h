@@ -10,9 +10,10 @@
 struct metric_db *metric_db_begin(const struct database *db, const struct layout *layout,
                                   struct error *err);
 
-/* Takes each of the database's threads in turn. */
+/* Takes each of a process's threads in turn. */
 int metric_db_add_thread(struct metric_db *files, size_t thread, const struct db_value *values,
                          size_t count, struct error *err);
 
+/* Pads the grid. */
 int metric_db_finish(struct metric_db *files, struct error *err);
 void metric_db_free(struct metric_db *files);

@@ -119,8 +119,9 @@ static int make_folder(struct error *err)
     char *folder = alloc_format("%s/.hpcprof-XXXXXX", dirname(copy));
     free(copy);
     if (mkdtemp(folder)) {
-        staging.folder = folder;
-        staging.database = alloc_format("%s/new", folder);
+        staging.folder = realpath(folder, NULL) ?: alloc_text(folder);
+        staging.database = alloc_format("%s/new", staging.folder);
+        free(folder);
         return files_make_directories(staging.database, err);
     }
     error_set(err, "cannot create %s: %m; choose another place with -o", staging.destination);
@@ -144,7 +145,7 @@ int staging_begin(const char *destination, bool replace, struct error *err)
     return rc;
 }
 
-static int cannot_write(const char *name, struct error *err)
+int staging_cannot_write(const char *name, struct error *err)
 {
     pthread_mutex_lock(&lock);
     error_set(err, "cannot write %s/%s: %m", staging.destination, name);
@@ -152,38 +153,51 @@ static int cannot_write(const char *name, struct error *err)
     return -1;
 }
 
-static FILE *create_file(const char *name, bool nameless, struct error *err)
+const char *staging_folder(void)
+{
+    return staging.folder;
+}
+
+int staging_join(const char *destination, const char *folder, struct error *err)
+{
+    pthread_mutex_lock(&lock);
+    staging.destination = alloc_text(destination);
+    staging.database = alloc_format("%s/new", folder);
+    int rc = 0;
+    if (access(staging.database, W_OK | X_OK) < 0)
+        rc = error_set(err,
+                       "cannot reach %s: %m; with -o, put the database on a file system that all "
+                       "ranks share",
+                       folder);
+    pthread_mutex_unlock(&lock);
+    return rc;
+}
+
+char *staging_path(const char *name)
+{
+    pthread_mutex_lock(&lock);
+    char *path = alloc_format("%s/%s", staging.database, name);
+    pthread_mutex_unlock(&lock);
+    return path;
+}
+
+FILE *staging_create(const char *name, struct error *err)
 {
     FILE *file = NULL;
     pthread_mutex_lock(&lock);
-    char *path = alloc_format("%s/%s", staging.database, name);
-    if (!strchr(name, '/') || make_folders_above(path, err) == 0) {
-        file = fopen(path, "w+e");
-        if (!file)
-            cannot_write(name, err);
-        else if (nameless)
-            unlink(path);
-    }
+    char *path = staging_path(name);
+    bool has_folders = strchr(name, '/') && strncmp(name, "../", strlen("../")) != 0;
+    if ((!has_folders || make_folders_above(path, err) == 0) && !(file = fopen(path, "we")))
+        staging_cannot_write(name, err);
     free(path);
     pthread_mutex_unlock(&lock);
     return file;
 }
 
-FILE *staging_create(const char *name, struct error *err)
-{
-    return create_file(name, false, err);
-}
-
-FILE *staging_scratch(struct error *err)
-{
-    /* Outside the database, because NFS keeps a name for a file that is removed while open. */
-    return create_file("../scratch", true, err);
-}
-
 int staging_close(FILE *file, const char *name, struct error *err)
 {
     bool failed = ferror(file);
-    return fclose(file) != 0 || failed ? cannot_write(name, err) : 0;
+    return fclose(file) != 0 || failed ? staging_cannot_write(name, err) : 0;
 }
 
 /* Leaves the old database inside the staging folder. */

@@ -13,14 +13,24 @@
  * HPCToolkit's, that holds nothing else. */
 int staging_begin(const char *destination, bool replace, struct error *err);
 
-/* A new file at a relative path, with any folders above it; NULL on failure. */
+/* A new file at a relative path, with any folders above it; NULL on failure. One named "../NAME"
+ * is scratch, and no part of the database. */
 FILE *staging_create(const char *name, struct error *err);
 
 /* Closes such a file, and fails if any write to it did. */
 int staging_close(FILE *file, const char *name, struct error *err);
 
-/* A nameless file for reading and writing, on the same file system; NULL on failure. */
-FILE *staging_scratch(struct error *err);
+/* Says so of such a file, with errno's text, and returns -1. */
+int staging_cannot_write(const char *name, struct error *err);
+
+/* Where such a file is. The caller frees it. */
+char *staging_path(const char *name);
+
+/* The absolute path of the hidden folder that holds the directory, or NULL. */
+const char *staging_folder(void);
+
+/* In place of staging_begin, to help the process that has that folder. It alone removes it. */
+int staging_join(const char *destination, const char *folder, struct error *err);
 
 /* Moves the directory to its destination, and removes the database that was there. */
 int staging_commit(struct error *err);

@@ -45,9 +45,9 @@ static const struct {
     size_t record_size;
     bool (*are_sound)(const struct database *db, const void *records, size_t count);
 } kinds[TIMELINE_KINDS] = {
-    [TIMELINE_SAMPLES] = {"plumbline.samples", "PLUMBSMP", sizeof(struct db_sample),
+    [TIMELINE_SAMPLES] = {DATABASE_SAMPLES, SAMPLES_MAGIC, sizeof(struct db_sample),
                           samples_are_sound},
-    [TIMELINE_SLICES] = {"plumbline.slices", "PLUMBSLC", sizeof(struct db_slice), slices_are_sound},
+    [TIMELINE_SLICES] = {DATABASE_SLICES, SLICES_MAGIC, sizeof(struct db_slice), slices_are_sound},
 };
 
 uint64_t database_record_count(const struct database *db, enum timeline_kind kind)
@@ -178,13 +178,19 @@ uint64_t database_end_ns(const struct database *db)
     return end_ns;
 }
 
+struct db_extent timeline_extent(enum timeline_kind kind, uint64_t first, const void *records,
+                                 size_t count)
+{
+    return (struct db_extent){first, count,
+                              hash_bytes(kind, records, count * kinds[kind].record_size)};
+}
+
 int timeline_writer_add(struct timeline_writer *writer, struct db_timeline *thread,
                         const void *records, size_t count, struct error *err)
 {
     enum timeline_kind kind = writer->kind;
     size_t size = count * kinds[kind].record_size;
-    thread->extents[kind] =
-        (struct db_extent){writer->count, count, hash_bytes(kind, records, size)};
+    thread->extents[kind] = timeline_extent(kind, writer->count, records, count);
     writer->count += count;
     if (count && !writer->file) {
         if (!(writer->file = staging_create(kinds[kind].name, err)))

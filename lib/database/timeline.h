@@ -55,6 +55,10 @@ uint64_t database_record_count(const struct database *db, enum timeline_kind kin
 uint64_t database_start_ns(const struct database *db);
 uint64_t database_end_ns(const struct database *db);
 
+/* What the index says of a thread's records, which follow `first` others in their file. */
+struct db_extent timeline_extent(enum timeline_kind kind, uint64_t first, const void *records,
+                                 size_t count);
+
 /* Writes one of the two files into the staging directory, if it comes to hold anything. Set `kind`,
  * add every thread in turn, and close it even after a failure. */
 struct timeline_writer {

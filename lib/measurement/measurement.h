@@ -119,6 +119,7 @@ struct measurement {
 /* On failure the error names the file, and nothing is left to free. */
 int measurement_load(struct measurement *out, const char *path, struct error *err);
 void measurement_free(struct measurement *measurement);
+void measurement_identity_free(struct measurement_identity *identity);
 
 /* The name of the kernel or generated function that a module stands for, or NULL. */
 const char *measurement_module_function(const struct measurement_module *module);

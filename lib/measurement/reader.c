@@ -2,13 +2,18 @@
 /* Decodes the records of a measurement file. */
 #include "lib/measurement/reader.h"
 
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/cursor.h"
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
+
+#define MAX_BYTES_READ (4 << 20)
+#define USUAL_IDENTITY_BYTES 1024
 
 struct parser {
     struct measurement *out;
@@ -315,25 +320,64 @@ int measurement_parse(struct measurement *out, const void *bytes, size_t size, c
     return rc;
 }
 
+/* The first bytes of a file. A small one is read, as unmapping it would interrupt every thread. */
+struct contents {
+    struct mapping bytes;
+    bool is_mapped;
+};
+
+static int contents_open(struct contents *out, const char *path, size_t wanted, struct error *err)
+{
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool is_regular = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    size_t size = is_regular && (size_t)status.st_size < wanted ? (size_t)status.st_size : wanted;
+    void *bytes = is_regular && size <= MAX_BYTES_READ ? alloc_resize(NULL, size, 1) : NULL;
+    ptrdiff_t got = bytes ? files_read_at(fd, bytes, size, 0) : -1;
+    if (fd >= 0)
+        close(fd);
+    *out = (struct contents){{bytes, (size_t)got}, .is_mapped = got < 0};
+    if (!out->is_mapped)
+        return 0;
+    free(bytes);
+    return mapping_open(&out->bytes, path, err); /* which also words any fault */
+}
+
+static void contents_close(struct contents *contents)
+{
+    if (contents->is_mapped)
+        mapping_close(&contents->bytes);
+    else
+        free((void *)contents->bytes.data);
+}
+
 int measurement_load(struct measurement *out, const char *path, struct error *err)
 {
-    struct mapping file;
-    if (mapping_open(&file, path, err) < 0)
+    struct contents file;
+    if (contents_open(&file, path, SIZE_MAX, err) < 0)
         return -1;
-    int rc = measurement_parse(out, file.data, file.size, path, err);
-    mapping_close(&file);
+    int rc = measurement_parse(out, file.bytes.data, file.bytes.size, path, err);
+    contents_close(&file);
     return rc < 0 ? error_prefix(err, "%s", path) : 0;
+}
+
+static int read_identity(struct measurement_identity *out, const char *path, size_t wanted,
+                         struct error *err)
+{
+    struct contents file;
+    if (contents_open(&file, path, wanted, err) < 0)
+        return -1;
+    struct cursor in = cursor_over(file.bytes.data, file.bytes.size);
+    int rc = parse_identity(out, &in, err);
+    contents_close(&file);
+    if (rc < 0)
+        error_prefix(err, "%s", path);
+    return rc;
 }
 
 int measurement_read_identity(struct measurement_identity *out, const char *path, struct error *err)
 {
-    struct mapping file;
-    if (mapping_open(&file, path, err) < 0)
-        return -1;
-    struct cursor in = cursor_over(file.data, file.size);
-    int rc = parse_identity(out, &in, err);
-    mapping_close(&file);
-    if (rc < 0)
-        error_prefix(err, "%s", path);
-    return rc;
+    return read_identity(out, path, USUAL_IDENTITY_BYTES, err) == 0
+               ? 0
+               : read_identity(out, path, SIZE_MAX, err);
 }

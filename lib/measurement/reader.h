@@ -36,7 +36,6 @@ static inline uint32_t raw_module_index(const struct raw_threads *raw, uint64_t 
 /* Reads the first record alone. Returns 0, -1, or MEASUREMENT_TOO_NEW. */
 int measurement_read_identity(struct measurement_identity *out, const char *path,
                               struct error *err);
-void measurement_identity_free(struct measurement_identity *identity);
 
 /* `path` only locates the kept binaries. */
 int measurement_parse(struct measurement *out, const void *bytes, size_t size, const char *path,

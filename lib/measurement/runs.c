@@ -12,22 +12,33 @@
 
 /* With no job key, ranks that start further apart than this belong to different jobs. */
 #define LAUNCH_WINDOW_NS (120 * 1000000000ull)
+#define FILES_WORTH_THREADS 256
 
 typedef VEC(struct run_process) process_list;
+typedef VEC(struct run_candidate) candidate_list;
 
-static int add_file(struct run_list *out, process_list *files, char *path, struct error *err)
+void run_identify(struct run_candidate *candidate)
 {
-    struct run_process file = {.path = path, .rank = -1};
-    int rc = measurement_read_identity(&file.identity, path, err);
-    if (rc < 0) {
-        vec_push(&out->unreadable, alloc_text(err->text));
-        free(path);
-        return rc == MEASUREMENT_TOO_NEW ? -1 : 0;
-    }
+    struct run_process *file = &candidate->process;
     struct stat status;
-    file.file_size = stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
-    vec_push(files, file);
-    return 0;
+    file->file_size = stat(file->path, &status) == 0 ? (uint64_t)status.st_size : 0;
+    struct error err;
+    int rc = measurement_read_identity(&file->identity, file->path, &err);
+    candidate->fault = rc < 0 ? alloc_text(err.text) : NULL;
+    candidate->is_too_new = rc == MEASUREMENT_TOO_NEW;
+}
+
+static void identify_here(void *unused, struct run_candidate *candidates, size_t count)
+{
+    (void)unused;
+#pragma omp parallel for schedule(dynamic, 32) if (count >= FILES_WORTH_THREADS)
+    for (size_t i = 0; i < count; i++)
+        run_identify(&candidates[i]);
+}
+
+static void add_candidate(candidate_list *candidates, char *path)
+{
+    vec_push(candidates, (struct run_candidate){.process = {.path = path, .rank = -1}});
 }
 
 static int is_process_file(const struct dirent *entry)
@@ -36,21 +47,47 @@ static int is_process_file(const struct dirent *entry)
     return suffix && strcmp(suffix, MEASUREMENT_SUFFIX) == 0;
 }
 
-static int add_files(struct run_list *out, process_list *files, const char *path, struct error *err)
+static int add_candidates(candidate_list *candidates, const char *path, struct error *err)
 {
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
-        return add_file(out, files, alloc_text(path), err);
+    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode)) {
+        add_candidate(candidates, alloc_text(path));
+        return 0;
+    }
     struct dirent **entries;
-    int count = scandir(path, &entries, is_process_file, alphasort), rc = 0;
+    int count = scandir(path, &entries, is_process_file, alphasort);
     if (count < 0)
         return error_set(err, "%s: %m", path);
     for (int i = 0; i < count; i++) {
-        if (rc == 0)
-            rc = add_file(out, files, alloc_format("%s/%s", path, entries[i]->d_name), err);
+        add_candidate(candidates, alloc_format("%s/%s", path, entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);
+    return 0;
+}
+
+static int find_files(struct run_list *out, process_list *files, const char *const *paths,
+                      size_t count, struct run_scanner scanner, struct error *err)
+{
+    candidate_list candidates = {0};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        rc = add_candidates(&candidates, paths[i], err);
+    if (candidates.count)
+        scanner.identify_all(scanner.state, candidates.at, candidates.count);
+    for (size_t i = 0; i < candidates.count; i++) {
+        const struct run_candidate *candidate = &candidates.at[i];
+        out->bytes += candidate->process.file_size;
+        if (!candidate->fault) {
+            vec_push(files, candidate->process);
+            continue;
+        }
+        if (rc == 0 && candidate->is_too_new)
+            rc = error_set(err, "%s", candidate->fault);
+        vec_push(&out->unreadable, candidate->fault);
+        free(candidate->process.path);
+    }
+    vec_free(&candidates);
     return rc;
 }
 
@@ -127,15 +164,19 @@ static int standing(const struct run_process *process)
     return 2 * (process->identity.origin != ORIGIN_FORK) + process->identity.links_mpi;
 }
 
+/* Finding the CPU time means reading the whole file, so only a tie is settled that way. */
 static void choose_rank(struct run_process *group, size_t count, int32_t rank)
 {
-    struct run_process *best = group;
-    uint64_t best_ns = count > 1 ? cpu_time_ns(best) : 0;
-    for (struct run_process *rival = group + 1; rival < group + count; rival++) {
+    struct run_process *best = group, *end = group + count;
+    for (struct run_process *rival = group + 1; rival < end; rival++)
+        best = standing(rival) > standing(best) ? rival : best;
+    uint64_t best_ns = 0;
+    for (struct run_process *rival = best + 1; rival < end; rival++) {
         if (standing(rival) < standing(best))
             continue;
+        best_ns = best_ns ?: cpu_time_ns(best);
         uint64_t rival_ns = cpu_time_ns(rival);
-        if (standing(rival) > standing(best) || rival_ns > best_ns)
+        if (rival_ns > best_ns)
             best = rival, best_ns = rival_ns;
     }
     best->rank = rank;
@@ -182,17 +223,15 @@ static int compare_newest_first(const void *left, const void *right)
 
 int run_list_scan(struct run_list *out, const char *path, struct error *err)
 {
-    return run_list_scan_all(out, &path, 1, err);
+    return run_list_scan_all(out, &path, 1, (struct run_scanner){identify_here, NULL}, err);
 }
 
 int run_list_scan_all(struct run_list *out, const char *const *paths, size_t count,
-                      struct error *err)
+                      struct run_scanner scanner, struct error *err)
 {
     *out = (struct run_list){0};
     process_list files = {0};
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < count; i++)
-        rc = add_files(out, &files, paths[i], err);
+    int rc = find_files(out, &files, paths, count, scanner, err);
     if (rc == 0 && !files.count && out->unreadable.count)
         rc = error_set(err, "%s", out->unreadable.at[0]);
     else if (rc == 0 && !files.count)

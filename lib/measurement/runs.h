@@ -23,13 +23,30 @@ struct run {
 struct run_list {
     VEC(struct run) runs;   /* the newest first */
     VEC(char *) unreadable; /* for each file that was left out, a message that names it */
+    uint64_t bytes;         /* of all the files, before any was read whole */
 };
 
 /* `path` is a measurements directory or one process file. It is an error to find no run, or a file
  * of a newer format. */
 int run_list_scan(struct run_list *out, const char *path, struct error *err);
 
-/* The same for one or more paths, as if their files were in one directory. */
+/* A file that may be a process of some run. */
+struct run_candidate {
+    struct run_process process;
+    char *fault; /* why it is none, or NULL */
+    bool is_too_new;
+};
+
+/* Fills it in from its path. Many threads may call this at once. */
+void run_identify(struct run_candidate *candidate);
+
+/* How to have that done for each of many files. */
+struct run_scanner {
+    void (*identify_all)(void *state, struct run_candidate *candidates, size_t count);
+    void *state;
+};
+
+/* As run_list_scan for one or more paths, as if their files were in one directory. */
 int run_list_scan_all(struct run_list *out, const char *const *paths, size_t count,
-                      struct error *err);
+                      struct run_scanner scanner, struct error *err);
 void run_list_free(struct run_list *list);

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* records.h - turns a process's MPI tables into its rank's summary, events, samples and sites. */
+#pragma once
+
+#include "hpcprof/mpi/ranks.h"
+
+/* On a worker. The three arrays go on the ranks' shelf, one after another. */
+int records_collect(struct ranks *ranks, const struct merged_input *input, struct error *err);

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+hpcprof_libmerge_a_SOURCES += \
+	hpcprof/team/parcel.c hpcprof/team/parcel.h \
+	hpcprof/team/shelf.c hpcprof/team/shelf.h \
+	hpcprof/team/team.c hpcprof/team/team.h
