@@ -43,6 +43,7 @@ include hpcprof/local.mk
 include hpcprof/mpi/local.mk
 include hpcview/local.mk
 include bench/database/local.mk
+include bench/measurements/local.mk
 endif
 
 include tests/local.mk

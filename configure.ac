@@ -101,6 +101,34 @@ AC_SUBST([PAGE_DIR])
 AM_CONDITIONAL([PAGE], [test $page != none])
 AM_CONDITIONAL([BUILD_PAGE], [test $page = build])
 
+
+# Only hpcprof-mpi needs an MPI. Its wrapper is asked for flags, so that one compiler builds all.
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [leave out hpcprof-mpi even if there is an MPI])],
+  [], [with_mpi=check])
+AC_ARG_VAR([MPICC], [the compiler wrapper of the MPI that hpcprof-mpi is for])
+AC_ARG_VAR([MPI_CFLAGS], [compiler flags for that MPI, if its wrapper has no -show])
+AC_ARG_VAR([MPI_LIBS], [linker flags for it, likewise])
+have_mpi=no
+AS_IF([test "$enable_analysis" = yes && test "$with_mpi" != no], [
+  AC_CHECK_PROGS([MPICC], [mpicc])
+  AS_IF([test -n "$MPICC" && test -z "$MPI_CFLAGS$MPI_LIBS"], [
+    for word in `$MPICC -show 2>/dev/null | tr -d \"`; do
+      AS_CASE([$word],
+        [-I?*], [MPI_CFLAGS="$MPI_CFLAGS $word"],
+        [-L?* | -l?* | -Wl,* | -pthread], [MPI_LIBS="$MPI_LIBS $word"])
+    done])
+  AC_MSG_CHECKING([for an MPI to build hpcprof-mpi with])
+  kept_CPPFLAGS=$CPPFLAGS kept_LIBS=$LIBS
+  CPPFLAGS="$MPI_CFLAGS $CPPFLAGS" LIBS="$MPI_LIBS $LIBS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[return MPI_Init(0, 0) + MPI_COMM_TYPE_SHARED;]])],
+    [have_mpi=yes])
+  CPPFLAGS=$kept_CPPFLAGS LIBS=$kept_LIBS
+  AC_MSG_RESULT([$have_mpi])
+  AS_CASE([$have_mpi,$with_mpi],
+    [no,check], [AC_MSG_NOTICE([no MPI was found (set MPICC), which leaves out hpcprof-mpi])],
+    [no,*], [AC_MSG_ERROR([no MPI was found; set MPICC, or MPI_CFLAGS and MPI_LIBS])])])
+AM_CONDITIONAL([HPCPROF_MPI], [test $have_mpi = yes])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
   [AC_MSG_NOTICE([cmocka is missing, which turns off the unit tests])])
 AM_CONDITIONAL([ANALYSIS], [test "$enable_analysis" = yes])

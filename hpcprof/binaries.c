@@ -119,7 +119,8 @@ static void report_fault(const struct binary *binary, struct profile *profile)
 }
 
 int binaries_analyse(struct binaries *out, struct profile *profile, const struct inputs *inputs,
-                     const struct merged_tree *merged, const struct options *options, struct error *err)
+                     const struct merged_tree *merged, const struct options *options,
+                     struct error *err)
 {
     *out = (struct binaries){0};
     gather(out, merged);

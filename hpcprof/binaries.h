@@ -23,5 +23,6 @@ struct binaries {
 /* Fails only if a structure file that the user named cannot be read. Free the result in any case.
  */
 int binaries_analyse(struct binaries *out, struct profile *profile, const struct inputs *inputs,
-                     const struct merged_tree *merged, const struct options *options, struct error *err);
+                     const struct merged_tree *merged, const struct options *options,
+                     struct error *err);
 void binaries_free(struct binaries *binaries);

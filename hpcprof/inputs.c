@@ -138,7 +138,8 @@ static int choose_runs(struct inputs *inputs, struct chooser *chooser, struct pr
         return -1;
     inputs->is_whole_directory = chooser->lists.count == 1 && chooser->lists.at[0].runs.count == 1;
     if (!inputs->is_whole_directory)
-        return run_list_scan_all(&inputs->chosen, chooser->paths.at, chooser->paths.count, chooser->scanner, err);
+        return run_list_scan_all(&inputs->chosen, chooser->paths.at, chooser->paths.count,
+                                 chooser->scanner, err);
     inputs->chosen = chooser->lists.at[--chooser->lists.count];
     return 0;
 }

@@ -19,7 +19,8 @@
 
 static sigset_t fatal_signals;
 
-/* A child that outlives us: it is told the folder through a pipe, and removes it when that closes. */
+/* A child that outlives us: it is told the folder through a pipe, and removes it when that closes.
+ */
 static struct {
     pid_t pid;
     int pipe;

@@ -5,8 +5,8 @@
 
 struct entry {
     uint32_t thread;
-    uint32_t place; /* a frame, and then its line's context; or none */
-    uint32_t path;  /* a handle */
+    uint32_t place;                  /* a frame, and then its line's context; or none */
+    uint32_t path;                   /* a handle */
     uint64_t amounts[IO_CELL_COUNT]; /* from IO_CELL_READS */
 };
 

@@ -109,8 +109,8 @@ static int attribute(struct job *job, struct error *err)
 {
     struct binaries binaries;
     progress_step("analysing binaries", 0);
-    if (binaries_analyse(&binaries, &job->profile, &job->inputs, &job->merged.tree, job->options, err) <
-        0) {
+    if (binaries_analyse(&binaries, &job->profile, &job->inputs, &job->merged.tree, job->options,
+                         err) < 0) {
         binaries_free(&binaries);
         return -1;
     }
@@ -120,7 +120,8 @@ static int attribute(struct job *job, struct error *err)
     places_describe(&places, &job->profile, &job->sources, &job->merged.tree, &binaries);
     job->outcome.line_of_frame = contexts_build(&job->profile, &job->merged.tree, &places);
     places_free(&places);
-    mix_describe(&job->profile, &job->merged.tree, &binaries, job->outcome.line_of_frame, job->options);
+    mix_describe(&job->profile, &job->merged.tree, &binaries, job->outcome.line_of_frame,
+                 job->options);
     binaries_free(&binaries);
     end_step(job, "contexts built", job->profile.contexts.count);
     return 0;

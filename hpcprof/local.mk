@@ -27,6 +27,7 @@ hpcprof_libmerge_a_SOURCES = \
 	hpcprof/statistics.c \
 	hpcprof/structure_files.c hpcprof/structure_files.h \
 	hpcprof/tree.c hpcprof/tree.h
+include hpcprof/over_mpi/local.mk
 include hpcprof/data/local.mk
 include hpcprof/team/local.mk
 include hpcprof/timeline/local.mk

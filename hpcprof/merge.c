@@ -89,8 +89,9 @@ static struct merged_thread note_thread(const struct merged_input *input,
         const struct measurement_cost *cost = &thread->costs.at[i];
         if (!(cost->value > 0))
             continue;
-        vec_push(&input->notes->values, (struct db_value){input->frames[cost->node],
-                                                          input->metrics[cost->metric], cost->value});
+        vec_push(&input->notes->values,
+                 (struct db_value){input->frames[cost->node], input->metrics[cost->metric],
+                                   cost->value});
         out.value_count++;
     }
     return out;

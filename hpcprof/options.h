@@ -17,7 +17,7 @@ struct options {
     struct path_rules rules;
     const char *output, *title; /* or NULL */
     struct database_options database;
-    int jobs; /* 0 if the user gave none, until main has chosen */
+    int jobs;      /* 0 if the user gave none, until main has chosen */
     int verbosity; /* below 0, only warnings and errors are said */
     bool force, dry_run, no_source, no_traces, no_cache, mpi_internals;
 };

@@ -53,7 +53,7 @@ static void add_texts(struct profile *profile, const struct strtab *texts)
 }
 
 /* The leader has something for each of its numbers, and the others get it for each of theirs. */
-static void hand_down(uint32_t **things, size_t count, const number_list *on_leader,
+static void hand_down(uint32_t **things, size_t count, const number_map *on_leader,
                       const struct team *team)
 {
     parcel message = {0};

@@ -9,7 +9,7 @@ void outcome_init(struct outcome *out, const struct team *team, const struct opt
                   const struct inputs *inputs, struct merged *merged, struct profile *profile);
 void outcome_free(struct outcome *outcome);
 
-/* Both are COLLECTIVE. For the first, the leader has set `line_of_frame`, and its profile lacks only
- * the metrics and threads. */
+/* Both are COLLECTIVE. For the first, the leader has set `line_of_frame`, and its profile lacks
+ * only the metrics and threads. */
 int output_settle(struct outcome *outcome, struct error *err);
 int output_write(struct outcome *outcome, struct error *err);

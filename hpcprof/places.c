@@ -200,8 +200,8 @@ static size_t position_of(const struct binary *binary, uint64_t addr)
 }
 
 /* Places are the placeholders, then each binary's addresses. */
-static void number_places(struct places *places, bool *has_placeholder, const struct merged_tree *merged,
-                          const struct binaries *binaries)
+static void number_places(struct places *places, bool *has_placeholder,
+                          const struct merged_tree *merged, const struct binaries *binaries)
 {
     size_t *first = alloc_zeroed(binaries->list.count + 1, sizeof *first);
     first[0] = PLACEHOLDER_KINDS;

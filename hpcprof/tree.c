@@ -100,9 +100,9 @@ static void add_nodes(struct merged_tree *tree, const struct tree_part *part,
     }
 }
 
-static number_list same_numbers(size_t count)
+static number_map same_numbers(size_t count)
 {
-    number_list list = {alloc_resize(NULL, count, sizeof *list.at), count, count};
+    number_map list = {alloc_resize(NULL, count, sizeof *list.at), count, count};
     for (uint32_t i = 0; i < count; i++)
         list.at[i] = i;
     return list;
@@ -178,7 +178,7 @@ static struct renumbering ask_parent(const struct merged_tree *tree, const struc
     return numbers;
 }
 
-static void put_composed(parcel *out, number_list *first, const number_list *then)
+static void put_composed(parcel *out, number_map *first, const number_map *then)
 {
     for (size_t i = 0; i < first->count; i++)
         first->at[i] = then->at[first->at[i]];
@@ -194,11 +194,11 @@ struct renumbering tree_reduce(struct merged_tree *tree, const struct team *team
         vec_push(&of_children, add_packed_tree(tree, &message));
     }
     index_free(&tree->frames.index);
-    struct renumbering on_leader =
-        team_leads(team) ? (struct renumbering){same_numbers(tree->frames.count),
-                                                same_numbers(tree->modules.count),
-                                                same_numbers(tree->metrics.count)}
-                         : ask_parent(tree, team);
+    struct renumbering on_leader = team_leads(team)
+                                       ? (struct renumbering){same_numbers(tree->frames.count),
+                                                              same_numbers(tree->modules.count),
+                                                              same_numbers(tree->metrics.count)}
+                                       : ask_parent(tree, team);
     for (; of_children.count; message.count = 0) {
         struct renumbering *child = &of_children.at[--of_children.count];
         put_composed(&message, &child->frames, &on_leader.frames);

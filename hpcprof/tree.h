@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* tree.h - the merged tree of addresses, with its modules and metrics. A process is added to it, and
- * so is another member's tree. Not thread-safe.
- * Holds: all are numbered in the order that they happened to arrive, so nothing that is written may
- * depend on those numbers. */
+/* tree.h - the merged tree of addresses, with its modules and metrics. A process is added to it,
+ * and so is another member's tree. Not thread-safe. Holds: all are numbered in the order that they
+ * happened to arrive, so nothing that is written may depend on those numbers. */
 #pragma once
 
 #include "hpcprof/team/team.h"
@@ -41,11 +40,11 @@ struct tree_part {
     VIEW(struct merged_metric) metrics;
 };
 
-typedef VEC(uint32_t) number_list;
+typedef VEC(uint32_t) number_map;
 
 /* From one tree's numbers to another's. */
 struct renumbering {
-    number_list frames, modules, metrics;
+    number_map frames, modules, metrics;
 };
 
 /* Returns where the part's nodes, modules and metrics went. */

@@ -6,6 +6,7 @@
 
 #include "hpcrun/runtime/sys.h"
 #include "hpcrun/sources/ring.h"
+#include "lib/base/launchers.h"
 
 static const char digits[] = "0123456789abcdef";
 
@@ -59,18 +60,13 @@ int32_t environment_number(const char *const *names)
 
 int32_t environment_rank(void)
 {
-    /* The innermost launcher first: mpirun's ranks inherit the SLURM_PROCID of their daemon. */
-    static const char *const names[] = {
-        "OMPI_COMM_WORLD_RANK", "PMI_RANK", "JSM_NAMESPACE_RANK", "PALS_RANKID", "FLUX_TASK_RANK",
-        "SLURM_PROCID",         NULL};
+    static const char *const names[] = {LAUNCHERS_RANK_VARIABLES, NULL};
     return environment_number(names);
 }
 
 uint32_t environment_world_size(void)
 {
-    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
-                                        "JSM_NAMESPACE_SIZE",   "FLUX_JOB_SIZE",
-                                        "SLURM_STEP_NUM_TASKS", NULL};
+    static const char *const names[] = {LAUNCHERS_SIZE_VARIABLES, NULL};
     int32_t size = environment_number(names);
     return size < 0 ? 0 : (uint32_t)size;
 }

@@ -70,7 +70,8 @@ static void gather_touches(struct gatherer *gatherer)
                  (struct gathered_touch){
                      find_origin(gatherer, row[TOUCH_ORIGIN]), table->threads.at[i],
                      gatherer->input->frames[row[TOUCH_CALLER]], (uint32_t)row[TOUCH_PART],
-                     (uint32_t)row[TOUCH_CPU], DATABASE_NONE, (int32_t)row[TOUCH_NUMA_NODE], row[TOUCH_PAGES]});
+                     (uint32_t)row[TOUCH_CPU], DATABASE_NONE, (int32_t)row[TOUCH_NUMA_NODE],
+                     row[TOUCH_PAGES]});
     }
 }
 

@@ -78,8 +78,8 @@ static uint32_t take_text(struct profile *profile, char *text)
     return offset;
 }
 
-static struct object_key static_key(const struct sighting_key *origin, uint64_t *bytes, struct variables *by_module,
-                                    struct outcome *outcome)
+static struct object_key static_key(const struct sighting_key *origin, uint64_t *bytes,
+                                    struct variables *by_module, struct outcome *outcome)
 {
     struct profile *profile = outcome->profile;
     struct object_key key = {.context = DATABASE_NONE};
@@ -109,7 +109,8 @@ static struct object_key key_of(const struct sighting_key *origin, uint64_t *byt
     if (origin->kind == DATA_STATIC) {
         key = static_key(origin, bytes, by_module, outcome);
     } else if (origin->kind == DATA_STACK) {
-        key.name = take_text(outcome->profile, alloc_format("<stack of thread %u>", origin->thread_number));
+        key.name = take_text(outcome->profile,
+                             alloc_format("<stack of thread %u>", origin->thread_number));
     } else {
         key = allocation_key(outcome->profile, outcome->line_of_frame[origin->frame]);
         /* With no lines, a function's arrays differ only in the addresses of their calls. */

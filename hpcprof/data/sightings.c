@@ -59,7 +59,7 @@ void sightings_add(struct sightings *sightings, struct gathered *process,
     }
 }
 
-static uint32_t renumber(const number_list *numbers, uint32_t number)
+static uint32_t renumber(const number_map *numbers, uint32_t number)
 {
     return number == DATABASE_NONE ? DATABASE_NONE : numbers->at[number];
 }

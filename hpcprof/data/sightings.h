@@ -9,9 +9,9 @@
 
 /* Fields that do not apply are DATABASE_NONE. */
 struct sighting_key {
-    uint32_t kind;   /* enum origin_kind, or KIND_UNATTRIBUTED */
-    uint32_t frame;  /* that allocated it */
-    uint32_t module; /* of a static variable */
+    uint32_t kind;          /* enum origin_kind, or KIND_UNATTRIBUTED */
+    uint32_t frame;         /* that allocated it */
+    uint32_t module;        /* of a static variable */
     uint32_t thread_number; /* of a stack */
     uint64_t addr;          /* of a static variable, or 0 */
     uint32_t use_frame, use_metric;

@@ -91,9 +91,16 @@ static void add_costs(struct process_store *store)
     }
     for (size_t i = 0; i < process->accesses.count; i++) {
         const struct gathered_access *at = &process->accesses.at[i];
-        struct cost_key key = {object_of(store, at->origin), at->frame, at->thread, at->metric, true,
-                               at->is_precise, at->distance, at->source};
-        add_cost(store, key, (struct cost){at->value, at->samples, at->latency, NULL}, at->sighting);
+        struct cost_key key = {object_of(store, at->origin),
+                               at->frame,
+                               at->thread,
+                               at->metric,
+                               true,
+                               at->is_precise,
+                               at->distance,
+                               at->source};
+        add_cost(store, key, (struct cost){at->value, at->samples, at->latency, NULL},
+                 at->sighting);
     }
 }
 
@@ -206,12 +213,11 @@ static void store_touches(const struct process_store *store)
     }
     for (size_t i = 0; i < keys.count; i++) {
         const struct touch_key *key = &keys.at[i];
-        batch_add_row(
-            store->emission->batch, TABLE_DATA_TOUCH,
-            (union db_cell[]){CELL_INDEX(key->object),
-                              CELL(store->emission->first_thread + key->thread),
-                              CELL_INDEX(key->part), CELL(key->cpu), CELL_INDEX(key->numa_node),
-                              CELL(pages[i])});
+        batch_add_row(store->emission->batch, TABLE_DATA_TOUCH,
+                      (union db_cell[]){CELL_INDEX(key->object),
+                                        CELL(store->emission->first_thread + key->thread),
+                                        CELL_INDEX(key->part), CELL(key->cpu),
+                                        CELL_INDEX(key->numa_node), CELL(pages[i])});
     }
     intern_free(&keys);
     free(pages);
@@ -225,19 +231,17 @@ static void store_curve(const struct process_store *store)
         const struct live_point *point = &process->curve.at[i];
         if (i && point->time_ns == point[-1].time_ns)
             continue;
-        batch_add_row(
-            store->emission->batch, TABLE_DATA_LIVE,
-            (union db_cell[]){CELL(store->emission->process),
-                              CELL(clock_convert(clock, point->time_ns)),
-                              CELL(point->bytes), CELL(point->highest)});
+        batch_add_row(store->emission->batch, TABLE_DATA_LIVE,
+                      (union db_cell[]){CELL(store->emission->process),
+                                        CELL(clock_convert(clock, point->time_ns)),
+                                        CELL(point->bytes), CELL(point->highest)});
     }
 }
 
 static void store_facts(const struct process_store *store)
 {
     const struct gathered *process = store->process;
-    union db_cell cells[1 + COUNT_OF(process->facts)] = {
-        CELL(store->emission->process)};
+    union db_cell cells[1 + COUNT_OF(process->facts)] = {CELL(store->emission->process)};
     for (size_t i = 0; i < COUNT_OF(process->facts); i++)
         cells[1 + i] = CELL(process->facts[i]);
     batch_add_row(store->emission->batch, TABLE_DATA_PROCESS, cells);

@@ -40,8 +40,8 @@ struct flow {
     const struct verdict *verdicts;
     double *arrived; /* by verdict */
     VEC(uint32_t) reached;
-    double *pending;  /* by input: what a rank has yet to pass on */
-    uint32_t *queue;  /* a ring of those inputs */
+    double *pending; /* by input: what a rank has yet to pass on */
+    uint32_t *queue; /* a ring of those inputs */
     size_t taken, added, ring_size;
     double least_ns;
     size_t hops_left;
@@ -94,11 +94,11 @@ static void list_origin(struct batch *batch, const struct flow *flow, uint32_t c
         if (ns <= least_ns)
             continue;
         const char *reason = reason_names[verdict->reasons[which]];
-        batch_add_row(batch, TABLE_MPI_CAUSE,
-                      (union db_cell[]){CELL(context), CELL(ranks->at[verdict->key.late].number),
-                                        CELL(strtab_find(&ranks->outcome->profile->strings, reason)),
-                                        CELL_INDEX(verdict->cause_contexts[which]),
-                                        CELL_REAL(ns / 1e9)});
+        batch_add_row(
+            batch, TABLE_MPI_CAUSE,
+            (union db_cell[]){CELL(context), CELL(ranks->at[verdict->key.late].number),
+                              CELL(strtab_find(&ranks->outcome->profile->strings, reason)),
+                              CELL_INDEX(verdict->cause_contexts[which]), CELL_REAL(ns / 1e9)});
     }
 }
 
@@ -112,8 +112,8 @@ static int list_origins(struct flow *flow, const struct source *source, double l
     for (size_t i = 0; i < flow->reached.count; i++) {
         uint32_t id = flow->reached.at[i];
         list_origin(&batch, flow, context, id, least_ns);
-        __atomic_fetch_add(&flow->network->blamed[id], (uint64_t)fmin(flow->arrived[id] + 0.5, 0x1p63),
-                           __ATOMIC_RELAXED);
+        __atomic_fetch_add(&flow->network->blamed[id],
+                           (uint64_t)fmin(flow->arrived[id] + 0.5, 0x1p63), __ATOMIC_RELAXED);
         flow->arrived[id] = 0;
         rc = rc ?: batch_relieve(&batch, rows, err);
     }

@@ -25,32 +25,32 @@ static void add_call(struct emission *emission, const struct call_site *site, do
                           ? 0
                           : profile->scopes.at[scope_of(profile, call->parent)->function].name;
     batch_add_row(emission->batch, TABLE_MPI_CALL,
-                    (union db_cell[]){
-                        CELL(emission->first_thread + site->thread),
-                        CELL(emission_text(emission, site->name)),
-                        CELL(caller),
-                        CELL(site->count),
-                        CELL(site->bytes),
-                        CELL(context),
-                        CELL(call->call_file ? (int64_t)call->call_file : CELL_NULL),
-                        CELL(call->call_line ? (int64_t)call->call_line : CELL_NULL),
-                        CELL_REAL((double)site->ns / 1e9),
-                        CELL_REAL(rint(wait_ns) / 1e9),
-                    });
+                  (union db_cell[]){
+                      CELL(emission->first_thread + site->thread),
+                      CELL(emission_text(emission, site->name)),
+                      CELL(caller),
+                      CELL(site->count),
+                      CELL(site->bytes),
+                      CELL(context),
+                      CELL(call->call_file ? (int64_t)call->call_file : CELL_NULL),
+                      CELL(call->call_line ? (int64_t)call->call_line : CELL_NULL),
+                      CELL_REAL((double)site->ns / 1e9),
+                      CELL_REAL(rint(wait_ns) / 1e9),
+                  });
 }
 
 static void add_rank(struct emission *emission, const struct rank *rank, double wait_ns)
 {
     double wait_share = fmin(1, wait_ns / fmax(1, rank->all_inside));
     batch_add_row(emission->batch, TABLE_MPI_RANK,
-                    (union db_cell[]){
-                        CELL(emission->process),
-                        CELL(rank->number),
-                        CELL_REAL(rank->span / 1e9),
-                        CELL_REAL(rint(rank->inside) / 1e9),
-                        CELL_REAL(rint(rank->inside * wait_share) / 1e9),
-                        CELL_REAL(rint(rank->queued / fmax(1, rank->life) * rank->span) / 1e9),
-                    });
+                  (union db_cell[]){
+                      CELL(emission->process),
+                      CELL(rank->number),
+                      CELL_REAL(rank->span / 1e9),
+                      CELL_REAL(rint(rank->inside) / 1e9),
+                      CELL_REAL(rint(rank->inside * wait_share) / 1e9),
+                      CELL_REAL(rint(rank->queued / fmax(1, rank->life) * rank->span) / 1e9),
+                  });
 }
 
 void counts_emit_calls(struct emission *emission, const struct rank *rank,
@@ -103,12 +103,12 @@ static void add_traffic_row(struct notes *notes, enum table_id table, struct tra
     uint64_t most = (1ull << sum.bits) - 1, least = (most + 1) / 2;
     if (table == TABLE_MESSAGE)
         notes_add_row(notes, table,
-                        (union db_cell[]){CELL(sum.source), CELL(sum.destination), CELL(sum.count),
-                                          CELL(sum.bytes)});
+                      (union db_cell[]){CELL(sum.source), CELL(sum.destination), CELL(sum.count),
+                                        CELL(sum.bytes)});
     else
         notes_add_row(notes, table,
-                        (union db_cell[]){CELL(sum.source), CELL(least), CELL(most),
-                                          CELL(sum.count), CELL(sum.bytes)});
+                      (union db_cell[]){CELL(sum.source), CELL(least), CELL(most), CELL(sum.count),
+                                        CELL(sum.bytes)});
 }
 
 static void add_traffic(struct notes *notes, traffic_list *traffic, enum table_id table)

@@ -47,8 +47,8 @@ int delay_key_compare(const void *left, const void *right);
 void delays_add(struct delays *delays, const struct delay *part);
 
 /* From one block of waiting ranks. */
-int delays_send(struct delays *delays, struct shelf *shelf, size_t block,
-                const struct ranks *ranks, struct error *err);
+int delays_send(struct delays *delays, struct shelf *shelf, size_t block, const struct ranks *ranks,
+                struct error *err);
 
 /* All in which a rank of this block was late, by key, once the shelf is open. */
 struct delays delays_receive(struct shelf *shelf, size_t block);

@@ -75,8 +75,8 @@ int ranks_open(struct ranks *ranks, struct outcome *outcome, struct error *err)
 
 void ranks_count_reading(struct ranks *ranks, const struct rank *rank)
 {
-    shelf_count_reading(&ranks->shelf,
-                        (const char *)(rank->sites + rank->site_count) - (const char *)rank->events);
+    shelf_count_reading(&ranks->shelf, (const char *)(rank->sites + rank->site_count) -
+                                           (const char *)rank->events);
 }
 
 size_t ranks_per_block(const struct ranks *ranks)

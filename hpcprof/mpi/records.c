@@ -57,20 +57,21 @@ static event_list read_events(const struct merged_input *input, struct origins *
         const uint64_t *row = placed_row(table, i, EVENT_NODE);
         if (!row || row[EVENT_GRAIN] > MAX_GRAIN_LOG)
             continue;
-        vec_push(&events, (struct event){
-                              .group = row[EVENT_GROUP],
-                              .sequence = row[EVENT_SEQUENCE],
-                              .duration = as_time(row[EVENT_DURATION]),
-                              .polling = as_time(row[EVENT_POLLING]),
-                              .own = {as_time(row[EVENT_ENTRY]), as_time(row[EVENT_STRETCH]),
-                                      as_time(row[EVENT_STRETCH_INSIDE]), table->threads.at[i],
-                                      input->frames[row[EVENT_NODE]]},
-                              .peer = (int32_t)row[EVENT_PEER],
-                              .origin = find_origin(origins, input, table->threads.at[i], row[EVENT_NODE]),
-                              .flags = (uint8_t)row[EVENT_FLAGS],
-                              .lane = (uint8_t)row[EVENT_LANE],
-                              .grain_log = (uint8_t)row[EVENT_GRAIN],
-                          });
+        vec_push(&events,
+                 (struct event){
+                     .group = row[EVENT_GROUP],
+                     .sequence = row[EVENT_SEQUENCE],
+                     .duration = as_time(row[EVENT_DURATION]),
+                     .polling = as_time(row[EVENT_POLLING]),
+                     .own = {as_time(row[EVENT_ENTRY]), as_time(row[EVENT_STRETCH]),
+                             as_time(row[EVENT_STRETCH_INSIDE]), table->threads.at[i],
+                             input->frames[row[EVENT_NODE]]},
+                     .peer = (int32_t)row[EVENT_PEER],
+                     .origin = find_origin(origins, input, table->threads.at[i], row[EVENT_NODE]),
+                     .flags = (uint8_t)row[EVENT_FLAGS],
+                     .lane = (uint8_t)row[EVENT_LANE],
+                     .grain_log = (uint8_t)row[EVENT_GRAIN],
+                 });
     }
     vec_sort(&events, event_compare);
     return events;

@@ -34,7 +34,8 @@ const char *parcel_take_text(struct cursor *in);
 char *parcel_copy_text(struct cursor *in);
 
 #define parcel_put(out, value) parcel_put_bytes(out, value, sizeof *(value))
-#define parcel_take(in, value) memcpy(value, parcel_take_bytes(in, sizeof *(value)), sizeof *(value))
+#define parcel_take(in, value)                                                                     \
+    memcpy(value, parcel_take_bytes(in, sizeof *(value)), sizeof *(value))
 
 /* An array is a VEC or a VIEW. */
 #define parcel_put_array(out, array)                                                               \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* spool.h - keeps each thread's records on a shelf, from when its process is read until contexts
- * and clocks are known, and then writes them straight to their place in one of the timeline's files.
- * Cost: memory for a megabyte of records, or one thread's, on each worker. */
+ * and clocks are known, and then writes them straight to their place in one of the timeline's
+ * files. Cost: memory for a megabyte of records, or one thread's, on each worker. */
 #pragma once
 
 #include "hpcprof/analysis.h"

@@ -10,6 +10,7 @@ lib_base_libbase_a_SOURCES = \
 	lib/base/hash.h \
 	lib/base/index.c lib/base/index.h \
 	lib/base/intern.h \
+	lib/base/launchers.h \
 	lib/base/new_file.c lib/base/new_file.h \
 	lib/base/number_list.c lib/base/number_list.h \
 	lib/base/shell_word.h \

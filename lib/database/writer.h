@@ -17,8 +17,8 @@ struct database_options {
     uint64_t trace_start_ns, trace_end_ns; /* of the *.hpctrace files; 0 if there are none */
 };
 
-/* `db` and `options` must outlive the writer. Its `values` and `inclusive`, and where each thread's values lie,
- * are not read: they follow from database_writer_add_thread. NULL on failure. */
+/* `db` and `options` must outlive the writer. Its `values` and `inclusive`, and where each thread's
+ * values lie, are not read: they follow from database_writer_add_thread. NULL on failure. */
 struct database_writer *database_writer_begin(const struct database *db,
                                               const struct database_options *options,
                                               struct error *err);

@@ -36,8 +36,7 @@ static uint32_t read_u32(struct cursor *in)
     return read_below(in, (uint64_t)UINT32_MAX + 1);
 }
 
-/* False at the end of the file, and at a record that is cut short or damaged. */
-static bool next_record(struct cursor *file, uint32_t *type, struct cursor *payload)
+bool measurement_next_record(struct cursor *file, uint32_t *type, struct cursor *payload)
 {
     struct cursor rest = *file;
     struct record_header header;
@@ -65,7 +64,7 @@ static int parse_identity(struct measurement_identity *out, struct cursor *file,
     }
     uint32_t type;
     struct cursor in;
-    if (!next_record(file, &type, &in) || type != RECORD_PROCESS)
+    if (!measurement_next_record(file, &type, &in) || type != RECORD_PROCESS)
         return error_set(err, "cut short or damaged before its first record ends");
 
     out->job_key = cursor_uleb(&in);
@@ -259,7 +258,7 @@ static int parse_records(struct parser *parser, struct cursor file, size_t size,
 {
     size_t offset = size - file.left;
     uint32_t type;
-    for (struct cursor in; next_record(&file, &type, &in); offset = size - file.left) {
+    for (struct cursor in; measurement_next_record(&file, &type, &in); offset = size - file.left) {
         parse_record(parser, type, &in);
         if (in.failed)
             return error_set(err, "byte %zu: a record of type %u is malformed", offset, type);

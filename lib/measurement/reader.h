@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* reader.h - the stages of measurement_load: records, then paths, then weights.
- * Only lib/measurement and its tests include this. */
+ * Only lib/measurement and its tests and generator include this. */
 #pragma once
 
 #include "lib/base/cursor.h"
@@ -30,6 +30,9 @@ static inline uint32_t raw_module_index(const struct raw_threads *raw, uint64_t 
 {
     return id < raw->module_by_id.count ? raw->module_by_id.at[id] : MEASUREMENT_NONE;
 }
+
+/* False at the end of the file, and at a record that is cut short or damaged. */
+bool measurement_next_record(struct cursor *file, uint32_t *type, struct cursor *payload);
 
 #define MEASUREMENT_TOO_NEW (-2)
 
