@@ -24,6 +24,7 @@ hpcview_libview_a_SOURCES = \
 	hpcview/model/health.c hpcview/model/health.h \
 	hpcview/model/intervals.c hpcview/model/intervals.h \
 	hpcview/model/openmp.c hpcview/model/openmp.h \
+	hpcview/model/placement_columns.h \
 	hpcview/model/profile.c hpcview/model/profile.h \
 	hpcview/model/selection.c hpcview/model/selection.h \
 	hpcview/model/selection_request.c hpcview/model/selection_request.h \

@@ -4,18 +4,8 @@
 
 #include "hpcview/findings/findings.h"
 #include "hpcview/label.h"
+#include "hpcview/model/placement_columns.h"
 #include "lib/database/tables.h"
-
-enum {
-    THREAD,
-    CPUS,
-    CORES,
-    CORE_COUNT,
-    CPU_SECONDS,
-    QUEUED_SECONDS,
-    SAMPLES,
-    MOVES
-};
 
 enum {
     HOST_NAME,
@@ -44,18 +34,18 @@ static group_list group_threads(const struct database *db, struct table_rows row
 {
     group_list groups = {0};
     for (size_t i = 0; i < rows.count; i++) {
-        if (table_cell(rows, i, CORES).integer == CELL_NULL ||
-            table_cell(rows, i, THREAD).integer == CELL_NULL)
+        if (table_cell(rows, i, PLACEMENT_CORES).integer == CELL_NULL ||
+            table_cell(rows, i, PLACEMENT_THREAD).integer == CELL_NULL)
             continue;
-        uint32_t process = db->threads.at[table_cell(rows, i, THREAD).integer].process;
-        double seconds = table_cell(rows, i, CPU_SECONDS).real;
-        double demand = (seconds + table_cell(rows, i, QUEUED_SECONDS).real) * 1e9 /
+        uint32_t process = db->threads.at[table_cell(rows, i, PLACEMENT_THREAD).integer].process;
+        double seconds = table_cell(rows, i, PLACEMENT_CPU_SECONDS).real;
+        double demand = (seconds + table_cell(rows, i, PLACEMENT_QUEUED_SECONDS).real) * 1e9 /
                         fmax((double)db->processes.at[process].elapsed_ns, 1);
         /* Ranks of one job run together; a helper may have run before or after them. */
         if (demand >= 0.1 && db->processes.at[process].rank >= 0)
             vec_push(&groups, (struct group){db->processes.at[process].host,
-                                             table_cell(rows, i, CORES).integer,
-                                             table_cell(rows, i, CORE_COUNT).integer,
+                                             table_cell(rows, i, PLACEMENT_CORES).integer,
+                                             table_cell(rows, i, PLACEMENT_CORE_COUNT).integer,
                                              fmin(demand, 1), seconds, 1, process, process});
     }
     vec_sort(&groups, compare_groups);
@@ -130,13 +120,13 @@ static void find_migrations(findings *list, struct table_rows rows)
 {
     double threads = 0, moves = 0, seconds = 0;
     for (size_t i = 0; i < rows.count; i++) {
-        double moved = (double)table_cell(rows, i, MOVES).integer;
-        if (moved < 50 || moved < 0.25 * (double)table_cell(rows, i, SAMPLES).integer ||
-            table_cell(rows, i, CORE_COUNT).integer == 1)
+        double moved = (double)table_cell(rows, i, PLACEMENT_MOVES).integer;
+        if (moved < 50 || moved < 0.25 * (double)table_cell(rows, i, PLACEMENT_SAMPLES).integer ||
+            table_cell(rows, i, PLACEMENT_CORE_COUNT).integer == 1)
             continue;
         threads++;
         moves += moved;
-        seconds += table_cell(rows, i, CPU_SECONDS).real;
+        seconds += table_cell(rows, i, PLACEMENT_CPU_SECONDS).real;
     }
     if (threads > 0 && seconds > 0)
         findings_add(list, "migration", 0,

@@ -4,7 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "hpcview/model/placement_columns.h"
 #include "lib/database/import/import.h"
+#include "lib/database/tables.h"
 
 static bool is_named(const struct database *db, const struct db_quality *row, const char *name)
 {
@@ -62,6 +64,17 @@ double health_sum(const struct database *db, const char *name)
         if (is_named(db, &db->quality.at[i], name))
             sum += db->quality.at[i].value;
     return sum;
+}
+
+struct queueing health_queueing(const struct database *db)
+{
+    struct table_rows rows = database_table(db, TABLE_PLACEMENT);
+    double running = 0, queued = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        running += table_cell(rows, i, PLACEMENT_CPU_SECONDS).real;
+        queued += table_cell(rows, i, PLACEMENT_QUEUED_SECONDS).real;
+    }
+    return (struct queueing){queued, queued > 0 ? queued / (running + queued) : 0};
 }
 
 text_list health_texts(const struct database *db, const char *name)

@@ -28,6 +28,13 @@ uint32_t health_telling_frame(const struct profile *profile, uint32_t context);
 /* The numbers of that name, over all processes. */
 double health_sum(const struct database *db, const char *name);
 
+struct queueing {
+    double seconds; /* for which threads could have run, but had no CPU */
+    double share;   /* of those and the time that they ran */
+};
+
+struct queueing health_queueing(const struct database *db);
+
 typedef VEC(const char *) text_list;
 
 /* The texts of that name. The caller frees the list. */

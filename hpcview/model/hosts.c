@@ -1,18 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/model/hosts.h"
 
+#include "hpcview/model/placement_columns.h"
 #include "hpcview/model/selection.h"
 #include "lib/base/intern.h"
 #include "lib/base/number_list.h"
 #include "lib/database/tables.h"
-
-enum {
-    PLACEMENT_THREAD,
-    PLACEMENT_CPUS,
-    PLACEMENT_CPU_SECONDS = 4,
-    PLACEMENT_QUEUED_SECONDS,
-    PLACEMENT_MOVES = 7,
-};
 
 enum {
     HOST_NAME,
@@ -93,9 +86,8 @@ static void seat_thread(struct host_map *map, size_t index, db_samples samples, 
         shares[samples.at[i].cpu] += 1 / (double)samples.count;
     for (size_t i = 0; i < map->cpus.count; i++) {
         int64_t number = map->cpus.at[i].number;
-        map->seats[index * map->cpus.count + i] =
-            (struct seat){number_list_holds(map->threads.at[index].cpus, number) > 0,
-                          shares[(uint16_t)number]};
+        map->seats[index * map->cpus.count + i] = (struct seat){
+            number_list_holds(map->threads.at[index].cpus, number) > 0, shares[(uint16_t)number]};
     }
     for (size_t i = 0; i < samples.count; i++)
         shares[samples.at[i].cpu] = 0;

@@ -3,14 +3,9 @@
 
 #include <string.h>
 
+#include "hpcview/model/health.h"
 #include "hpcview/model/selection.h"
-#include "lib/database/tables.h"
 #include "lib/measurement/openmp_format.h"
-
-enum {
-    PLACEMENT_CPU_SECONDS = 4,
-    PLACEMENT_QUEUED_SECONDS,
-};
 
 const double *openmp_costs(const struct database *db, const char *metric)
 {
@@ -43,22 +38,12 @@ static double sum_roots(const struct database *db, const double *costs)
     return sum;
 }
 
-static void add_queueing(struct team_times *times, const struct database *db)
-{
-    struct table_rows rows = database_table(db, TABLE_PLACEMENT);
-    double running = 0, queued = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        running += table_cell(rows, i, PLACEMENT_CPU_SECONDS).real;
-        queued += table_cell(rows, i, PLACEMENT_QUEUED_SECONDS).real;
-    }
-    times->queued_seconds = queued;
-    times->queued = queued > 0 ? queued / (running + queued) : 0;
-}
-
 struct team_times openmp_times(const struct database *db)
 {
     struct team_times times = {.lock_wait = sum_roots(db, openmp_costs(db, METRIC_LOCK_WAIT))};
-    add_queueing(&times, db);
+    struct queueing queueing = health_queueing(db);
+    times.queued_seconds = queueing.seconds;
+    times.queued = queueing.share;
     double threads = 0;
     for (size_t i = 0; i < db->quality.count; i++) {
         const struct db_quality *row = &db->quality.at[i];

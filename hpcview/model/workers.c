@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "hpcview/model/placement_columns.h"
 #include "hpcview/model/selection.h"
 #include "hpcview/model/spread.h"
 #include "lib/database/tables.h"
@@ -13,8 +14,6 @@ enum {
     ROW_OWNER = 0,
     RANK_SECONDS = 2,
     RANK_QUEUED_SECONDS = 5,
-    THREAD_CPU_SECONDS = 4,
-    THREAD_QUEUED_SECONDS,
 };
 
 struct process_facts {
@@ -80,9 +79,9 @@ static struct thread_facts *learn_threads(const struct database *db)
     for (size_t row = 0; row < rows.count; row++) {
         int64_t thread = table_cell(rows, row, ROW_OWNER).integer;
         if (thread != CELL_NULL)
-            all[thread] =
-                (struct thread_facts){.cpu = table_cell(rows, row, THREAD_CPU_SECONDS).real,
-                                      .queued = table_cell(rows, row, THREAD_QUEUED_SECONDS).real};
+            all[thread] = (struct thread_facts){
+                .cpu = table_cell(rows, row, PLACEMENT_CPU_SECONDS).real,
+                .queued = table_cell(rows, row, PLACEMENT_QUEUED_SECONDS).real};
     }
     bool *is_active = alloc_zeroed(db->metrics.count, sizeof *is_active);
     for (uint32_t metric = 0; metric < db->metrics.count; metric++)

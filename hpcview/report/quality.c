@@ -82,7 +82,10 @@ static void print_stacks_and_cost(const struct report *report)
     double partial = health_sum(db, "partial_no_rule") + health_sum(db, "partial_bad_stack") +
                      health_sum(db, "partial_too_deep") + health_sum(db, "dropped_no_memory");
     record(report, "complete_stacks", (samples - partial) / samples);
-    record(report, "overhead", health_sum(db, "overhead_ns") / 1e9 / seconds);
+    /* The handler is timed by the wall clock, and loses its CPU as often as the program does. */
+    double overhead =
+        health_sum(db, "overhead_ns") / 1e9 / seconds * (1 - health_queueing(db).share);
+    record(report, "overhead", overhead);
     if (samples && partial) /* rounded down, so that only a perfect score reads as 100% */
         report_note(report, "partial_stacks",
                     "%.1f%% of call stacks are complete; the other %s under <partial call paths>.",
@@ -93,7 +96,7 @@ static void print_stacks_and_cost(const struct report *report)
     if (samples && seconds)
         page_item(report->page,
                   "Measuring cost %.2f%% of the CPU time, besides the kernel's interrupts.",
-                  health_sum(db, "overhead_ns") / 1e7 / seconds);
+                  100 * overhead);
 }
 
 static bool has_no_lines(const struct database *db, const struct db_scope *scope)
