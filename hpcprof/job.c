@@ -8,6 +8,7 @@
 
 #include "hpcprof/analysis.h"
 #include "hpcprof/contexts.h"
+#include "hpcprof/instructions.h"
 #include "hpcprof/interrupt.h"
 #include "hpcprof/mix.h"
 #include "hpcprof/output.h"
@@ -122,6 +123,8 @@ static int attribute(struct job *job, struct error *err)
     places_free(&places);
     mix_describe(&job->profile, &job->merged.tree, &binaries, job->outcome.line_of_frame,
                  job->options);
+    instructions_describe(&job->profile, &job->merged.tree, &binaries, job->outcome.line_of_frame,
+                          job->options);
     binaries_free(&binaries);
     end_step(job, "contexts built", job->profile.contexts.count);
     return 0;

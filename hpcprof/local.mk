@@ -11,6 +11,7 @@ hpcprof_libmerge_a_SOURCES = \
 	hpcprof/io.c \
 	hpcprof/job.c hpcprof/job.h \
 	hpcprof/merge.c hpcprof/merge.h \
+	hpcprof/instructions.c hpcprof/instructions.h \
 	hpcprof/mix.c hpcprof/mix.h \
 	hpcprof/notes.c hpcprof/notes.h \
 	hpcprof/openmp.c hpcprof/openmp.h \

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/mix.h"
 
-#include "hpcstruct/elf_file.h"
-#include "lib/isa/isa.h"
-
 #define HOT_SHARE 1000 /* a thousandth of the samples */
 
 /* One loop in the machine code. */
@@ -89,7 +86,7 @@ static bool choose_copies(struct copy *copies, size_t count, struct copy **best_
 static void count_statement(struct copy *copy, const struct elf_file *file,
                             const struct statement *statement)
 {
-    const struct isa *isa = file->header.e_machine == EM_X86_64 ? &isa_x86_64 : &isa_aarch64;
+    const struct isa *isa = mix_isa(file);
     struct cursor code = elf_file_bytes_at(file, statement->start_addr);
     for (uint64_t addr = statement->start_addr; addr < statement->end_addr && code.left;) {
         struct isa_insn insn = isa->decode(code.at, code.left, addr);
@@ -103,28 +100,36 @@ static void count_statement(struct copy *copy, const struct elf_file *file,
     }
 }
 
-/* A binary that cannot be read has been warned of already. */
-static void count_instructions(struct binary_loops loops, const struct binary *binary,
-                               const struct options *options)
+bool mix_open_binary(struct elf_file *out, const struct binary *binary,
+                     const struct options *options)
 {
     char *path = NULL;
     struct error ignored;
-    struct elf_file file;
-    if (!binary->fault &&
-        measurement_module_locate(&path, binary->module, &options->rules, &ignored) ==
-            LOCATE_FOUND &&
-        elf_file_open(&file, path, &ignored) == 0) {
-        for (size_t i = 0; !strcmp(file.build_id, binary->module->build_id) &&
-                           i < binary->structure.statements.count;
-             i++) {
-            const struct statement *statement = &binary->structure.statements.at[i];
-            uint32_t loop = loops.innermost[statement->scope];
-            if (loop != SCOPE_NONE && loops.copies[loop].chosen)
-                count_statement(&loops.copies[loop], &file, statement);
-        }
-        elf_file_close(&file);
-    }
+    bool is_open = !binary->fault &&
+                   measurement_module_locate(&path, binary->module, &options->rules, &ignored) ==
+                       LOCATE_FOUND &&
+                   elf_file_open(out, path, &ignored) == 0;
     free(path);
+    if (is_open && strcmp(out->build_id, binary->module->build_id) != 0) {
+        elf_file_close(out);
+        return false;
+    }
+    return is_open;
+}
+
+static void count_instructions(struct binary_loops loops, const struct binary *binary,
+                               const struct options *options)
+{
+    struct elf_file file;
+    if (!mix_open_binary(&file, binary, options))
+        return;
+    for (size_t i = 0; i < binary->structure.statements.count; i++) {
+        const struct statement *statement = &binary->structure.statements.at[i];
+        uint32_t loop = loops.innermost[statement->scope];
+        if (loop != SCOPE_NONE && loops.copies[loop].chosen)
+            count_statement(&loops.copies[loop], &file, statement);
+    }
+    elf_file_close(&file);
 }
 
 void mix_describe(struct profile *profile, const struct merged_tree *merged,

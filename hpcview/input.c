@@ -76,7 +76,25 @@ static enum place inspect_place(struct database *db, const char *path, const str
                                                                            : PLACE_UNUSABLE;
 }
 
-/* The files are removed at once, and live on as long as they are mapped. */
+static bool keeps_sources;
+static VEC(char *) temporary_folders;
+
+static void remove_temporary_folders(void)
+{
+    for (size_t i = 0; i < temporary_folders.count; i++) {
+        files_remove_tree(temporary_folders.at[i], &(struct error){0});
+        free(temporary_folders.at[i]);
+    }
+    vec_free(&temporary_folders);
+}
+
+void input_keep_sources(void)
+{
+    keeps_sources = true;
+    atexit(remove_temporary_folders);
+}
+
+/* The files are usually removed at once, and live on as long as they are mapped. */
 static int open_temporary(struct database *out, const char *measurements, struct error *err)
 {
     const char *base = getenv("TMPDIR");
@@ -87,8 +105,9 @@ static int open_temporary(struct database *out, const char *measurements, struct
         rc = run_hpcprof(measurements, database, false, err);
         if (rc == 0)
             rc = database_open(out, database, err);
-        struct error ignored;
-        files_remove_tree(folder, &ignored);
+        vec_push(&temporary_folders, alloc_text(folder));
+        if (!keeps_sources)
+            remove_temporary_folders();
         free(database);
     }
     free(folder);

@@ -8,3 +8,7 @@
 /* The database of measurements is kept for next time, and is used again only while it matches them.
  * It replaces nothing but an earlier state of the same run. */
 int input_open(struct database *out, const char *path, struct error *err);
+
+/* From now on, a database that had to be made in a temporary folder stays there until the process
+ * exits, so that its source files can be read. */
+void input_keep_sources(void);

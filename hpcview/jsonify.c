@@ -40,13 +40,13 @@ json_t *jsonify_code(const struct database *db, uint32_t context)
     if (context == DATABASE_NONE)
         return json_null();
     const struct db_scope *scope = context_scope(db, context);
-    return json_pack("{ss so so so so so}", "kind", kinds[scope->kind], "name",
-                     jsonify_string(db, db->scopes.at[scope->function].name), "module",
-                     jsonify_string(db, scope->module), "address",
-                     scope->entry_addr ? json_sprintf("0x%" PRIx64, scope->entry_addr)
-                                       : json_null(),
-                     "file", jsonify_string(db, scope->file), "line",
-                     scope->line ? json_integer(scope->line) : json_null());
+    return json_pack(
+        "{sI ss so so so so so}", "context_id", (json_int_t)context, "kind", kinds[scope->kind],
+        "name", jsonify_string(db, db->scopes.at[scope->function].name), "module",
+        jsonify_string(db, scope->module), "address",
+        scope->entry_addr ? json_sprintf("0x%" PRIx64, scope->entry_addr) : json_null(), "file",
+        jsonify_string(db, scope->file), "line",
+        scope->line ? json_integer(scope->line) : json_null());
 }
 
 json_t *jsonify_header(const struct profile *profile)

@@ -90,6 +90,8 @@ static int run_selected_view(const struct options *options, const struct databas
 static int run(const struct options *options, struct error *err)
 {
     struct database db;
+    if (options->verb == VERB_EXPORT && options->export->write == export_html)
+        input_keep_sources();
     if (input_open(&db, options->path, err) < 0)
         return -1;
     if (options->verb != VERB_REPORT)

@@ -181,12 +181,6 @@ static void print_json_row(const struct printer *printer, const struct entry *en
     json_decref(fields);
 }
 
-static bool is_unknown_line(const struct view *view, uint32_t row)
-{
-    const struct db_scope *scope = context_scope(view->profile->db, view->rows.at[row].context);
-    return scope->kind == CONTEXT_LINE && !scope->line;
-}
-
 /* Opens a level for the children worth showing. Returns false if the depth limit hides them. */
 static bool descend(struct printer *printer, uint32_t parent)
 {
@@ -199,7 +193,7 @@ static bool descend(struct printer *printer, uint32_t parent)
     printer->too_small += end - level.end;
     /* A lone child that says only "no line is known" adds nothing to its parent. */
     if (level.next == level.end ||
-        (level.next + 1 == level.end && is_unknown_line(&printer->view, level.next)))
+        (level.next + 1 == level.end && view_is_unknown_line(&printer->view, level.next)))
         return true;
     if (printer->options->depth && printer->levels.count == printer->options->depth) {
         printer->too_deep++;

@@ -11,7 +11,8 @@
  * only for another cause, such as a damaged timeline. */
 typedef int export_writer(FILE *out, const struct profile *profile, struct error *err);
 
-export_writer export_firefox, export_folded, export_perfetto, export_pprof, export_speedscope;
+export_writer export_firefox, export_folded, export_perfetto, export_pprof, export_speedscope,
+    export_html;
 
 /* The program, the metric and the selection, for a format's title. */
 struct label export_title(const struct profile *profile);

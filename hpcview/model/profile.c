@@ -101,6 +101,7 @@ void profile_free(struct profile *profile)
     free(profile->self);
     free(profile->frame);
     free(profile->source);
+    free(profile->is_hidden);
 }
 
 double profile_seconds_per_unit(const struct profile *profile)

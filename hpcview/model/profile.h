@@ -19,6 +19,7 @@ struct profile {
      * the versions that a compiler made of one loop, count as one. */
     uint32_t *source;
     const struct ratios *ratios; /* derived metrics to show beside it, or NULL */
+    bool *is_hidden;             /* by context, after modules_hide; else NULL */
 };
 
 /* The cost of a set of contexts, in which one that lies inside another is counted once. */

@@ -72,6 +72,11 @@ static void add_context(struct brood *brood, enum row_kind kind, uint32_t contex
     add_member(brood, kind, key, (struct view_member){context, context}, context);
 }
 
+static bool is_hidden(const struct profile *profile, uint32_t context)
+{
+    return profile->is_hidden && profile->is_hidden[context];
+}
+
 /* A ratio needs all of a row's contexts, also those that only its own metrics reached. */
 static bool is_member(const struct profile *profile, uint32_t context)
 {
@@ -93,8 +98,9 @@ static void expand_top_down(struct view *view, const struct view_row *row)
     const struct db_context *contexts = profile->db->contexts.at;
     bool is_root = row->kind == ROW_ROOT;
     size_t end = is_root ? profile->db->contexts.count : contexts[row->context].end;
-    for (uint32_t child = is_root ? 0 : row->context + 1; child < end; child = contexts[child].end)
-        if (profile->inclusive[child])
+    for (uint32_t child = is_root ? 0 : row->context + 1; child < end;
+         child = is_hidden(profile, child) ? child + 1 : contexts[child].end)
+        if (profile->inclusive[child] && !is_hidden(profile, child))
             vec_push(&view->rows,
                      (struct view_row){.kind = ROW_CONTEXT,
                                        .context = child,
@@ -130,7 +136,8 @@ static void expand_bodies(struct brood *brood, const struct view_row *row)
     for (size_t i = 0; i < row->members.count; i++) {
         uint32_t parent = row->members.at[i].origin;
         for (uint32_t child = parent + 1; child < contexts[parent].end; child = contexts[child].end)
-            if (profile->frame[child] != child && is_member(profile, child))
+            if (profile->frame[child] != child && is_member(profile, child) &&
+                !is_hidden(profile, child))
                 vec_push(&parts, child);
     }
     vec_sort(&parts, compare_ids); /* under recursion, members lie inside one another */
@@ -189,24 +196,29 @@ const struct view_row *view_expand(struct view *view, uint32_t row)
     return &view->rows.at[row];
 }
 
-context_path view_hot_path(const struct profile *profile)
+uint32_t view_hot_child(struct view *view, uint32_t parent)
 {
     static const double least_share_of_parent = 0.2, least_share_of_total = 0.02;
+    const struct profile *profile = view->profile;
+    const struct view_row *row = view_expand(view, parent);
+    for (uint32_t next = row->first_child; next < row->first_child + row->child_count; next++) {
+        const struct view_row *child = &view->rows.at[next];
+        if (context_is_waiting(profile, child->context))
+            continue;
+        bool is_hot = child->weight >= least_share_of_parent * row->weight &&
+                      child->weight >= least_share_of_total * profile->total;
+        return is_hot ? next : DATABASE_NONE;
+    }
+    return DATABASE_NONE;
+}
+
+context_path view_hot_path(const struct profile *profile)
+{
     struct view view;
     view_init(&view, profile, VIEW_TOP_DOWN, ORDER_INCLUSIVE);
     context_path path = {0};
-    for (const struct view_row *row = view_expand(&view, VIEW_ROOT); row->child_count;) {
-        uint32_t next = row->first_child, last = next + row->child_count - 1;
-        while (next < last && context_is_waiting(profile, view.rows.at[next].context))
-            next++;
-        const struct view_row *child = &view.rows.at[next];
-        if (child->weight < least_share_of_parent * row->weight ||
-            child->weight < least_share_of_total * profile->total ||
-            context_is_waiting(profile, child->context))
-            break;
-        vec_push(&path, child->context);
-        row = view_expand(&view, next);
-    }
+    for (uint32_t row = VIEW_ROOT; (row = view_hot_child(&view, row)) != DATABASE_NONE;)
+        vec_push(&path, view.rows.at[row].context);
     view_free(&view);
     return path;
 }

@@ -64,6 +64,15 @@ void view_free(struct view *view);
 /* Makes the row's children, the heaviest first. The result is valid until the next call. */
 const struct view_row *view_expand(struct view *view, uint32_t row);
 
+static inline bool view_is_unknown_line(const struct view *view, uint32_t row)
+{
+    const struct db_scope *scope = context_scope(view->profile->db, view->rows.at[row].context);
+    return scope->kind == CONTEXT_LINE && !scope->line;
+}
+
+/* The heaviest child that is not waiting in OpenMP; DATABASE_NONE if the cost has scattered. */
+uint32_t view_hot_child(struct view *view, uint32_t row);
+
 typedef VEC(uint32_t) context_path;
 
 /* The contexts from a root along the heaviest child, until the cost has scattered. */

@@ -62,10 +62,12 @@ static int serve(struct session *session, const struct options *options, struct 
 int serve_run(const struct options *options, struct error *err)
 {
     struct database db;
+    input_keep_sources();
     if (input_open(&db, options->path, err) < 0)
         return -1;
     report_warn(stderr, &db);
     struct session session = {.db = &db, .limits = options->limits, .metric = options->metric};
+    session.limits.is_cancelled = &session.is_stopping;
     struct compared_run shown = {options->path, &db};
     int rc = diff_runs_open(&session.runs, &options->diff, &shown, err)
                  ?: profile_find_metric(&db, options->metric, &(uint32_t){0}, err)

@@ -16,6 +16,5 @@ int endpoint_stop(struct request *request, struct error *err)
 {
     if (!request->body)
         return error_set(err, "use POST to stop the server");
-    request->session->is_stopping = true;
     return reply_json(request, json_object());
 }

@@ -9,17 +9,25 @@
 #define ENDPOINTS(X)                                                                               \
     X(compare)                                                                                     \
     X(compare_paths)                                                                               \
+    X(flame)                                                                                       \
     X(memory)                                                                                      \
     X(messages)                                                                                    \
+    X(modules)                                                                                     \
     X(moment)                                                                                      \
     X(object)                                                                                      \
     X(objects)                                                                                     \
+    X(overview)                                                                                    \
     X(placement)                                                                                   \
+    X(query)                                                                                       \
+    X(run)                                                                                         \
+    X(schema)                                                                                      \
+    X(search)                                                                                      \
+    X(source)                                                                                      \
     X(spread)                                                                                      \
     X(spread_functions)                                                                            \
+    X(stop)                                                                                        \
     X(timeline)                                                                                    \
-    X(run)                                                                                         \
-    X(stop)
+    X(tree)
 
 #define DECLARE_ENDPOINT(name) int endpoint_##name(struct request *request, struct error *err);
 ENDPOINTS(DECLARE_ENDPOINT)

@@ -127,10 +127,11 @@ static mhd_result send_endpoint(struct http_server *server, struct MHD_Connectio
     struct request request = {server->session, .body = is_post ? exchange->body.at : NULL};
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &request);
     struct error err;
-    pthread_mutex_lock(&server->lock);
+    pthread_mutex_t *lock = answer == endpoint_query ? &server->queries : &server->views;
+    pthread_mutex_lock(lock);
     int rc = answer(&request, &err);
-    exchange->stops_server = server->session->is_stopping;
-    pthread_mutex_unlock(&server->lock);
+    pthread_mutex_unlock(lock);
+    exchange->stops_server = answer == endpoint_stop && rc == 0;
     vec_free(&request.parameters);
     return rc < 0 ? send_error(connection, path, MHD_HTTP_BAD_REQUEST, err.text)
                   : send_reply(connection, MHD_HTTP_OK, &request);
@@ -235,7 +236,8 @@ static int listen_on_loopback(uint16_t *port, struct error *err)
 
 int http_start(struct http_server *out, struct session *session, uint16_t port, struct error *err)
 {
-    *out = (struct http_server){session, .port = port, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *out = (struct http_server){session, .port = port, .views = PTHREAD_MUTEX_INITIALIZER,
+                                .queries = PTHREAD_MUTEX_INITIALIZER};
     if (guard_make_token(&out->token, err) < 0)
         return -1;
     int fd = listen_on_loopback(&out->port, err);
@@ -252,5 +254,6 @@ int http_start(struct http_server *out, struct session *session, uint16_t port, 
 
 void http_stop(struct http_server *server)
 {
+    server->session->is_stopping = true;
     MHD_stop_daemon(server->daemon);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* http.h - serves the page and the endpoints on loopback, to those whom the guard admits.
  * It reads no file by a name that a request gave.
- * Threads: one for each connection. Endpoints run one at a time. After /api/stop has been answered,
- *          the process is sent SIGTERM. */
+ * Threads: one for each connection. Endpoints run one at a time, beside at most one SQL query.
+ * After /api/stop has been answered, the process is sent SIGTERM. */
 #pragma once
 
 #include <pthread.h>
@@ -14,7 +14,7 @@ struct http_server {
     struct session *session;
     struct token token;
     uint16_t port;
-    pthread_mutex_t lock;
+    pthread_mutex_t views, queries;
     struct MHD_Daemon *daemon;
 };
 

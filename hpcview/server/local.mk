@@ -6,6 +6,19 @@ hpcview_libview_a_SOURCES += \
 	hpcview/server/request.c hpcview/server/request.h \
 	hpcview/server/run.c \
 	hpcview/server/session.c hpcview/server/session.h
+hpcview_libview_a_SOURCES += \
+	hpcview/model/flame.c hpcview/model/flame.h \
+	hpcview/model/listing.c hpcview/model/listing.h \
+	hpcview/model/modules.c hpcview/model/modules.h \
+	hpcview/model/outline.c hpcview/model/outline.h \
+	hpcview/server/bundle.c hpcview/server/bundle.h \
+	hpcview/server/flame.c \
+	hpcview/server/html.c \
+	hpcview/server/overview.c \
+	hpcview/server/query.c \
+	hpcview/server/search.c \
+	hpcview/server/source.c \
+	hpcview/server/tree.c
 
 # Those of the views Ranks and threads, Timeline, Data and Compare
 hpcview_libview_a_SOURCES += \
@@ -22,8 +35,7 @@ hpcview_libview_a_SOURCES += \
 hpcview_hpcview_SOURCES += \
 	hpcview/server/browser.c hpcview/server/browser.h \
 	hpcview/server/command.c hpcview/server/command.h \
-	hpcview/server/http.c hpcview/server/http.h \
-	hpcview/server/bundle.c hpcview/server/bundle.h
+	hpcview/server/http.c hpcview/server/http.h
 hpcview_hpcview_CFLAGS += $(MICROHTTPD_CFLAGS) -pthread
 hpcview_hpcview_LDADD += $(MICROHTTPD_LIBS)
 

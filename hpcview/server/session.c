@@ -35,17 +35,17 @@ static void subject_free(struct subject *subject)
     free(subject);
 }
 
-static int subject_fill(struct subject *subject, const struct database *db, uint32_t metric,
-                        const struct selection_request *selection, struct error *err)
+int session_narrow(struct profile *out, struct selection *room, const struct database *db,
+                   uint32_t metric, const struct selection_request *selection, struct error *err)
 {
     if (selection_is_requested(selection)) {
-        if (selection_make(&subject->selection, db, selection, err) < 0)
+        if (selection_make(room, db, selection, err) < 0)
             return -1;
-        db = &subject->selection.db;
+        db = &room->db;
     }
     if (selection_check_metric(db, metric, err) < 0)
         return -1;
-    profile_init(&subject->profile, db, metric);
+    profile_init(out, db, metric);
     return 0;
 }
 
@@ -68,7 +68,8 @@ struct subject *session_subject(struct session *session, const char *metric_name
     }
     struct subject *subject = alloc_zeroed(1, sizeof *subject);
     subject->key = key;
-    if (subject_fill(subject, session->db, metric, selection, err) < 0) {
+    if (session_narrow(&subject->profile, &subject->selection, session->db, metric, selection,
+                       err) < 0) {
         subject_free(subject);
         return NULL;
     }

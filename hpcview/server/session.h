@@ -26,12 +26,16 @@ struct session {
     struct query_limits limits;
     const char *metric;             /* to show at first, or NULL */
     VEC(struct subject *) subjects; /* the least lately used first */
-    bool is_stopping;
+    atomic_bool is_stopping;
 };
 
 /* NULL after a failure. The result lasts until a few others have been asked for. */
 struct subject *session_subject(struct session *session, const char *metric,
                                 const struct selection_request *selection, struct error *err);
+
+/* The same for any run. `out` and `room` are all zeros before, and to be freed in any case. */
+int session_narrow(struct profile *out, struct selection *room, const struct database *db,
+                   uint32_t metric, const struct selection_request *selection, struct error *err);
 
 /* Frees the subjects. The runs are the caller's. */
 void session_forget(struct session *session);

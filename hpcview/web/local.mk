@@ -4,8 +4,8 @@ EXTRA_DIST += package.json package-lock.json tsconfig.json eslint.config.js hpcv
 	tests/browser
 
 if PAGE
-hpcview_hpcview_CFLAGS += -DPAGE_DIR='"$(PAGE_DIR)"'
-hpcview/server/hpcview-bundle.$(OBJEXT): $(PAGE_DIR)/page.html
+hpcview_libview_a_CFLAGS += -DPAGE_DIR='"$(PAGE_DIR)"'
+hpcview/server/libview_a-bundle.$(OBJEXT): $(PAGE_DIR)/page.html
 endif
 
 if BUILD_PAGE

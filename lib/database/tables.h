@@ -12,6 +12,8 @@
     X(CPU, "cpu", "layout:i cpu:i core:i package:i numa_node:i allowed:i")                         \
     X(HOST, "host", "name:t layout:i cores:t core_count:i")                                        \
     X(LOOP_MIX, "loop_mix", "context_id:c instructions:i vector:i scalar:i memory:i samples:i")    \
+    X(INSTRUCTION, "instruction",                                                                  \
+      "context_id:c address:i size:i loop_address:i loop_depth:i line:i samples:i text:t")         \
     X(PLACEMENT, "placement",                                                                      \
       "utid:h cpus:t cores:t core_count:i cpu_seconds:r queued_seconds:r samples:i moves:i")       \
     X(EVENT, "event",                                                                              \

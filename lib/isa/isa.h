@@ -70,6 +70,13 @@ struct isa {
 
 extern const struct isa isa_x86_64, isa_aarch64;
 
+struct isa_text {
+    char at[128];
+};
+
+/* Intel's syntax for x86-64; for AArch64, only the kind of instruction and its word. */
+struct isa_text isa_text(const struct isa *isa, const uint8_t *code, size_t size, uint64_t addr);
+
 #define ISA_NO_EFFECT                                                                              \
     ((struct isa_effect){.dest = ISA_NO_REG, .base = ISA_NO_REG, .index = ISA_NO_REG})
 

@@ -23,7 +23,11 @@ export async function ask(name: string, query: Changes, body?: string): Promise<
 }
 
 export async function askJson<T>(name: string, query: Changes, body?: string): Promise<T> {
-  if (answers) return answers[name] as T;
+  if (answers) {
+    const answer = answers[name] ?? answers[`${name} ${String(query.context)}`];
+    if (answer === undefined) throw new Error("This file holds only part of the profile.");
+    return answer as T;
+  }
   return (await (await ask(name, query, body)).json()) as T;
 }
 

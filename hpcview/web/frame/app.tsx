@@ -18,8 +18,8 @@ export interface View {
   title: string;
   component: ComponentType;
   keys?: KeyList;
-  /** Whether `hpcview export --format html` has it. */
-  isExported?: boolean;
+  /** Where it appears: by default when served, and not in `hpcview export --format html`. */
+  appears?: "exported" | "always";
 }
 
 function MetricPicker() {
@@ -129,7 +129,9 @@ function Frame({ views, switchTheme }: { views: View[]; switchTheme: () => void 
 export function App({ views }: { views: View[] }) {
   const [theme, switchTheme] = useThemeSwitch();
   const answer = useLoaded("run", () => askJson<Run>("run", {}));
-  const shown = views.filter((view) => view.isExported ?? !isExport);
+  const shown = views.filter(
+    ({ appears }) => appears === "always" || isExport === (appears === "exported"),
+  );
   return (
     <ThemeContext.Provider value={theme}>
       <Loaded answer={answer}>

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// The first page: the run, what is wrong with it, where its cost went, and how far to trust that.
+import "./overview.css";
+import { useApi } from "../../frame/api";
+import { amount, count, fixed, percent, seconds } from "../../frame/format";
+import { Card, Empty, Loaded } from "../../frame/parts";
+import { useMetric, useRun } from "../../frame/run";
+import { Breakdown, EfficiencyCard } from "./breakdown";
+import { Findings } from "./findings";
+import { HotPath, HotSpots } from "./hot";
+import type { Report } from "./report";
+
+/** Notes of these kinds put every number in doubt, so they come first. */
+const GRAVE_NOTES = ["few_samples", "no_samples"];
+
+function Figure({ label, value }: { label: string; value: string }) {
+  return (
+    <div class="figure">
+      <strong>{value}</strong>
+      <span class="note">{label}</span>
+    </div>
+  );
+}
+
+function Heading({ report }: { report: Report }) {
+  const { title, threads } = useRun();
+  const metric = useMetric();
+  const { run } = report;
+  const date = new Date((run.start ?? 0) * 1000);
+  const facts = [
+    run.world_size > 1 ? count(run.ranks, "rank") : count(run.processes, "process", "processes"),
+    count(threads, "thread"),
+    run.hosts.length > 1 ? count(run.hosts.length, "host") : run.hosts[0],
+    run.start && date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+    report.selection && `only ${report.selection}`,
+  ];
+  return (
+    <header class="heading">
+      <div>
+        <h1 class="clipped" title={run.command ?? title}>
+          {title} <code>{run.command}</code>
+        </h1>
+        <p class="note">{facts.filter(Boolean).join(" · ")}</p>
+      </div>
+      {!!run.elapsed && (
+        <Figure
+          label={run.unfinished ? "elapsed, at least" : "elapsed"}
+          value={seconds(run.elapsed)}
+        />
+      )}
+      <Figure
+        label={`${metric.label}, ${report.selection ? "selected" : "in all"}`}
+        value={amount(report.total, report.unit)}
+      />
+    </header>
+  );
+}
+
+function Trust({ report }: { report: Report }) {
+  const { samples, precision, complete_stacks: complete, overhead } = report.quality ?? {};
+  const notes = report.notes.filter(({ kind }) => !GRAVE_NOTES.includes(kind));
+  return (
+    <Card title="How far to trust this" class="trust">
+      <div class="figures">
+        {!!samples && <Figure label="samples" value={samples.toLocaleString("en-US")} />}
+        {!!precision && (
+          <Figure label="points on a share" value={`±${fixed(100 * precision, 1)}`} />
+        )}
+        {typeof complete === "number" && (
+          <Figure label="complete stacks" value={percent(Math.floor(1000 * complete), 1000)} />
+        )}
+        {typeof overhead === "number" && (
+          <Figure label="cost of measuring" value={`${fixed(100 * overhead, 2)}%`} />
+        )}
+      </div>
+      <ul>
+        {notes.map(({ text }) => (
+          <li key={text}>{text}</li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Sections({ report }: { report: Report }) {
+  const grave = report.notes.filter(({ kind }) => GRAVE_NOTES.includes(kind));
+  return (
+    <>
+      <Heading report={report} />
+      {report.alarm && <div class="warning">{report.alarm.trim()}</div>}
+      {grave.map(({ text }) => (
+        <div key={text} class="warning">
+          {text}
+        </div>
+      ))}
+      <Findings findings={report.findings} />
+      {report.total ? (
+        <div class="columns">
+          <Breakdown total={report.total} />
+          {report.efficiency && <EfficiencyCard efficiency={report.efficiency} />}
+        </div>
+      ) : (
+        <Empty title="Nothing was measured here" command="hpcrun -e CPUTIME@f2000 PROGRAM">
+          Choose another metric or selection, or sample a short program faster:
+        </Empty>
+      )}
+      <div class="columns">
+        <div class="stack">
+          <HotSpots report={report} kind="functions" />
+          <HotPath report={report} />
+        </div>
+        <div class="stack">
+          <HotSpots report={report} kind="loops" />
+          <Trust report={report} />
+        </div>
+      </div>
+    </>
+  );
+}
+
+export function Overview() {
+  return (
+    <div class="page overview">
+      <Loaded answer={useApi<Report>("overview")}>
+        {(report) => <Sections report={report} />}
+      </Loaded>
+    </div>
+  );
+}
