@@ -84,6 +84,8 @@ settings() {
     done <<'END'
 -e CPUTIME@2000 | --event CPUTIME@f500 | -e WALLCLOCK@2000 | HPCRUN_EVENT_LIST=CPUTIME@2000
 -e REALTIME -e IO | -e REALTIME;IO | HPCRUN_EVENT_LIST=REALTIME;IO
+-e page-faults@100 | -c 100 -e page-faults | HPCRUN_EVENT_LIST=page-faults HPCRUN_PERF_COUNT=100
+-e page-faults@f50 | -e page-faults --count f50
 -t | --trace | -tt | --ttrace | -t -t | HPCRUN_TRACE=1 | HPCRUN_TRACE=2
 -ds | --delay-sampling | HPCRUN_DELAY_SAMPLING=1
 -r | --retain-recursion | HPCRUN_RETAIN_RECURSION=1
