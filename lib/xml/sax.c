@@ -12,6 +12,11 @@ static void fail(struct sax *sax, int line, const char *cause)
     sax->failed = true;
 }
 
+int sax_line(const struct sax *sax)
+{
+    return xmlSAX2GetLineNumber(sax->parser);
+}
+
 void sax_refuse(struct sax *sax, const char *format, ...)
 {
     va_list args;
@@ -19,10 +24,18 @@ void sax_refuse(struct sax *sax, const char *format, ...)
     char *cause = alloc_vformat(format, args);
     va_end(args);
     sax->is_refused |= !sax->failed;
-    fail(sax, xmlSAX2GetLineNumber(sax->parser), cause);
+    fail(sax, sax_line(sax), cause);
     free(cause);
     xmlStopParser(sax->parser);
     sax->attribute_count = 0; /* stopping freed them */
+}
+
+struct cursor sax_bytes(const struct sax *sax, const char *name)
+{
+    for (int i = 0; i < sax->attribute_count; i++)
+        if (strcmp(sax_name_at(sax, i), name) == 0)
+            return sax_bytes_at(sax, i);
+    return cursor_over("", 0);
 }
 
 char *sax_text(struct sax *sax, const char *name)

@@ -27,16 +27,22 @@ int sax_parse(struct sax *sax, const void *data, size_t size, struct error *err)
 /* Ends the parse, with this error unless there already is one. The element loses its attributes. */
 void sax_refuse(struct sax *sax, const char *format, ...) PRINTF_LIKE(2);
 
-/* An attribute of the current element, in place and without an end mark; empty if it is absent. */
-static inline struct cursor sax_bytes(const struct sax *sax, const char *name)
+int sax_line(const struct sax *sax);
+
+/* An attribute of the current element, in place; its value has no end mark. */
+static inline const char *sax_name_at(const struct sax *sax, int index)
 {
-    for (int i = 0; i < sax->attribute_count; i++) {
-        const char *const *fields = sax->attributes + 5 * i;
-        if (fields[0][0] == name[0] && strcmp(fields[0], name) == 0)
-            return cursor_over(fields[3], (size_t)(fields[4] - fields[3]));
-    }
-    return cursor_over("", 0);
+    return sax->attributes[5 * index];
 }
+
+static inline struct cursor sax_bytes_at(const struct sax *sax, int index)
+{
+    const char *const *fields = sax->attributes + 5 * index;
+    return cursor_over(fields[3], (size_t)(fields[4] - fields[3]));
+}
+
+/* Empty if it is absent. */
+struct cursor sax_bytes(const struct sax *sax, const char *name);
 
 /* A copy of the same, which is valid until the next call. */
 char *sax_text(struct sax *sax, const char *name);

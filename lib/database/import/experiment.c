@@ -89,7 +89,7 @@ static void parse_header_element(struct parser *parser, const char *element)
     else if (!strcmp(element, "TraceDB"))
         parse_trace_table(parser);
     else if (!strcmp(element, "SecCallPathProfileData"))
-        parse_tree_begin(parser);
+        tree_begin(parser);
     else
         parse_metric_element(parser, element);
 }
@@ -100,7 +100,7 @@ static void on_start(struct sax *sax, const char *element)
     if (++parser->depth > IMPORT_MAX_DEPTH)
         sax_refuse(sax, "its elements nest more than %d deep", IMPORT_MAX_DEPTH);
     else if (parser->tree_depth)
-        parse_tree_element(parser, element);
+        elements_add(parser, element);
     else if (parser->depth == 1)
         parse_version(parser, element);
     else if (!parser->has_tree)
@@ -121,10 +121,14 @@ int experiment_parse(struct experiment *experiment, const void *data, size_t siz
 {
     if (size > IMPORT_MAX_XML_BYTES)
         return error_set(err, "larger than the limit of %d GB", (int)(IMPORT_MAX_XML_BYTES >> 30));
-    struct parser parser = {
-        {on_start, on_end, .failed = false}, experiment, .open_column = COLUMN_UNUSED};
+    struct parser parser = {{on_start, on_end, .failed = false},
+                            .experiment = experiment,
+                            .open_column = COLUMN_UNUSED};
     int rc = sax_parse(&parser.sax, data, size, err);
-    if (rc < 0 && !parser.sax.is_refused)
+    elements_finish(&parser);
+    if (*parser.fault.text) /* it lies before any that the parser found */
+        rc = error_set(err, "%s", parser.fault.text);
+    else if (rc < 0 && !parser.sax.is_refused)
         error_prefix(err, "damaged or cut short; copy it again");
     if (rc == 0 && !parser.has_tree)
         rc = error_set(err, "it holds no call-path profile, and flat ones cannot be read");
@@ -142,7 +146,8 @@ void experiment_free(struct experiment *experiment)
     for (size_t i = 0; i < experiment->columns.count; i++)
         vec_free(&experiment->columns.at[i].values);
     intern_free(&experiment->scopes);
-    intern_free(&experiment->nodes);
+    vec_free(&experiment->nodes);
+    index_free(&experiment->unlisted_nodes);
     vec_free(&experiment->columns);
     vec_free(&experiment->file_columns);
     intern_free(&experiment->file_patterns);

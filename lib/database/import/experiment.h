@@ -13,6 +13,7 @@
 
 struct node {
     uint32_t parent, scope, call_file, call_line;
+    uint32_t first_child, next_sibling; /* or TOP_NODE; only the first few children are listed */
 };
 
 struct node_value {
@@ -48,7 +49,8 @@ struct experiment {
     struct draft *draft; /* takes the title, the strings, the metrics and the sources */
     uint32_t version;    /* a text */
     INTERNED(struct db_scope) scopes; /* in which a function's `function` is DATABASE_NONE */
-    INTERNED(struct node) nodes;
+    VEC(struct node) nodes;
+    struct index unlisted_nodes;
     VEC(struct column) columns, file_columns;
     INTERNED(uint32_t) file_patterns; /* texts, by group */
     VEC(struct row) rows;

@@ -14,14 +14,9 @@
 /* hpcprof keeps frames with nothing in them, such as those that made threads. */
 static void give_leaves_lines(struct experiment *experiment)
 {
-    size_t count = experiment->nodes.count;
-    bool *has_child = alloc_zeroed(count, sizeof *has_child);
-    for (size_t node = TOP_NODE + 1; node < count; node++)
-        has_child[experiment->nodes.at[node].parent] = true;
-    for (uint32_t node = TOP_NODE + 1; node < count; node++)
-        if (!has_child[node])
+    for (uint32_t node = TOP_NODE + 1; node < experiment->nodes.count; node++)
+        if (experiment->nodes.at[node].first_child == TOP_NODE)
             experiment_line_in(experiment, node);
-    free(has_child);
 }
 
 /* Returns each node's context. The caller frees that. */
@@ -36,7 +31,7 @@ static uint32_t *add_contexts(struct draft *draft, const struct experiment *expe
     }
     struct preorder order = preorder_number(parents, sequence, count);
     uint32_t *contexts = order.position;
-    vec_reserve(&draft->contexts, count);
+    draft->contexts.at = alloc_zeroed(count, sizeof *draft->contexts.at);
     draft->contexts.count = count - 1;
     contexts[TOP_NODE] = DATABASE_NONE;
     for (size_t i = TOP_NODE + 1; i < count; i++) {
@@ -74,6 +69,24 @@ static uint32_t *drop_empty_metrics(struct importer *importer)
     return places;
 }
 
+/* The first metric has most of them, and already in order. */
+static void sort_values(struct db_value *values, size_t count)
+{
+    size_t ordered = count > 0;
+    while (ordered < count && database_compare_values(&values[ordered - 1], &values[ordered]) <= 0)
+        ordered++;
+    size_t left = count - ordered;
+    struct db_value *rest = alloc_resize(NULL, left, sizeof *rest);
+    qsort(memcpy(rest, values + ordered, left * sizeof *rest), left, sizeof *rest,
+          database_compare_values);
+    while (left) {
+        bool moves_up =
+            ordered && database_compare_values(&values[ordered - 1], &rest[left - 1]) > 0;
+        values[--count] = moves_up ? values[--ordered] : rest[--left];
+    }
+    free(rest);
+}
+
 /* Sorts each thread's values, and sums those that several columns gave to one place. */
 static void order_values(struct draft *draft)
 {
@@ -81,7 +94,7 @@ static void order_values(struct draft *draft)
     for (size_t t = 0; draft->values.count && t < draft->threads.count; t++) {
         struct db_thread *thread = &draft->threads.at[t];
         struct db_value *values = draft->values.at + thread->first_value;
-        qsort(values, thread->value_count, sizeof *values, database_compare_values);
+        sort_values(values, thread->value_count);
         thread->first_value = kept;
         for (size_t i = 0; i < thread->value_count; i++)
             if (i && !database_compare_values(&draft->values.at[kept - 1], &values[i]))

@@ -2,6 +2,7 @@
 noinst_LIBRARIES += lib/database/import/libimport.a
 lib_database_import_libimport_a_SOURCES = \
 	lib/database/import/costs.c \
+	lib/database/import/elements.c \
 	lib/database/import/experiment.c lib/database/import/experiment.h \
 	lib/database/import/import.c lib/database/import/import.h \
 	lib/database/import/importer.h \

@@ -2,6 +2,8 @@
 /* parser.h - the state that the readers of experiment.xml's tables and of its tree share. */
 #pragma once
 
+#include <pthread.h>
+
 #include "lib/database/import/experiment.h"
 
 #define COLUMN_UNUSED (DATABASE_NONE - 1)
@@ -13,32 +15,59 @@ struct procedure {
     uint32_t bare_name, bare_in_module; /* as last found: without the label of that module */
 };
 
+enum tag {
+    TAG_VALUE,
+    TAG_FRAME,
+    TAG_INLINED,
+    TAG_CALL,
+    TAG_LOOP,
+    TAG_STATEMENT,
+    TAG_UNKNOWN
+};
+
+/* One of the tree's. */
+struct element {
+    enum tag tag;
+    uint32_t depth; /* 1 for a root */
+    int xml_line;
+    uint32_t id, line, trace_id; /* 0 if absent */
+    uint32_t module, file, name; /* DATABASE_NONE if absent; a value's name is its column */
+    char value[44];              /* empty if it is longer */
+};
+
+typedef VEC(struct element) element_list;
+
 /* What an element hands down to those within it. */
 struct level {
     uint32_t node;
-    bool has_own_node;
+    bool has_own_node, is_line;
     uint32_t function, module, file;
     uint32_t call_line; /* of the element, if it is a call */
 };
 
 struct parser {
     struct sax sax;
-    struct experiment *experiment;
     size_t depth,
         tree_depth; /* the latter is that of the tree's element while it is open, else 0 */
     bool has_tree, has_ticks;
+    uint32_t open_column; /* that of the last Metric element */
+    element_list parsed;
+    pthread_t builder;
+    bool has_builder;
+
+    /* While there is a builder, these and the experiment are its own. They start a cache line. */
+    _Alignas(64) struct experiment *experiment;
     /* By the file's ids: texts, places among `procedures`, and columns or COLUMN_UNUSED. */
     struct index modules, files, procedure_ids, column_ids;
     VEC(struct procedure) procedures;
-    uint32_t open_column; /* that of the last Metric element */
+    element_list building;
     VEC(struct level) levels;
+    struct error fault; /* in the tree */
 };
 
-/* The digits that an attribute starts with; `otherwise` if there are none, or too many. */
-static inline uint32_t parser_number(const struct parser *parser, const char *name,
-                                     uint32_t otherwise)
+/* The digits that a text starts with; `otherwise` if there are none, or too many. */
+static inline uint32_t leading_number(struct cursor text, uint32_t otherwise)
 {
-    struct cursor text = sax_bytes(&parser->sax, name);
     uint64_t number = 0;
     size_t count = 0;
     for (; count < text.left && count < 12 && (unsigned)(text.at[count] - '0') < 10; count++)
@@ -46,8 +75,18 @@ static inline uint32_t parser_number(const struct parser *parser, const char *na
     return count && number < DATABASE_NONE ? (uint32_t)number : otherwise;
 }
 
+static inline uint32_t parser_number(const struct parser *parser, const char *name,
+                                     uint32_t otherwise)
+{
+    return leading_number(sax_bytes(&parser->sax, name), otherwise);
+}
+
 /* Each takes the start of an element. */
 void parse_metric_element(struct parser *parser, const char *element);
-void parse_tree_element(struct parser *parser, const char *element);
+void elements_add(struct parser *parser, const char *name);
 
-void parse_tree_begin(struct parser *parser);
+/* Builds the rest of the tree. Call it even after a failure. */
+void elements_finish(struct parser *parser);
+
+void tree_begin(struct parser *parser);
+void tree_add(struct parser *parser, const struct element *element);

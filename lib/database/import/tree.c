@@ -8,11 +8,37 @@
 #include "lib/measurement/format.h"
 
 #define UNKNOWN_PROCEDURE "<unknown procedure>"
+#define LISTED_CHILDREN 8
 
+static bool is_same_node(const struct node *a, const struct node *b)
+{
+    return a->scope == b->scope && a->call_line == b->call_line && a->call_file == b->call_file &&
+           a->parent == b->parent;
+}
+
+/* Siblings were mostly just added, and are still in the cache, where an index of all nodes is not.
+ */
 static uint32_t find_node(struct experiment *experiment, struct node node, struct db_scope scope)
 {
     node.scope = intern(&experiment->scopes, scope);
-    return intern(&experiment->nodes, node);
+    struct node *nodes = experiment->nodes.at;
+    uint32_t *link = &nodes[node.parent].first_child, added = (uint32_t)experiment->nodes.count;
+    size_t listed = 0;
+    for (; *link != TOP_NODE; link = &nodes[*link].next_sibling, listed++)
+        if (is_same_node(&nodes[*link], &node))
+            return *link;
+    if (listed < LISTED_CHILDREN) {
+        *link = added;
+    } else {
+        uint64_t hash = hash_bytes(0, &node, sizeof node);
+        struct index_probe probe = index_probe(&experiment->unlisted_nodes, hash);
+        for (uint32_t id; index_next(&experiment->unlisted_nodes, &probe, &id);)
+            if (is_same_node(&nodes[id], &node))
+                return id;
+        index_add(&experiment->unlisted_nodes, hash, added);
+    }
+    vec_push(&experiment->nodes, node);
+    return added;
 }
 
 static uint32_t function_of(const struct experiment *experiment, uint32_t node)
@@ -38,24 +64,30 @@ uint32_t experiment_line_in(struct experiment *experiment, uint32_t node)
                : find_node(experiment, (struct node){.parent = node}, scope);
 }
 
-void parse_tree_begin(struct parser *parser)
+void tree_begin(struct parser *parser)
 {
     parser->has_tree = true;
     parser->tree_depth = parser->depth;
-    experiment_placeholder(parser->experiment, DATABASE_NONE, "");
+    uint32_t scope =
+        intern(&parser->experiment->scopes, (struct db_scope){.function = DATABASE_NONE});
+    vec_push(&parser->experiment->nodes, (struct node){DATABASE_NONE, .scope = scope});
     vec_push(&parser->experiment->rows, (struct row){1, TOP_NODE});
     vec_push(&parser->levels, (struct level){.node = TOP_NODE, .has_own_node = true});
 }
 
-/* What an attribute refers to; `otherwise` if it is absent. */
-static uint32_t look_up(struct parser *parser, const char *name, const struct index *table,
-                        uint32_t otherwise)
+static void refuse(struct parser *parser, const struct element *element, const char *cause)
 {
-    uint32_t id = parser_number(parser, name, DATABASE_NONE);
+    error_set(&parser->fault, "line %d: damaged (%s); copy it again", element->xml_line, cause);
+}
+
+/* What an id refers to; `otherwise` if it is absent. */
+static uint32_t look_up(struct parser *parser, const struct element *element, uint32_t id,
+                        const struct index *table, uint32_t otherwise)
+{
     uint32_t found = id == DATABASE_NONE ? otherwise : id_map_find(table, id);
     if (found != DATABASE_NONE)
         return found;
-    sax_refuse(&parser->sax, "damaged: its attribute '%s' names nothing in the tables", name);
+    refuse(parser, element, "an id is not in the tables");
     return otherwise;
 }
 
@@ -91,21 +123,23 @@ static uint32_t our_module(struct draft *draft, uint32_t module)
                : draft_text(draft, KERNEL_MODULE_PATH);
 }
 
-static void enter_frame(struct parser *parser, struct level *level, enum context_kind kind)
+static void enter_frame(struct parser *parser, const struct element *element, struct level *level)
 {
+    enum context_kind kind = element->tag == TAG_FRAME ? CONTEXT_FUNCTION : CONTEXT_INLINE;
     struct experiment *experiment = parser->experiment;
-    struct node node = {level->node, 0, level->call_line ? level->file : 0, level->call_line};
-    uint32_t line = parser_number(parser, "l", 0);
-    uint32_t place = look_up(parser, "n", &parser->procedure_ids, DATABASE_NONE);
-    level->module = look_up(parser, "lm", &parser->modules, level->module);
-    level->file = look_up(parser, "f", &parser->files, 0);
-    if (parser->sax.failed)
+    struct node node = {level->node, .call_file = level->call_line ? level->file : 0,
+                        .call_line = level->call_line};
+    uint32_t place = look_up(parser, element, element->name, &parser->procedure_ids, DATABASE_NONE);
+    level->module = look_up(parser, element, element->module, &parser->modules, level->module);
+    level->file = look_up(parser, element, element->file, &parser->files, 0);
+    if (*parser->fault.text)
         return;
     struct procedure *procedure = &parser->procedures.at[place];
     if (kind == CONTEXT_INLINE &&
         (!procedure->name ||
          !strcmp(strtab_get(&experiment->draft->strings, procedure->name), "<inline>"))) {
-        level->call_line = procedure->name ? 0 : line; /* it only says where its children are */
+        level->call_line =
+            procedure->name ? 0 : element->line; /* it only says where its children are */
         return;
     }
     struct db_scope scope = {.kind = kind, .function = DATABASE_NONE};
@@ -114,7 +148,7 @@ static void enter_frame(struct parser *parser, struct level *level, enum context
         scope.entry_addr = kind == CONTEXT_FUNCTION ? procedure->entry_addr : 0;
         scope.module = our_module(experiment->draft, level->module);
         scope.file = level->file;
-        scope.line = level->file ? line : 0;
+        scope.line = level->file ? element->line : 0;
     }
     if (node.parent == TOP_NODE && scope.module)
         node.parent = experiment_placeholder(experiment, TOP_NODE, "<program root>");
@@ -128,77 +162,69 @@ static void enter_frame(struct parser *parser, struct level *level, enum context
 }
 
 /* A loop or a statement. */
-static void enter_code(struct parser *parser, struct level *level, enum context_kind kind)
+static void enter_code(struct parser *parser, const struct element *element, struct level *level)
 {
+    enum context_kind kind = level->is_line ? CONTEXT_LINE : CONTEXT_LOOP;
     struct experiment *experiment = parser->experiment;
     struct db_scope scope = {.kind = kind,
                              .module = experiment->scopes.at[level->function].module,
                              .function = level->function};
     if (kind == CONTEXT_LOOP) {
-        level->file = look_up(parser, "f", &parser->files, level->file);
-        scope.entry_addr = strtoull(sax_text(&parser->sax, "v"), NULL, 16);
+        level->file = look_up(parser, element, element->file, &parser->files, level->file);
+        scope.entry_addr = strtoull(element->value, NULL, 16);
     }
-    scope.line = level->file ? parser_number(parser, "l", 0) : 0;
+    scope.line = level->file ? element->line : 0;
     scope.file = scope.line ? level->file : 0;
     level->node = find_node(experiment, (struct node){.parent = level->node}, scope);
     level->has_own_node = true;
     level->call_line = 0;
 }
 
-static void parse_value(struct parser *parser, const struct level *level)
+static void add_value(struct parser *parser, const struct element *element,
+                      const struct level *level)
 {
-    uint32_t place = look_up(parser, "n", &parser->column_ids, DATABASE_NONE);
+    uint32_t place = look_up(parser, element, element->name, &parser->column_ids, DATABASE_NONE);
     if (place >= COLUMN_UNUSED)
         return;
     struct column *column = &parser->experiment->columns.at[place];
     if (!level->has_own_node && !column->is_self)
         return;
-    char *text = sax_text(&parser->sax, "v"), *end;
-    double value = strtod(text, &end);
-    if (end == text || *end || !isfinite(value) || value < 0)
-        sax_refuse(&parser->sax, "damaged: '%.40s' is no cost", text);
+    char *end;
+    double value = strtod(element->value, &end);
+    if (end == element->value || *end || !isfinite(value) || value < 0)
+        refuse(parser, element, "a cost is negative or no number");
     else
         vec_push(&column->values, (struct node_value){level->node, value});
 }
 
-static void note_ids(struct parser *parser, const struct level *level)
+static void note_ids(struct experiment *experiment, const struct element *element,
+                     const struct level *level)
 {
-    struct experiment *experiment = parser->experiment;
     if (experiment->file_columns.count && level->has_own_node)
-        vec_push(&experiment->rows, (struct row){parser_number(parser, "i", 0), level->node});
-    uint32_t id = experiment->trace_header_bytes ? parser_number(parser, "it", 0) : 0;
+        vec_push(&experiment->rows, (struct row){element->id, level->node});
+    uint32_t id = experiment->trace_header_bytes ? element->trace_id : 0;
     if (id && id_map_find(&experiment->traced_nodes, id) == DATABASE_NONE)
         id_map_add(&experiment->traced_nodes, id, level->node);
 }
 
-static bool is(const char *element, const char *name)
+void tree_add(struct parser *parser, const struct element *element)
 {
-    return element[0] == name[0] && element[1] == name[1] && (!name[1] || !element[2]);
-}
-
-void parse_tree_element(struct parser *parser, const char *element)
-{
-    size_t depth = parser->depth - parser->tree_depth;
-    if (depth > parser->levels.count)
-        return sax_refuse(&parser->sax, "damaged: <%.40s> lies within a value", element);
-    parser->levels.count = depth;
-    struct level level = parser->levels.at[depth - 1];
-    if (is(element, "M"))
-        return parse_value(parser, &level);
-
-    bool is_frame = is(element, "PF");
-    if ((level.node == TOP_NODE && !is_frame) ||
-        scope_of_node(parser->experiment, level.node)->kind == CONTEXT_LINE)
-        return sax_refuse(&parser->sax, "damaged: <%.40s> is out of place", element);
+    if (element->tag == TAG_UNKNOWN || element->depth > parser->levels.count)
+        return refuse(parser, element, "an element is unknown, or lies within a value");
+    parser->levels.count = element->depth;
+    struct level level = parser->levels.at[element->depth - 1];
+    if (element->tag == TAG_VALUE)
+        return add_value(parser, element, &level);
+    if (level.is_line || (level.node == TOP_NODE && element->tag != TAG_FRAME))
+        return refuse(parser, element, "an element is out of place");
     level.has_own_node = false;
-    if (is_frame || is(element, "Pr"))
-        enter_frame(parser, &level, is_frame ? CONTEXT_FUNCTION : CONTEXT_INLINE);
-    else if (is(element, "S") || is(element, "L"))
-        enter_code(parser, &level, *element == 'S' ? CONTEXT_LINE : CONTEXT_LOOP);
-    else if (is(element, "C"))
-        level.call_line = parser_number(parser, "l", 0);
+    level.is_line = element->tag == TAG_STATEMENT;
+    if (element->tag == TAG_CALL)
+        level.call_line = element->line;
+    else if (element->tag == TAG_FRAME || element->tag == TAG_INLINED)
+        enter_frame(parser, element, &level);
     else
-        return sax_refuse(&parser->sax, "damaged: <%.40s> is no element of the tree", element);
-    note_ids(parser, &level);
+        enter_code(parser, element, &level);
+    note_ids(parser->experiment, element, &level);
     vec_push(&parser->levels, level);
 }
