@@ -106,7 +106,7 @@ void options_print_help(FILE *out)
           "       hpcview diff     OLD NEW [--metric M] [DIFF OPTIONS]\n"
           "\n"
           "Shows a profile. DATABASE is hpcprof's output, or hpcrun's measurements directory,\n"
-          "which is then merged first.\n"
+          "which is then merged first, or an XML database from HPCToolkit.\n"
           "\n"
           "  (none)   opens the viewer in a browser, and answers SQL over HTTP\n"
           "  report   one screen: hot functions and loops, the hot path, spread, data quality\n"

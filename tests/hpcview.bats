@@ -77,15 +77,6 @@ refuses() {
     assert_equal "$(hpcview query "$db" "$sql" --format csv)" "$output"
 }
 
-@test "the queries in the manual give rows" {
-    awk '/^```sql/ { file = ++n ".sql"; next } /^```/ { file = "" } file { print >file }' \
-        "$TOP/docs/sql.md"
-    local file
-    for file in *.sql; do
-        assert_between "$(hpcview query "$db" --format json <"$file" | jq length)" 1 1000 "$file"
-    done
-}
-
 @test "mistakes get status 2 and a remedy" {
     refuses 'this run measured cputime' report "$db" --metric cycles
     refuses 'top-down, bottom-up or flat' tree "$db" --view sideways

@@ -100,18 +100,24 @@ static size_t gallop(db_samples samples, size_t low, uint64_t time_ns)
     }
 }
 
+uint64_t lanes_sample_start_ns(const struct db_sample *sample, uint64_t before_ns,
+                               double ns_per_unit)
+{
+    double worth_ns = sample->value * ns_per_unit;
+    if (before_ns >= sample->time_ns)
+        return sample->time_ns;
+    bool follows_gap =
+        worth_ns && (double)(sample->time_ns - before_ns) > HPCTRACE_GAP_IN_SAMPLES * worth_ns;
+    return follows_gap ? sample->time_ns - (uint64_t)worth_ns : before_ns;
+}
+
 static uint64_t span_start_ns(const struct sample_walk *walk, size_t index)
 {
     const struct db_sample *sample = &walk->samples.at[index];
     while (index && walk->samples.at[index - 1].metric != walk->metric)
         index--;
     uint64_t before_ns = index ? walk->samples.at[index - 1].time_ns : walk->process_start_ns;
-    double worth_ns = sample->value * walk->ns_per_unit;
-    if (before_ns >= sample->time_ns)
-        return sample->time_ns;
-    bool follows_gap =
-        worth_ns && (double)(sample->time_ns - before_ns) > HPCTRACE_GAP_IN_SAMPLES * worth_ns;
-    return follows_gap ? sample->time_ns - (uint64_t)worth_ns : before_ns;
+    return lanes_sample_start_ns(sample, before_ns, walk->ns_per_unit);
 }
 
 /* A record of HPCToolkit's traces holds until the next, and gaps have records of their own. */

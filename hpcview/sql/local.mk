@@ -4,6 +4,7 @@ hpcview_libview_a_SOURCES += \
 	hpcview/sql/budget.c hpcview/sql/budget.h \
 	hpcview/sql/context_cost.c \
 	hpcview/sql/cost.c \
+	hpcview/sql/frame_span.c \
 	hpcview/sql/function_cost.c \
 	hpcview/sql/interval_cost.c \
 	hpcview/sql/mistake.c hpcview/sql/mistake.h \

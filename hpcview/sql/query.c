@@ -9,6 +9,7 @@
 #include "hpcview/sql/scratch.h"
 #include "hpcview/sql/table.h"
 
+#define ONLY_READING "a query can only read the profile; use SELECT, or WITH ... SELECT"
 #define STEPS_BETWEEN_CHECKS 1000
 /* Limits are checked between steps, and a step on one huge text could take long. */
 #define MAX_TEXT_BYTES (16 << 20)
@@ -64,7 +65,7 @@ static int prepare(sqlite3 *sql, const char *text, sqlite3_stmt **statement, con
     const char *rest = NULL;
     int rc = sqlite3_prepare_v2(sql, text, -1, statement, &rest);
     if (*refused || (*statement && !sqlite3_stmt_readonly(*statement)))
-        return error_set(err, "a query can only read the profile; use SELECT, or WITH ... SELECT");
+        return error_set(err, ONLY_READING);
     if (rc != SQLITE_OK)
         return mistake_explain(sql, text, err);
     if (!*statement)
@@ -90,7 +91,8 @@ int query_run_within(FILE *out, const struct database *db, const char *text,
         rc = prepare(sql, text, &statement, &refused, err);
     }
     if (rc == 0 && !results_print(out, statement, format))
-        rc = error_set(err, "SQL: %s", sqlite3_errmsg(sql));
+        rc =
+            refused ? error_set(err, ONLY_READING) : error_set(err, "SQL: %s", sqlite3_errmsg(sql));
     sqlite3_finalize(statement);
     sqlite3_close(sql);
     if (rc < 0)

@@ -69,22 +69,39 @@ static char *clean_text(const char *text)
     return copy;
 }
 
+/* Most text needs no care, and no copy. */
+static bool is_plain(const char *text, const char *specials)
+{
+    const char *at = text;
+    while (*at >= ' ' && *at <= '~')
+        at++;
+    return !*at && !strpbrk(text, specials);
+}
+
+/* A spreadsheet would run such a field, even in quotes. */
+static bool starts_formula(const char *text)
+{
+    text += strspn(text, " ");
+    return *text && strchr("=+-@\t\r", *text);
+}
+
 static void print_csv_text(FILE *out, const char *raw)
 {
-    char *text = clean_text(raw);
-    /* A spreadsheet would run these as a formula, even in quotes. */
-    bool is_formula = *text && strchr("=+-@\t\r", *text);
-    if (is_formula || !*text || strpbrk(text, ",;\"\t\r\n")) {
-        fputs(is_formula ? "\"'" : "\"", out);
-        for (const char *at = text; *at; at++) {
-            if (*at == '"')
-                putc_unlocked('"', out);
-            putc_unlocked(*at, out);
-        }
-        putc_unlocked('"', out);
-    } else {
-        fputs(text, out);
+    if (*raw && is_plain(raw, ",;\"") && !starts_formula(raw)) {
+        fputs_unlocked(raw, out);
+        return;
     }
+    char *text = clean_text(raw);
+    putc_unlocked('"', out);
+    for (const char *at = text; *at; at++) {
+        /* Where the separator is a semicolon or a tab, our quotes do not hold a field together. */
+        if ((at == text || strchr(";\t\r\n", at[-1])) && starts_formula(at))
+            putc_unlocked('\'', out);
+        if (*at == '"')
+            putc_unlocked('"', out);
+        putc_unlocked(*at, out);
+    }
+    putc_unlocked('"', out);
     free(text);
 }
 
@@ -97,7 +114,7 @@ static void print_csv(struct results *results)
     for (; has_row(results); step(results))
         for (int i = 0; i < results->columns; i++) {
             if (is_number(results, i))
-                fputs(cell_text(results, i), results->out);
+                fputs_unlocked(cell_text(results, i), results->out);
             else if (sqlite3_column_type(results->statement, i) != SQLITE_NULL)
                 print_csv_text(results->out, cell_text(results, i));
             putc_unlocked(i + 1 < results->columns ? ',' : '\n', results->out);
@@ -106,6 +123,12 @@ static void print_csv(struct results *results)
 
 static void print_json_text(FILE *out, const char *raw)
 {
+    if (is_plain(raw, "\"\\")) {
+        putc_unlocked('"', out);
+        fputs_unlocked(raw, out);
+        putc_unlocked('"', out);
+        return;
+    }
     char *text = clean_text(raw);
     json_t *string = json_string(text);
     json_dumpf(string, out, JSON_ENCODE_ANY);
@@ -120,7 +143,7 @@ static void print_json_cell(const struct results *results, int column)
         (type == SQLITE_FLOAT && !isfinite(sqlite3_column_double(results->statement, column))))
         fputs("null", results->out);
     else if (is_number(results, column))
-        fputs(cell_text(results, column), results->out);
+        fputs_unlocked(cell_text(results, column), results->out);
     else
         print_json_text(results->out, cell_text(results, column));
 }
@@ -143,9 +166,9 @@ static void print_json(struct results *results)
     fputc('[', results->out);
     for (const char *lead = "{"; has_row(results); step(results), lead = ",\n {") {
         for (int i = 0; i < results->columns; i++) {
-            fputs(i ? ", " : lead, results->out);
+            fputs_unlocked(i ? ", " : lead, results->out);
             print_json_text(results->out, keys[i]);
-            fputs(": ", results->out);
+            fputs_unlocked(": ", results->out);
             print_json_cell(results, i);
         }
         fputc('}', results->out);

@@ -92,7 +92,7 @@ struct sql_table {
 
 extern const struct sql_table sql_cost_table, sql_context_cost_table, sql_function_cost_table;
 extern const struct sql_table sql_sample_table, sql_slice_table, sql_thread_track_table;
-extern const struct sql_table sql_interval_cost_table;
+extern const struct sql_table sql_frame_span_table, sql_interval_cost_table;
 extern const struct sql_table *const sql_tables[]; /* ends with NULL */
 
 /* Those, and then the tables that the database stores; NULL after the last. */

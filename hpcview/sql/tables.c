@@ -165,6 +165,7 @@ const struct sql_table *const sql_tables[] = {
     &process_table,
     &thread_table,
     &sql_sample_table,
+    &sql_frame_span_table,
     &sql_slice_table,
     &sql_thread_track_table,
     &sql_interval_cost_table,

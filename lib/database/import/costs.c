@@ -40,13 +40,18 @@ static void add_column(struct importer *importer, const struct column *column)
         add_value(importer, column, column->values.at[i].node, column->values.at[i].value);
 }
 
+static double own_cost(const struct balance *balance, uint32_t node, double rounding)
+{
+    return balance->own[node] > rounding * balance->inclusive[node] ? balance->own[node] : 0;
+}
+
 /* Appends the costs to the draft's values, still by node, and clears the balance. */
 static void settle(struct importer *importer, uint32_t metric, double rounding)
 {
     struct balance *balance = &importer->balance;
     for (size_t i = 0; i < balance->touched.count; i++) {
         uint32_t node = balance->touched.at[i];
-        if (balance->own[node] > rounding * balance->inclusive[node]) {
+        if (own_cost(balance, node, rounding)) {
             vec_push(&importer->draft->values, (struct db_value){node, metric, balance->own[node]});
             importer->totals[metric] += balance->own[node];
         }
@@ -132,11 +137,10 @@ static double add_sums(struct importer *importer, uint32_t metric)
             has_sums = true;
         }
     }
-    /* Some files give no total, which leaves the top with less than nothing. */
-    struct balance *balance = &importer->balance;
-    double total = fmax(-balance->own[TOP_NODE], 0);
+    const struct balance *balance = &importer->balance;
+    double total = 0;
     for (size_t i = 0; i < balance->touched.count; i++)
-        total += balance->own[balance->touched.at[i]];
+        total += own_cost(balance, balance->touched.at[i], XML_ROUNDING);
     return has_sums ? total : -1;
 }
 

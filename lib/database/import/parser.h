@@ -41,6 +41,8 @@ typedef VEC(struct element) element_list;
 struct level {
     uint32_t node;
     bool has_own_node, is_line;
+    uint32_t
+        added_root; /* one that this element was put under, and shares its values; or TOP_NODE */
     uint32_t function, module, file;
     uint32_t call_line; /* of the element, if it is a call */
 };

@@ -151,7 +151,8 @@ static void enter_frame(struct parser *parser, const struct element *element, st
         scope.line = level->file ? element->line : 0;
     }
     if (node.parent == TOP_NODE && scope.module)
-        node.parent = experiment_placeholder(experiment, TOP_NODE, "<program root>");
+        node.parent = level->added_root =
+            experiment_placeholder(experiment, TOP_NODE, "<program root>");
     if (!node.call_file)
         node.call_line = 0;
     level->node = find_node(experiment, node, scope);
@@ -192,9 +193,10 @@ static void add_value(struct parser *parser, const struct element *element,
     char *end;
     double value = strtod(element->value, &end);
     if (end == element->value || *end || !isfinite(value) || value < 0)
-        refuse(parser, element, "a cost is negative or no number");
-    else
-        vec_push(&column->values, (struct node_value){level->node, value});
+        return refuse(parser, element, "a cost is negative or no number");
+    vec_push(&column->values, (struct node_value){level->node, value});
+    if (level->added_root != TOP_NODE && !column->is_self)
+        vec_push(&column->values, (struct node_value){level->added_root, value});
 }
 
 static void note_ids(struct experiment *experiment, const struct element *element,
@@ -202,6 +204,8 @@ static void note_ids(struct experiment *experiment, const struct element *elemen
 {
     if (experiment->file_columns.count && level->has_own_node)
         vec_push(&experiment->rows, (struct row){element->id, level->node});
+    if (experiment->file_columns.count && level->added_root != TOP_NODE)
+        vec_push(&experiment->rows, (struct row){element->id, level->added_root});
     uint32_t id = experiment->trace_header_bytes ? element->trace_id : 0;
     if (id && id_map_find(&experiment->traced_nodes, id) == DATABASE_NONE)
         id_map_add(&experiment->traced_nodes, id, level->node);
@@ -218,6 +222,7 @@ void tree_add(struct parser *parser, const struct element *element)
     if (level.is_line || (level.node == TOP_NODE && element->tag != TAG_FRAME))
         return refuse(parser, element, "an element is out of place");
     level.has_own_node = false;
+    level.added_root = TOP_NODE;
     level.is_line = element->tag == TAG_STATEMENT;
     if (element->tag == TAG_CALL)
         level.call_line = element->line;
