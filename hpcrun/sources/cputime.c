@@ -17,7 +17,7 @@
 
 /* A fixed period could lock onto a loop of the same length, so it is drawn afresh: often at first,
  * when each sample counts for much. */
-#define MIN_SAMPLES_PER_DRAW 16
+#define MIN_SAMPLES_PER_DRAW 6
 #define MAX_SAMPLES_PER_DRAW 128
 #define HANDOVER_TICKS 2
 #define BACKLOG_TICKS 3
@@ -68,15 +68,17 @@ static void open_perf(struct sampler *sampler, uint64_t period_ns)
     }
 }
 
-/* Within 25%, each second draw mirroring the first, so that the rate stays as asked. */
+/* Within 50%, so that a loop as long as the period is met at every speed. Steps of the golden ratio
+ * spread the draws evenly, which keeps the rate as asked. Mirrored pairs would too, but the second
+ * would sample again just that part of such a loop which the first had. */
 static void draw_period(struct sampler *sampler)
 {
     struct cputime_state *state = &sampler->cputime;
-    uint32_t length = MIN_SAMPLES_PER_DRAW + (state->draws & ~1u);
+    uint32_t length = MIN_SAMPLES_PER_DRAW + state->draws / 2;
     state->samples_until_redraw = length < MAX_SAMPLES_PER_DRAW ? length : MAX_SAMPLES_PER_DRAW;
     state->thousandths =
-        state->draws++ % 2 ? 2000 - state->thousandths : 750 + (uint32_t)random_below(state, 501);
-    open_perf(sampler, sampler->period * state->thousandths / 1000 +
+        state->draws++ ? (state->thousandths + 619) % 1000 : (uint32_t)random_below(state, 1000);
+    open_perf(sampler, sampler->period * (500 + state->thousandths) / 1000 +
                            random_below(state, sampler->period / 1000 + 1));
 }
 

@@ -35,7 +35,7 @@ struct cputime_state {
     int timer; /* or -1 */
     bool rests, created_since_tick;
     bool tried_perf, handed_over;
-    uint32_t samples_until_redraw, draws, thousandths; /* of the period, in the last draw */
+    uint32_t samples_until_redraw, draws, thousandths; /* of the range, in the last draw */
     uint64_t asked_period_ns, perf_period_ns;
     uint64_t user_ticks_ns, all_ticks_ns;      /* the tick clocks, as last read */
     uint64_t user_credit_ns, system_credit_ns; /* not yet worth a sample */

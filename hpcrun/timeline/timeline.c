@@ -9,8 +9,9 @@
 #include "hpcrun/runtime/sample.h"
 #include "lib/measurement/timeline_format.h"
 
-/* An entry is worth at least this share of what its thread has cost so far. Then n samples leave
- * RESOLUTION * (1 + ln(n / RESOLUTION)) entries, which is 20,000 for a day at 200 Hz. */
+/* After this many samples, an entry is worth at least this share of its thread's cost so far. Then
+ * n samples leave RESOLUTION * (1 + ln(n / RESOLUTION)) entries, which is 20,000 for a day at 200
+ * Hz. */
 #define RESOLUTION 2048
 #define QUANTUM_BITS 5 /* so that the weight seldom changes */
 #define ROUNDING_SHARE 16
@@ -50,7 +51,7 @@ static uint64_t thin(struct thread_timeline_state *state, struct timeline_metric
     state->metrics_in_use += !metric->total;
     metric->total += value;
     uint64_t quantum = metric->total / RESOLUTION * state->metrics_in_use;
-    if (value >= quantum)
+    if (state->sample_count++ < RESOLUTION || value >= quantum)
         return value;
     int spare_bits = 64 - __builtin_clzll(quantum) - QUANTUM_BITS;
     if (spare_bits > 0)

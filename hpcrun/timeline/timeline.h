@@ -21,6 +21,7 @@ struct thread_timeline_state {
     uint64_t ticks; /* these three as last written */
     uint32_t metric, cpu;
     uint32_t metrics_in_use;
+    uint64_t sample_count;
     uint32_t discards; /* of the thread's rows, as last seen */
     bool is_thinned;
     struct timeline_metric metrics[MEASUREMENT_MAX_METRICS];
