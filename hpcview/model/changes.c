@@ -26,12 +26,13 @@ enum account {
 
 struct run_accounts {
     amounts of[ACCOUNT_COUNT];
+    amounts coarse[ACCOUNT_COUNT]; /* the same, with each context's cost times its coarseness */
 };
 
 /* The runs' costs, by the match's numbers. */
 struct ledger {
     const struct run_set *sides;
-    double threshold, usual_wobble;
+    double threshold, gate, usual_wobble;
     struct run_accounts *runs[SIDE_COUNT];
     amounts line_growth, path_growth;
 };
@@ -49,14 +50,14 @@ static void add_amount(amounts *list, uint32_t id, double amount)
 }
 
 /* Recursion counts once. */
-static void enter_inclusive(amounts *inclusive, const struct run_costs *run,
+static void enter_inclusive(amounts *inclusive, const struct database *db, const double *own,
                             const struct matched *matched, size_t function_count)
 {
-    const struct db_context *contexts = run->db->contexts.at;
-    size_t count = run->db->contexts.count;
+    const struct db_context *contexts = db->contexts.at;
+    size_t count = db->contexts.count;
     double *before = alloc_zeroed(count + 1, sizeof *before);
     for (size_t context = 0; context < count; context++)
-        before[context + 1] = before[context] + run->own[context];
+        before[context + 1] = before[context] + own[context];
     uint32_t *covered_end = alloc_zeroed(function_count, sizeof *covered_end);
     for (size_t context = 0; context < count; context++) {
         uint32_t function = matched[context].function;
@@ -97,36 +98,57 @@ static void sum_paths(struct changes *changes)
     }
 }
 
-static void enter_run(struct ledger *ledger, struct changes *changes, enum side side, size_t index)
+static void enter_accounts(amounts *accounts, struct match *match, const struct run_costs *run,
+                           const double *own, const struct matched *matched)
 {
-    struct match *match = &changes->match;
-    const struct run_costs *run = &ledger->sides[side].at[index];
-    amounts *accounts = ledger->runs[side][index].of, *self = &accounts[ACCOUNT_SELF];
-    double weight = (side == SIDE_NEW ? 1 : -1) / (double)ledger->sides[side].count;
-    struct matched *matched = match_contexts(match, run->db, run->own);
-    for (size_t context = 0; context < run->db->contexts.count; context++) {
-        double cost = run->own[context];
-        if (!cost)
-            continue;
-        add_amount(self, matched[context].function, cost);
-        add_amount(&ledger->path_growth, matched[context].path, weight * cost);
-        if (matched[context].line != DATABASE_NONE)
-            add_amount(&ledger->line_growth, matched[context].line, weight * cost);
-    }
-    enter_inclusive(&accounts[ACCOUNT_INCLUSIVE], run, matched, match->functions.count);
-    enter_paths(changes, run, matched, side, fabs(weight));
-    free(matched);
+    amounts *self = &accounts[ACCOUNT_SELF];
+    for (size_t context = 0; context < run->db->contexts.count; context++)
+        if (own[context])
+            add_amount(self, matched[context].function, own[context]);
+    enter_inclusive(&accounts[ACCOUNT_INCLUSIVE], run->db, own, matched, match->functions.count);
     for (size_t i = 0; i < run->unplaced.count; i++)
         add_amount(self, match_name(match, run->unplaced.at[i].name), run->unplaced.at[i].cost);
     for (size_t i = 0; i < self->count; i++)
         add_amount(&accounts[ACCOUNT_TOTAL], 0, self->at[i]);
 }
 
-/* Samples fall on a function as throws of a die do, and each thread may be one short at its end. */
-static double sampling_variance(const struct run_costs *run, double cost, double total)
+static void enter_run(struct ledger *ledger, struct changes *changes, enum side side, size_t index)
 {
-    double others = run->total_is_known && total > 0 ? fmax(1 - cost / total, 0) : 1;
-    return run->sample * (cost * others + run->sample * fmax(run->threads * (1 - others), 1));
+    struct match *match = &changes->match;
+    const struct run_costs *run = &ledger->sides[side].at[index];
+    double weight = (side == SIDE_NEW ? 1 : -1) / (double)ledger->sides[side].count;
+    struct matched *matched = match_contexts(match, run->db, run->own);
+    double *coarse = alloc_zeroed(run->db->contexts.count, sizeof *coarse);
+    for (size_t context = 0; context < run->db->contexts.count; context++) {
+        double cost = run->own[context];
+        if (!cost)
+            continue;
+        coarse[context] = cost * run->coarseness[context];
+        add_amount(&ledger->path_growth, matched[context].path, weight * cost);
+        if (matched[context].line != DATABASE_NONE)
+            add_amount(&ledger->line_growth, matched[context].line, weight * cost);
+    }
+    enter_accounts(ledger->runs[side][index].of, match, run, run->own, matched);
+    enter_accounts(ledger->runs[side][index].coarse, match, run, coarse, matched);
+    enter_paths(changes, run, matched, side, fabs(weight));
+    free(coarse);
+    free(matched);
+}
+
+/* Samples fall on a function as throws of a die do, and each thread may be one short at its end.
+ * Where they are scaled to a known total, an error in the rest moves a function by its share of
+ * that. */
+static double sampling_variance(const struct run_costs *run, const struct run_accounts *accounts,
+                                enum account account, uint32_t id)
+{
+    double total = amount_at(&accounts->of[ACCOUNT_TOTAL], 0);
+    double share = run->total_is_known && total > 0
+                       ? fmin(amount_at(&accounts->of[account], id) / total, 1)
+                       : 0;
+    double own = amount_at(&accounts->coarse[account], id);
+    double rest = fmax(amount_at(&accounts->coarse[ACCOUNT_TOTAL], 0) - own, 0);
+    return run->sample * (own * (1 - share) * (1 - share) + rest * share * share +
+                          run->sample * fmax(run->threads * share, 1));
 }
 
 static struct series series_of(const struct ledger *ledger, enum side side, enum account account,
@@ -134,11 +156,9 @@ static struct series series_of(const struct ledger *ledger, enum side side, enum
 {
     struct series series = {0};
     for (size_t i = 0; i < ledger->sides[side].count; i++) {
-        const amounts *accounts = ledger->runs[side][i].of;
-        double cost = amount_at(&accounts[account], id);
-        series_add(&series, cost,
-                   sampling_variance(&ledger->sides[side].at[i], cost,
-                                     amount_at(&accounts[ACCOUNT_TOTAL], 0)));
+        const struct run_accounts *accounts = &ledger->runs[side][i];
+        series_add(&series, amount_at(&accounts->of[account], id),
+                   sampling_variance(&ledger->sides[side].at[i], accounts, account, id));
     }
     return series;
 }
@@ -281,7 +301,7 @@ static bool changed_with_callees(struct change *out, const struct ledger *ledger
     struct change total = measure(ledger, ACCOUNT_TOTAL, 0);
     if (!out->cost[SIDE_OLD] || !out->cost[SIDE_NEW] ||
         sum_of_sides(out) > NEARLY_ALL * sum_of_sides(&total) ||
-        !(fabs(change_growth(out)) > ledger->threshold) || unexplained / change_growth(out) < MOST)
+        !(fabs(change_growth(out)) > ledger->gate) || unexplained / change_growth(out) < MOST)
         return false;
     *out = judge(ledger, ACCOUNT_INCLUSIVE, function);
     return is_called(out);
@@ -298,7 +318,9 @@ static void judge_callers(struct changes *changes, const struct ledger *ledger,
     for (uint32_t path = match->paths.count; path--;) {
         struct path_key key = match->paths.at[path];
         uint32_t row = row_of[key.function];
-        bool self_is_called = row != DATABASE_NONE && is_called(&changes->functions.at[row].change);
+        const struct change *self =
+            row == DATABASE_NONE ? NULL : &changes->functions.at[row].change;
+        bool self_is_called = self && is_called(self) && fabs(change_growth(self)) > ledger->gate;
         double own = self_is_called ? 0 : amount_at(&ledger->path_growth, path);
         double growth = unexplained[path] + own;
         struct change change;
@@ -329,18 +351,21 @@ static void free_ledger(struct ledger *ledger)
 {
     for (int side = 0; side < SIDE_COUNT; side++) {
         for (size_t i = 0; i < ledger->sides[side].count; i++)
-            for (int account = 0; account < ACCOUNT_COUNT; account++)
+            for (int account = 0; account < ACCOUNT_COUNT; account++) {
                 vec_free(&ledger->runs[side][i].of[account]);
+                vec_free(&ledger->runs[side][i].coarse[account]);
+            }
         free(ledger->runs[side]);
     }
     vec_free(&ledger->line_growth);
     vec_free(&ledger->path_growth);
 }
 
-void changes_find(struct changes *out, const struct run_set sides[SIDE_COUNT], double threshold)
+void changes_find(struct changes *out, const struct run_set sides[SIDE_COUNT], double threshold,
+                  double gate)
 {
     *out = (struct changes){0};
-    struct ledger ledger = {.sides = sides, .threshold = threshold};
+    struct ledger ledger = {.sides = sides, .threshold = threshold, .gate = gate};
     for (int side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < sides[side].count; i++)
             match_survey(&out->match, sides[side].at[i].db);

@@ -68,8 +68,10 @@ struct run_set {
     size_t count; /* at least 1 */
 };
 
-/* The threshold is a cost. */
-void changes_find(struct changes *out, const struct run_set sides[SIDE_COUNT], double threshold);
+/* Both limits are costs. Growth rises through the callers until it passes `gate`, which is at least
+ * the threshold, so that a lower threshold cannot hide a caller from the gate. */
+void changes_find(struct changes *out, const struct run_set sides[SIDE_COUNT], double threshold,
+                  double gate);
 void changes_free(struct changes *changes);
 
 /* The names along a path, from the outermost, without a plain root. The caller frees the list. */

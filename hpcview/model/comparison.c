@@ -39,12 +39,15 @@ static int read_costs(struct costs *out, const struct comparison *comparison, co
     size_t old_count = request->runs[SIDE_OLD].count, new_count = request->runs[SIDE_NEW].count;
     struct run_costs *all = alloc_zeroed(old_count + new_count, sizeof *all);
     *out = (struct costs){all, 0, {{all, old_count}, {all + old_count, new_count}}};
-    for (; out->count < old_count + new_count; out->count++) {
+    while (out->count < old_count + new_count) {
         const struct compared_run *run = run_at(request, out->count);
         uint32_t metric;
         if (find_metric(&metric, run, request->metric, err) < 0)
             return -1;
-        read(&all[out->count], run->db, metric);
+        struct run_costs *costs = &all[out->count++];
+        read(costs, run->db, metric);
+        if (run_costs_weigh(costs, metric, err) < 0)
+            return -1;
     }
     return 0;
 }
@@ -149,7 +152,7 @@ static int find_causes(struct comparison *comparison, double threshold, struct e
     int rc = read_costs(&blame, comparison, run_costs_of_blame, err);
     if (rc == 0) {
         expect_perfect_scaling(comparison, &blame);
-        changes_find(&comparison->causes, blame.sides, threshold);
+        changes_find(&comparison->causes, blame.sides, threshold, threshold);
     }
     free_costs(&blame);
     return rc;
@@ -170,15 +173,16 @@ static int compare_costs(struct comparison *comparison, struct costs *costs, str
     if (is_scaling && check_scaling(comparison, costs, err) < 0)
         return -1;
     expect_perfect_scaling(comparison, costs);
-    double threshold = mean_total(costs->sides[SIDE_OLD]) / 100;
-    if (!(threshold > 0))
+    double percent = mean_total(costs->sides[SIDE_OLD]) / 100;
+    if (!(percent > 0))
         return error_set(err, "the old run has no %s to compare with; measure a longer one",
                          request->metric);
-    threshold *= request->threshold;
+    double threshold = percent * request->threshold;
     if (is_scaling && metric_is_named(comparison->unit.db, comparison->unit.metric, "cputime") &&
         find_causes(comparison, threshold, err) < 0)
         return -1;
-    changes_find(&comparison->costs, costs->sides, threshold);
+    changes_find(&comparison->costs, costs->sides, threshold,
+                 fmax(threshold, percent * request->fail_above));
     return 0;
 }
 

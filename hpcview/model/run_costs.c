@@ -12,6 +12,9 @@
 #define LARGEST_SAMPLED_WAIT 0.005
 #define LARGEST_SAMPLED_BYTES 524288.0
 
+#define LONGEST_TICK 0.01
+#define UNTHINNED_ENTRIES 2048
+
 static bool is_by_time(const struct database *db)
 {
     return db->selection && db->selection->is_by_time;
@@ -195,6 +198,68 @@ void run_costs_of_blame(struct run_costs *out, const struct database *db, uint32
     free(workers.of_thread);
 }
 
+/* What the timeline has on one line. */
+struct weighing {
+    double cost, variance;
+};
+
+/* System time is sampled at the kernel's tick, whatever the rate. One tick's time may be shared
+ * among several kernel stacks, and a long call has many ticks. */
+static double find_tick(db_samples samples, uint32_t metric)
+{
+    double at_once = 0, sum = 0, count = 0;
+    for (size_t i = 0; i < samples.count; i++) {
+        const struct db_sample *at = &samples.at[i];
+        at_once += at->metric == metric && at->in_kernel ? at->value : 0;
+        if (at_once > 0 && (i + 1 == samples.count || at[1].time_ns != at->time_ns)) {
+            sum += fmin(at_once, LONGEST_TICK);
+            count++;
+            at_once = 0;
+        }
+    }
+    return count ? sum / count : 0;
+}
+
+/* An entry that weighs more than any clock's period stands for several samples, and so may any
+ * after the start of a thinned timeline. A placeholder has ticks that are not marked as such. */
+static void weigh_samples(struct weighing *lines, const struct run_costs *run, db_samples samples,
+                          uint32_t metric, bool is_thinned)
+{
+    double tick = find_tick(samples, metric);
+    for (size_t i = 0; i < samples.count; i++) {
+        const struct db_sample *at = &samples.at[i];
+        if (at->metric != metric)
+            continue;
+        bool is_whole =
+            !is_thinned || i < UNTHINNED_ENTRIES || !context_scope(run->db, at->context)->module;
+        double most = is_whole ? fmax(2 * run->sample, LONGEST_TICK) : run->sample;
+        lines[at->context].cost += at->value;
+        lines[at->context].variance += at->value * (at->in_kernel ? tick : fmin(at->value, most));
+    }
+}
+
+int run_costs_weigh(struct run_costs *run, uint32_t metric, struct error *err)
+{
+    const struct database *db = run->db;
+    struct weighing *lines = alloc_zeroed(db->contexts.count, sizeof *lines);
+    bool is_clock = profile_seconds_per_unit(&(struct profile){.db = db, .metric = metric}) == 1;
+    int rc = 0;
+    for (size_t thread = 0; is_clock && rc == 0 && thread < db->timelines.count; thread++) {
+        db_samples samples = {0};
+        if (selection_has_thread(db, thread))
+            rc = database_samples(&samples, db, thread, err);
+        if (rc == 0)
+            weigh_samples(lines, run, samples, metric, db->timelines.at[thread].is_thinned);
+    }
+    run->coarseness = alloc_zeroed(db->contexts.count, sizeof *run->coarseness);
+    for (size_t i = 0; i < db->contexts.count; i++)
+        run->coarseness[i] = lines[i].variance > lines[i].cost * run->sample
+                                 ? (float)(lines[i].variance / lines[i].cost / run->sample)
+                                 : 1;
+    free(lines);
+    return rc;
+}
+
 void run_costs_scale(struct run_costs *run, double factor)
 {
     for (size_t context = 0; context < run->db->contexts.count; context++)
@@ -207,5 +272,6 @@ void run_costs_scale(struct run_costs *run, double factor)
 void run_costs_free(struct run_costs *run)
 {
     free(run->own);
+    free(run->coarseness);
     vec_free(&run->unplaced);
 }

@@ -16,6 +16,7 @@ struct run_costs {
     double *own; /* by context, without its children's */
     VEC(struct named_cost) unplaced;
     double sample;       /* what one sample is worth */
+    float *coarseness;   /* by context: what its samples stand for, over `sample` */
     bool total_is_known; /* so that sampling only shares it out */
     uint32_t ranks;      /* that were measured and selected */
     uint32_t threads;    /* that worked, in all processes */
@@ -33,6 +34,9 @@ void run_costs_of_workers(struct run_costs *out, const struct database *db, uint
 
 /* The waiting in those costs, on the code that caused it. */
 void run_costs_of_blame(struct run_costs *out, const struct database *db, uint32_t metric);
+
+/* Sets `coarseness` from the timeline. It fails only if that is damaged. */
+int run_costs_weigh(struct run_costs *run, uint32_t metric, struct error *err);
 
 void run_costs_scale(struct run_costs *run, double factor);
 void run_costs_free(struct run_costs *run);

@@ -259,6 +259,24 @@ static void a_function_fails_the_gate_though_the_total_holds(void **state)
     study_free(&study);
 }
 
+static void the_threshold_does_not_move_the_gate(void **state)
+{
+    (void)state;
+    struct study study = {0};
+    struct fixture *before = add_run(&study, SIDE_OLD), *after = add_run(&study, SIDE_NEW);
+    spend(before, "main|solve|dot|:3", 20);
+    spend(before, "main|solve|axpy|:3", 20);
+    spend(before, "main|assemble|:3", 60);
+    spend(after, "main|solve|dot|:3", 24);
+    spend(after, "main|solve|axpy|:3", 24);
+    spend(after, "main|assemble|:3", 52);
+    finish(&study, "page-faults");
+    assert_true(comparison_fails(compare(&study, SCALING_NONE, 5))); /* with a threshold of 2 */
+    assert_string_equal(most_grown(&study.result.costs)->name, "solve");
+    assert_int_equal(count_called(&study.result.costs), 4);
+    study_free(&study);
+}
+
 static void growth_everywhere_is_the_totals_alone(void **state)
 {
     (void)state;
@@ -365,6 +383,7 @@ int main(void)
         cmocka_unit_test(a_rebuild_is_no_change),
         cmocka_unit_test(lines_are_followed_unless_their_function_was_edited),
         cmocka_unit_test(a_function_fails_the_gate_though_the_total_holds),
+        cmocka_unit_test(the_threshold_does_not_move_the_gate),
         cmocka_unit_test(growth_everywhere_is_the_totals_alone),
         cmocka_unit_test(perfect_scaling_loses_nothing),
         cmocka_unit_test(each_second_of_waiting_counts_once),
