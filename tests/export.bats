@@ -214,6 +214,29 @@ leaves() {
     assert_same_stacks expected found 0.001
 }
 
+@test "HPCToolkit's databases keep their totals, and their traces' times" {
+    need_shared
+    need_perfetto
+    need_pprof
+    local sample directory total
+    for sample in 'cpi-mpi 3998242000' 'inline-openmp 113527965558' 'vectoradd-traces 3074298627'; do
+        directory=$SHARED/samples/${sample% *} total=${sample#* }
+        hpcview export "$directory" --format speedscope -o out
+        assert_equal "$(speedscope out | tr '\t' ' ' | folded_sum '')" "$total"
+        hpcview export "$directory" --format pprof -o out
+        assert_equal "$(pprof_stacks -unit ns | folded_sum '')" "$total"
+        hpcview export "$directory" --format perfetto -o out
+        assert_equal "$(perfetto out "$NO_ERRORS" "$TOTAL")" $((total / 1000))
+    done
+    need_firefox
+    directory=$SHARED/samples/inline-openmp
+    hpcview export "$directory" --format firefox -o out
+    assert_between "$(jq '.threads[0].samples.time | unique | length' out)" 1500 1600
+    firefox_load out
+    leaves "$directory" --threads 0 >expected
+    assert_same_stacks expected <(firefox_leaves t-0) 1
+}
+
 @test "a failed export leaves the old file, and nothing else" {
     local format
     mkdir 'my é'

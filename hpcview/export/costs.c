@@ -3,10 +3,9 @@
 
 #include <math.h>
 
-/* What one thread's timeline has on one line. All zeros between threads. */
+/* What one thread has in one frame's own code. All zeros between threads. */
 struct sighting {
-    double seen;
-    double factor; /* that makes the samples add up to the cost */
+    double seen, cost; /* by the timeline, and by the profile */
 };
 
 uint64_t costs_round(double *carried, double value)
@@ -22,7 +21,7 @@ static const struct database *db_of(const struct costs *costs)
     return costs->paths->profile->db;
 }
 
-void costs_init(struct costs *out, const struct paths *paths, uint32_t metric)
+void costs_init(struct costs *out, struct paths *paths, uint32_t metric)
 {
     const struct database *db = paths->profile->db;
     double seconds = profile_seconds_per_unit(&(struct profile){.db = db, .metric = metric});
@@ -124,28 +123,34 @@ void costs_warn_of_estimates(const struct database *db)
         }
 }
 
-/* Sets the factors, and sums what the timeline does not stand for. Returns a further factor for
- * all. A thinned timeline misses many lines, and its entries stand for those too. */
-static double weigh_lines(struct costs *costs, uint32_t thread, bool is_thinned)
+static struct sighting *sighting_of(const struct costs *costs, uint32_t line)
+{
+    return &costs->sightings[costs->paths->profile->frame[line]];
+}
+
+/* Finds the cost of the frames that were seen, and sums what the timeline does not stand for. A
+ * thinned one misses many frames, and stands for those too: then the result is the factor for its
+ * entries. */
+static double weigh_frames(struct costs *costs, uint32_t thread, bool is_thinned)
 {
     const struct database *db = db_of(costs);
     double stood_for = 0, seen = 0;
     for (size_t i = 0; i < db->threads.at[thread].value_count; i++) {
         const struct db_value *value = value_at(db, thread, i);
-        struct sighting *sighting = &costs->sightings[value->context];
-        if (value->metric != costs->metric)
+        struct sighting *sighting = sighting_of(costs, value->context);
+        if (value->metric != costs->metric || !value->value)
             continue;
-        if (sighting->seen > 0 && costs->paths->stack_of[value->context] != DATABASE_NONE) {
-            sighting->factor = is_thinned ? 1 : value->value / sighting->seen;
+        if (sighting->seen > 0) {
+            seen += sighting->cost ? 0 : sighting->seen;
+            sighting->cost += value->value;
             stood_for += value->value;
-            seen += sighting->seen;
         } else if (is_thinned && context_scope(db, value->context)->module) {
             stood_for += value->value;
         } else {
             add_to_sum(costs, value->context, value->value);
         }
     }
-    return is_thinned && seen > 0 ? stood_for / seen : 1;
+    return is_thinned && seen > 0 ? stood_for / seen : 0;
 }
 
 int costs_read_timeline(struct costs *costs, uint32_t thread, struct error *err)
@@ -156,23 +161,24 @@ int costs_read_timeline(struct costs *costs, uint32_t thread, struct error *err)
     double seen = 0;
     for (size_t i = 0; i < samples.count; i++)
         if (samples.at[i].metric == costs->metric) {
-            costs->sightings[samples.at[i].context].seen += samples.at[i].value;
+            sighting_of(costs, samples.at[i].context)->seen += samples.at[i].value;
             seen += samples.at[i].value;
         }
     double factor =
-        weigh_lines(costs, thread, seen > 0 && costs_are_estimates(db_of(costs), thread));
+        weigh_frames(costs, thread, seen > 0 && costs_are_estimates(db_of(costs), thread));
     costs->list.count = costs->total = 0;
     for (size_t i = 0; i < samples.count; i++) {
         const struct db_sample *sample = &samples.at[i];
-        double value = sample->value * costs->sightings[sample->context].factor * factor;
-        if (sample->metric == costs->metric && value > 0)
+        const struct sighting *sighting = sighting_of(costs, sample->context);
+        if (sample->metric == costs->metric && sighting->cost > 0)
             add_cost(costs,
-                     (struct cost){sample->time_ns, 0, costs->paths->stack_of[sample->context],
-                                   sample->cpu, sample->in_kernel},
-                     value);
+                     (struct cost){sample->time_ns, 0,
+                                   paths_of_sample(costs->paths, sample->context), sample->cpu,
+                                   sample->in_kernel},
+                     sample->value * (factor ?: sighting->cost / sighting->seen));
     }
     for (size_t i = 0; i < samples.count; i++)
-        costs->sightings[samples.at[i].context] = (struct sighting){0};
+        *sighting_of(costs, samples.at[i].context) = (struct sighting){0};
     list_sums(costs, thread);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* costs.h - one thread's cost at a time, as whole amounts on stacks.
  * Holds: the amounts add up to the thread's total. Unless they come from a timeline that was
- *        thinned, they add up to each stack's total too. Time is in nanoseconds. */
+ *        thinned, they add up to each function's total on each path too. Time is in nanoseconds. */
 #pragma once
 
 #include "hpcview/export/paths.h"
@@ -24,7 +24,7 @@ struct cost {
 };
 
 struct costs {
-    const struct paths *paths;
+    struct paths *paths;
     uint32_t metric;
     enum cost_unit unit;
     /* First `timed_count` samples. Then a sum for each stack with a cost that no sample saw, which
@@ -41,7 +41,7 @@ struct costs {
 };
 
 /* All metrics must be in the paths by now. */
-void costs_init(struct costs *out, const struct paths *paths, uint32_t metric);
+void costs_init(struct costs *out, struct paths *paths, uint32_t metric);
 void costs_free(struct costs *costs);
 
 /* Each replaces the list. The first also takes DATABASE_NONE, for all threads together. */

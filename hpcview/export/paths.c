@@ -47,6 +47,13 @@ void paths_add_metric(struct paths *paths, uint32_t metric)
     }
 }
 
+uint32_t paths_of_sample(struct paths *paths, uint32_t line)
+{
+    if (paths->stack_of[line] != DATABASE_NONE)
+        return paths->stack_of[line];
+    return add_stack(paths, paths->profile->frame[line], 0, 0);
+}
+
 static void add_program(struct paths *paths)
 {
     const struct database *db = paths->profile->db;

@@ -35,6 +35,11 @@ void paths_init(struct paths *out, const struct profile *profile, bool has_lines
 void paths_add_metric(struct paths *paths, uint32_t metric);
 void paths_free(struct paths *paths);
 
+/* The stack of a line whose frame has a cost of its own. The line itself may have none, as
+ * HPCToolkit's traces tell only the function; with lines, that adds a stack whose line is unknown.
+ */
+uint32_t paths_of_sample(struct paths *paths, uint32_t line);
+
 typedef VEC(uint64_t) frame_list;
 
 /* Replaces the list by the stack's frames, from the outermost, each with `base` added. */

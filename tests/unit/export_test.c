@@ -83,7 +83,7 @@ static void check_thread(struct costs *costs, uint32_t thread, bool is_thinned)
         total -= (double)cost->amount;
     }
     assert_true(fabs(total) <= 1);
-    for (size_t stack = 0; !is_thinned && stack < paths->stacks.count; stack++)
+    for (size_t stack = 0; !is_thinned && !paths->has_lines && stack < paths->stacks.count; stack++)
         assert_true(fabs(left[stack]) <= PATHS);
     /* A thinned timeline stands for the lines that it missed, so only the placeholder has no time.
      */
