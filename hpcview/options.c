@@ -114,7 +114,7 @@ void options_print_help(FILE *out)
           "  data     after hpcrun --memory: from arrays to loops, and from loops to arrays\n"
           "  query    runs SQL, read from standard input if none is given\n"
           "  export   writes the profile for another tool, to standard output without -o. FORMAT\n"
-          "           is folded, speedscope, pprof, perfetto or firefox\n"
+          "           is folded, speedscope, pprof, perfetto, firefox or html\n"
           "  diff     what grew and shrank between runs, or where scaling was lost\n"
           "\n"
           "  -m, --metric M       cputime, or a counter as given to hpcrun (default: the first)\n"

@@ -192,3 +192,13 @@ hpcprof -v 2 --debug 1 --verbose 0 -v2 -vv -q --only-exe true
 hpcprof --tit=title -Mnormal,extrema -j2 --no-thread-local --no-traces --no-source --force -Q
 END
 }
+
+@test "hpcprof-mpi ignores and refuses what hpcprof does" {
+    local options
+    read -ra options < <(documented 'Accepted and ignored' | sed -n 's/^ *hpcprof //p' | xargs)
+    ((${#options[@]} > 10))
+    mpirun -n 2 hpcprof-mpi -v 1 -M stats --metric-db yes -I ./+ "${options[@]}" -o db m
+    [[ -f db/experiment.xml ]]
+    run ! mpirun -n 2 hpcprof-mpi -M thread -o never m
+    assert_contains "$output" '-M thread is not supported'
+}
