@@ -269,7 +269,7 @@ static int parse_records(struct parser *parser, struct cursor file, size_t size,
     return 0;
 }
 
-int raw_thread_compare(const void *a, const void *b)
+static int raw_thread_compare(const void *a, const void *b)
 {
     return COMPARE(((const struct raw_thread *)a)->record.number,
                    ((const struct raw_thread *)b)->record.number);

@@ -23,9 +23,6 @@ struct raw_threads {
     VEC(uint32_t) module_by_id;
 };
 
-/* By number. */
-int raw_thread_compare(const void *a, const void *b);
-
 static inline uint32_t raw_module_index(const struct raw_threads *raw, uint64_t id)
 {
     return id < raw->module_by_id.count ? raw->module_by_id.at[id] : MEASUREMENT_NONE;

@@ -42,19 +42,26 @@ static uint32_t resolve_node(const struct raw_threads *raw, uint32_t thread, uin
     return raw->threads.at[thread].placed[number];
 }
 
+static int compare_number(const void *number, const void *thread)
+{
+    return COMPARE(*(const uint32_t *)number, ((const struct raw_thread *)thread)->record.number);
+}
+
 static uint32_t thread_index(const struct raw_threads *raw, uint32_t number)
 {
-    const struct raw_thread key = {.record.number = number};
     const struct raw_thread *found =
-        bsearch(&key, raw->threads.at, raw->threads.count, sizeof key, raw_thread_compare);
+        bsearch(&number, raw->threads.at, raw->threads.count, sizeof *found, compare_number);
     return found ? (uint32_t)(found - raw->threads.at) : MEASUREMENT_NONE;
 }
 
 void table_resolve(struct measurement_table *table, const struct raw_threads *raw)
 {
     uint64_t *cell = table->cells.at;
+    uint32_t number = 0, thread = thread_index(raw, number);
     for (size_t row = 0; row < table->threads.count; row++) {
-        uint32_t thread = table->threads.at[row] = thread_index(raw, table->threads.at[row]);
+        if (table->threads.at[row] != number)
+            thread = thread_index(raw, number = table->threads.at[row]);
+        table->threads.at[row] = thread;
         for (uint32_t i = 0; i < table->column_count; i++, cell++)
             if (table->kinds[i] == COLUMN_NODE)
                 *cell = resolve_node(raw, thread, *cell);
