@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "hpcprof/scan.h"
 #include "lib/base/files.h"
@@ -212,6 +213,17 @@ static struct range find_own_files(const struct inputs *inputs, const struct tea
     return own;
 }
 
+static int check_reach(const struct inputs *inputs, struct error *err)
+{
+    if (inputs->own.first == inputs->own.end)
+        return 0;
+    const char *path = inputs->files.at[inputs->own.first].process->path;
+    if (access(path, R_OK) == 0)
+        return 0;
+    return error_set(err, "cannot read %s: %m; all ranks must find the measurements at that path",
+                     path);
+}
+
 int inputs_choose(struct inputs *out, struct profile *profile, const struct team *team,
                   const struct options *options, struct error *err)
 {
@@ -224,6 +236,8 @@ int inputs_choose(struct inputs *out, struct profile *profile, const struct team
     if (team_agree(team, list_files(out, options, err), err) < 0)
         return -1;
     out->own = find_own_files(out, team);
+    if (team_agree(team, team_leads(team) ? 0 : check_reach(out, err), err) < 0)
+        return -1;
     if (!team_leads(team))
         return 0;
     if (options->executables.count) /* so that hpcview never takes this for the whole run */

@@ -11,6 +11,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/files.h"
+#include "lib/base/new_file.h"
 #include "lib/base/progress.h"
 #include "lib/database/staging.h"
 
@@ -85,16 +86,15 @@ static void *await_signal(void *unused)
 
 void interrupt_guard_staging(void)
 {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
+    static const int numbers[] = {NEW_FILE_SIGNALS};
+    new_file_guard(); /* for the structure cache */
     sigemptyset(&fatal_signals);
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct sigaction action;
         if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) /* nohup */
             sigaddset(&fatal_signals, numbers[i]);
     }
-    /* These become failed writes. */
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGPIPE, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN); /* it becomes a failed write */
     atexit(clean_up);
 
     pthread_t thread;

@@ -169,11 +169,12 @@ static int run(struct job *job, struct error *err)
         return 0;
     if (output_settle(&job->outcome, err) < 0)
         return -1;
-    end_step(job, "waits and data objects analysed, in processes", job->profile.processes.count);
+    end_step(job, "processes compared", job->profile.processes.count);
     if (output_write(&job->outcome, err) < 0 ||
         team_agree(team, team_leads(team) ? staging_commit(err) : 0, err) < 0)
         return -1;
     end_step(job, "threads written", job->profile.threads.count);
+    progress_end();
     if (team_leads(team) && job->options->verbosity >= 0)
         name_next_command(job->destination);
     return 0;

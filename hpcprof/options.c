@@ -37,6 +37,9 @@ static const char help[] =
     "  -h, --help             print this help\n"
     "  -V, --version          print the version\n"
     "\n"
+    "For a very large run, 'mpirun hpcprof-mpi' takes the same options and makes the same\n"
+    "database.\n"
+    "\n"
     "Next: hpcview report DATABASE\n";
 
 enum {

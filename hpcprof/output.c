@@ -196,14 +196,24 @@ static int write_summaries(struct ending *ending, struct error *err)
     return team_agree(team, rc, err);
 }
 
+/* In two tasks, as removing large files takes a while. */
+static int clear_up(void *outcome, size_t task, struct error *err)
+{
+    (void)err;
+    if (task == 0)
+        analyses_free();
+    else
+        shelf_free(&((struct outcome *)outcome)->merged->notes);
+    return 0;
+}
+
 static int write_database(struct outcome *outcome, struct database_writer *writer,
                           struct database_options *options, struct error *err)
 {
     struct profile *profile = outcome->profile;
-    if (emit_processes(outcome, writer, err) < 0 || analyses_conclude(outcome, err) < 0)
+    if (emit_processes(outcome, writer, err) < 0 || analyses_conclude(outcome, err) < 0 ||
+        team_work(outcome->team, "clearing up", (struct range){0, 2}, clear_up, outcome, err) < 0)
         return -1;
-    analyses_free();
-    shelf_free(&outcome->merged->notes);
     locate_threads(outcome);
     uint64_t sizes[STREAM_COUNT];
     if (team_agree(outcome->team, batch_finish(&profile->rows, &outcome->rows, 0, err), err) < 0 ||

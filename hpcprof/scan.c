@@ -51,7 +51,10 @@ static void lead_scan(void *state, struct run_candidate *candidates, size_t coun
         free(at->process.path);
         at->process = unpack_process(&in);
         at->fault = parcel_copy_text(&in);
-        parcel_take(&in, &at->is_too_new);
+        if (at->fault) { /* it may be that member's alone, which must not leave the file out */
+            free(at->fault);
+            run_identify(at);
+        }
     }
     vec_free(&message);
 }
@@ -73,7 +76,6 @@ static void help_scan(const struct team *team, struct cursor in)
     for (struct run_candidate *at = candidates; at < candidates + count; at++) {
         pack_process(&answer, &at->process);
         parcel_put_text(&answer, at->fault);
-        parcel_put(&answer, &at->is_too_new);
         measurement_identity_free(&at->process.identity);
         free(at->fault);
     }

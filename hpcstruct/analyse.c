@@ -4,6 +4,7 @@
 
 #include "hpcstruct/nest.h"
 #include "hpcstruct/warnings.h"
+#include "lib/base/progress.h"
 
 enum {
     BATCH_SIZE = 64,
@@ -95,13 +96,16 @@ static int worker_count(const struct analysis *analysis, int jobs)
 /* Each worker fills one piece. */
 static void run_tasks(struct pieces *out, struct analysis *analysis, int jobs)
 {
+    progress_expect(analysis->tasks.count);
 #pragma omp parallel num_threads(worker_count(analysis, jobs))
     {
         struct worker worker = {0};
         struct structure piece = {0};
 #pragma omp for schedule(dynamic) nowait
-        for (size_t i = 0; i < analysis->tasks.count; i++)
+        for (size_t i = 0; i < analysis->tasks.count; i++) {
             run_task(&piece, &analysis->tasks.at[i], &worker, analysis);
+            progress_advance(1);
+        }
         nest_free(&worker.nest);
         debug_handle_close(&worker.handle);
 #pragma omp critical(analyse_pieces)

@@ -6,6 +6,7 @@
 #include "hpcstruct/output.h"
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
+#include "lib/base/progress.h"
 #include "lib/base/text.h"
 #include "lib/measurement/locate.h"
 #include "lib/measurement/runs.h"
@@ -74,10 +75,14 @@ static int list_binaries(struct binaries *out, const struct options *options, st
         say("warning: %s", runs.unreadable.at[i]);
     for (size_t i = 0; i < runs.runs.count && options->wants_binaries; i++) {
         const struct run *run = &runs.runs.at[i];
+        progress_step("reading measurements", run->processes.count);
 #pragma omp parallel for num_threads(options->jobs) schedule(dynamic)
-        for (size_t k = 0; k < run->processes.count; k++)
+        for (size_t k = 0; k < run->processes.count; k++) {
             add_process(out, run->processes.at[k].path);
+            progress_advance(1);
+        }
     }
+    progress_end();
     run_list_free(&runs);
     vec_sort(&out->list, compare_binaries);
     return 0;

@@ -9,6 +9,7 @@
 #include "hpcstruct/directory.h"
 #include "hpcstruct/output.h"
 #include "lib/base/files.h"
+#include "lib/base/new_file.h"
 #include "lib/base/text.h"
 
 /* As after `hpcstruct -o app app`, or with the two the wrong way round. */
@@ -80,6 +81,7 @@ int main(int argc, char **argv)
         say("%s; see hpcstruct --help", err.text);
         return 1;
     }
+    new_file_guard();
     int rc = run(&options, &err);
     struct rusage usage;
     if (rc < 0)

@@ -1,31 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcstruct/output.h"
 
-#include <limits.h>
-#include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "lib/base/files.h"
 #include "lib/base/new_file.h"
-
-static char unfinished_path[PATH_MAX];
-
-static void remove_unfinished(int signal_number)
-{
-    unlink(unfinished_path);
-    raise(signal_number);
-}
-
-static void remove_if_interrupted(const char *path)
-{
-    static const int signals[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-    snprintf(unfinished_path, sizeof unfinished_path, "%s", path);
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        struct sigaction old, action = {.sa_handler = remove_unfinished, .sa_flags = SA_RESETHAND};
-        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(signals[i], &action, NULL);
-    }
-}
+#include "lib/base/progress.h"
 
 static int write_file(const char *path, const struct structure *structure, const char *module_path,
                       bool indent, struct error *err)
@@ -34,8 +14,6 @@ static int write_file(const char *path, const struct structure *structure, const
     struct new_file file = {.stream = stdout};
     if (strcmp(path, "-") != 0 && new_file_open(&file, path, err) < 0)
         return -1;
-    if (file.temporary_path)
-        remove_if_interrupted(file.temporary_path);
     setvbuf(file.stream, buffer, _IOFBF, sizeof buffer);
     structure_write_xml(file.stream, structure, module_path, indent);
     if (file.path)
@@ -60,12 +38,18 @@ enum output_result output_structure(const char *output_path,
                                     struct error *err)
 {
     struct structure structure;
-    if (structure_recover(&structure, request, err) < 0)
+    progress_step(path_base(request->original_path), 0);
+    if (structure_recover(&structure, request, err) < 0) {
+        progress_end();
         return OUTPUT_BAD_BINARY;
+    }
     for (size_t i = 0; i < structure.warnings.count; i++)
         say("warning: %s", structure.warnings.at[i]);
     add_totals(totals, &structure);
+    if (strcmp(output_path, "-") == 0) /* which may be the terminal */
+        progress_end();
     int rc = write_file(output_path, &structure, request->original_path, options->indent, err);
+    progress_end();
     structure_free(&structure);
     return rc < 0 ? OUTPUT_UNWRITABLE : OUTPUT_WRITTEN;
 }

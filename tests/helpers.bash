@@ -51,9 +51,20 @@ api_flags() {
     PKG_CONFIG_PATH=$(dirname "$(command -v hpcrun)")/../lib/pkgconfig pkg-config --cflags --libs plumbline
 }
 
-# make_database OPTION... DIRECTORY: a made-up run. The generator is in the tree that was installed.
+# build_tree: where the commands under test were built, with the programs that are not installed.
+build_tree() {
+    echo "$(dirname "$(command -v hpcview)")/../.."
+}
+
+# make_database OPTION... DIRECTORY: a made-up run.
 make_database() {
-    "$(dirname "$(command -v hpcview)")/../../make-database" "$@"
+    "$(build_tree)/make-database" "$@"
+}
+
+# make_measurements MEASUREMENTS THREADS DIRECTORY: a large run, from a real one. Prints how many
+# ranks and threads it has.
+make_measurements() {
+    "$(build_tree)/make-measurements" "$@"
 }
 
 # folded DIRECTORY [OPTION...]: the stacks of measurements or of a database, as `a;b;c VALUE`.

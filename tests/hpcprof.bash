@@ -40,3 +40,21 @@ assert_xml_is_right() {
 assert_tidy() {
     assert_equal "$(find . -name '.hpcprof-*')" '' 'what is left behind'
 }
+
+# After SIGKILL, a child removes it.
+await_tidy() {
+    while compgen -G '.hpcprof-*' >/dev/null; do sleep 0.02; done
+}
+
+# Waits until some process has been read, and so the staging directory is guarded.
+await_staging() {
+    until compgen -G '.hpcprof-*/notes.*' >/dev/null; do sleep 0.02; done
+}
+
+# make_full_pipe: ./pipe, which holds up whoever writes a message to it, until the test ends.
+make_full_pipe() {
+    mkfifo pipe
+    # shellcheck disable=SC2034
+    exec {pipe_fd}<>pipe
+    dd if=/dev/zero of=pipe bs=1 oflag=nonblock 2>/dev/null || true
+}

@@ -133,25 +133,23 @@ refuses() {
     done
 }
 
-@test "Ctrl-C and SIGTERM leave nothing behind" {
+@test "Ctrl-C, SIGTERM and SIGKILL leave nothing behind" {
     # A full pipe for its messages holds hpcprof at the first warning, with the database begun.
     rm "$(file_of_rank four 1)"
-    mkfifo pipe
-    local signal pid status fd
-    exec {fd}<>pipe
-    dd if=/dev/zero of=pipe bs=1 oflag=nonblock 2>/dev/null || true
-    for signal in INT TERM; do
+    make_full_pipe
+    local signal pid status
+    for signal in INT TERM KILL; do
         env --default-signal hpcprof -o db four 2>pipe &
         pid=$!
-        until compgen -G '.hpcprof-*' >/dev/null; do sleep 0.02; done
+        await_staging
         kill -s $signal $pid
         status=0
         wait $pid || status=$?
         assert_equal "$(kill -l $status)" $signal
         [[ ! -e db ]]
+        [[ $signal != KILL ]] || await_tidy
         assert_tidy
     done
-    exec {fd}>&-
 }
 
 @test "two runs in one directory are summed only on request" {

@@ -31,4 +31,4 @@ distclean-local:
 EXTRA_DIST += quickstart examples docs bench tests/fuzz tests/guest tests/programs tests/rough \
 	debian/changelog debian/control debian/copyright debian/rules debian/source/format \
 	tests/fixtures tests/release tests/smoke \
-	tests/packages tests/run tests/soak $(srcdir)/tests/*.bats $(srcdir)/tests/*.bash
+	tests/packages tests/run tests/cluster tests/soak $(srcdir)/tests/*.bats $(srcdir)/tests/*.bash

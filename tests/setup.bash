@@ -52,6 +52,20 @@ need_packages() {
     logged apt "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
 }
 
+# unpack_here FOLDER PACKAGE...: the files of those packages, which are not installed.
+unpack_here() {
+    local file
+    [[ ! -e $1/unpacked ]] || return 0
+    say "unpacking ${*:2} in $1"
+    mkdir -p "$1"
+    logged unpack env -C "$1" apt-get -o APT::Sandbox::User="$(id -un)" download "${@:2}"
+    for file in "$1"/*.deb; do
+        dpkg-deb -x "$file" "$1"
+        rm "$file"
+    done
+    touch "$1/unpacked"
+}
+
 # logged NAME COMMAND...: runs it quietly. If it fails, shows the end of its output and stops.
 logged() {
     local log=$PLUMBLINE_BUILD/$1.log

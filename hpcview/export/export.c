@@ -2,7 +2,6 @@
 #include "hpcview/export/export.h"
 
 #include <fnmatch.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "hpcview/model/selection.h"
@@ -30,33 +29,6 @@ struct label export_title(const struct profile *profile)
     return label_format("%s: %s%s%s", label_fit(database_text(db, db->title), 32).text,
                         label_metric(profile).text, db->selection ? ", " : "",
                         label_fit(db->selection ? db->selection->description : "", 48).text);
-}
-
-static char *volatile unfinished_path;
-
-static void remove_unfinished(void)
-{
-    const char *path = unfinished_path;
-    if (path)
-        unlink(path);
-}
-
-static void end_by_signal(int number)
-{
-    remove_unfinished();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void guard_unfinished(const char *path)
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
-    unfinished_path = alloc_text(path);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        if (signal(numbers[i], end_by_signal) == SIG_IGN) /* nohup */
-            signal(numbers[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);  /* it becomes a failed write */
-    atexit(remove_unfinished); /* running out of memory exits */
 }
 
 static int check_is_no_input(const char *path, struct error *err)
@@ -92,10 +64,9 @@ int export_run(const struct export_format *format, const struct profile *profile
     if (!path)
         return write_stream(stdout, format, profile, err);
     struct new_file file;
+    new_file_guard();
     if (check_is_no_input(path, err) < 0 || new_file_open(&file, path, err) < 0)
         return -1;
-    if (file.temporary_path)
-        guard_unfinished(file.temporary_path);
     if (write_stream(file.stream, format, profile, err) == 0)
         return new_file_commit(&file, err);
     new_file_discard(&file);

@@ -17,3 +17,8 @@ lib_base_libbase_a_SOURCES = \
 	lib/base/progress.c lib/base/progress.h \
 	lib/base/strtab.c lib/base/strtab.h \
 	lib/base/text.c lib/base/text.h
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/progress_test
+tests_unit_progress_test_LDADD = lib/base/libbase.a $(CMOCKA_LIBS)
+endif

@@ -2,6 +2,8 @@
 #include "lib/base/new_file.h"
 
 #include <inttypes.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -9,6 +11,44 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/files.h"
+
+/* Only ever added to, so that a signal handler can walk it. No name is used twice. */
+static struct temporary {
+    struct temporary *next;
+    char *path;
+} *_Atomic temporaries;
+
+static void remember(const char *path)
+{
+    struct temporary *added = alloc_zeroed(1, sizeof *added);
+    *added = (struct temporary){temporaries, alloc_text(path)};
+    while (!atomic_compare_exchange_weak(&temporaries, &added->next, added))
+        continue;
+}
+
+static void remove_temporaries(void)
+{
+    for (const struct temporary *at = temporaries; at; at = at->next)
+        unlink(at->path);
+}
+
+static void end_by_signal(int number)
+{
+    remove_temporaries();
+    raise(number);
+}
+
+void new_file_guard(void)
+{
+    static const int numbers[] = {NEW_FILE_SIGNALS};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction old, action = {.sa_handler = end_by_signal, .sa_flags = SA_RESETHAND};
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) /* nohup */
+            sigaction(numbers[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN);
+    atexit(remove_temporaries); /* running out of memory exits */
+}
 
 static void release(struct new_file *file)
 {
@@ -32,6 +72,7 @@ int new_file_open(struct new_file *out, const char *path, struct error *err)
         out->temporary_path =
             alloc_format("%.*s.plumbline-%016" PRIx64, (int)(path_base(out->path) - out->path),
                          out->path, unique);
+        remember(out->temporary_path);
         out->stream = fopen(out->temporary_path, "wxe");
         if (out->stream && exists) /* a private file stays private */
             fchmod(fileno(out->stream), status.st_mode & ACCESSPERMS);

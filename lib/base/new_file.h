@@ -13,6 +13,12 @@ struct new_file {
     char *temporary_path; /* NULL if written in place */
 };
 
+#define NEW_FILE_SIGNALS SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU
+
+/* From now on, exit and those signals remove every file that is unfinished. A signal then ends the
+ * process as it would have, and a limit on file size becomes a failed write. */
+void new_file_guard(void);
+
 /* Errors name the path. */
 int new_file_open(struct new_file *out, const char *path, struct error *err);
 

@@ -245,7 +245,7 @@ static int write_index(const struct database_writer *writer, FILE *out,
 }
 
 /* Once every thread is in the sums. */
-static int write_summaries(struct database_writer *writer, size_t *xml_depth, struct error *err)
+static int write_summaries(struct database_writer *writer, const struct database *db, size_t *xml_depth, struct error *err)
 {
     if (writer->metric_db && metric_db_finish(writer->metric_db, err) < 0)
         return -1;
@@ -254,7 +254,7 @@ static int write_summaries(struct database_writer *writer, size_t *xml_depth, st
     FILE *out = staging_create(DATABASE_XML, err);
     if (!out)
         return -1;
-    struct xml_content content = {writer->db, writer->options, &writer->layout, &writer->sums,
+    struct xml_content content = {db, writer->options, &writer->layout, &writer->sums,
                                   &writer->spread};
     *xml_depth = xml_write(out, &content);
     writer->xml_bytes = (uint64_t)ftello(out);
@@ -264,7 +264,7 @@ static int write_summaries(struct database_writer *writer, size_t *xml_depth, st
 int database_writer_finish(struct database_writer *writer, size_t *xml_depth, struct error *err)
 {
     if (open_values(writer, err) < 0 || close_values(writer, err) < 0 ||
-        write_summaries(writer, xml_depth, err) < 0)
+        write_summaries(writer, writer->db, xml_depth, err) < 0)
         return -1;
     FILE *out = staging_create(DATABASE_INDEX, err);
     return out ? write_index(writer, out, NULL, err) : -1;
@@ -273,8 +273,18 @@ int database_writer_finish(struct database_writer *writer, size_t *xml_depth, st
 int database_writer_summarise_bulk(struct database_writer *writer, size_t *xml_depth,
                                    struct error *err)
 {
-    return read_back(writer, 0, writer->db->threads.count, add_to_sums, err)
-               ?: write_summaries(writer, xml_depth, err);
+    char *path = staging_path(DATABASE_INDEX);
+    struct mapping index = {0}; /* the XML's formulas are in a table */
+    int rc = read_back(writer, 0, writer->db->threads.count, add_to_sums, err)
+                 ?: mapping_open(&index, path, err);
+    if (rc == 0) {
+        struct database db = *writer->db;
+        db.cells.at = (const union db_cell *)((const char *)index.data + INDEX_HEADERS_SIZE);
+        rc = write_summaries(writer, &db, xml_depth, err);
+    }
+    mapping_close(&index);
+    free(path);
+    return rc;
 }
 
 int database_writer_finish_bulk(struct database_writer *writer, const struct bulk_rows *rows,

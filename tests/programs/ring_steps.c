@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* ring_steps [STEPS [MICROSECONDS]]: ranks in a ring compute, swap edges with both neighbours and
- * sum up. Rank 1 has three times the work in `extra`. With OpenMP, threads share `relax`. */
+/* ring_steps [STEPS [MICROSECONDS [TIMES]]]: ranks in a ring compute, swap edges with both
+ * neighbours and sum up. Rank 1 works TIMES as long again in `extra`. With OpenMP, threads share `relax`. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <time.h>
@@ -52,13 +52,14 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 10;
     double seconds = (argc > 2 ? strtod(argv[2], NULL) : 5000) / 1e6;
+    double times = argc > 3 ? strtod(argv[3], NULL) : 3;
     double *edges = calloc(2048, sizeof *edges), sum;
     int left = (rank + size - 1) % size, right = (rank + 1) % size;
     for (long step = 0; step < steps; step++) {
 #pragma omp parallel
         relax(3, seconds / 4);
         if (rank == 1)
-            extra(3 * seconds);
+            extra(times * seconds);
         MPI_Sendrecv(edges, 64, MPI_DOUBLE, left, 0, edges + 1024, 64, MPI_DOUBLE, right, 0,
                      MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         MPI_Sendrecv(edges, 64, MPI_DOUBLE, right, 1, edges + 1024, 64, MPI_DOUBLE, left, 1,
