@@ -16,7 +16,7 @@
 static struct temporary {
     struct temporary *next;
     char *path;
-} *_Atomic temporaries;
+} * _Atomic temporaries;
 
 static void remember(const char *path)
 {

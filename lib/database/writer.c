@@ -245,7 +245,8 @@ static int write_index(const struct database_writer *writer, FILE *out,
 }
 
 /* Once every thread is in the sums. */
-static int write_summaries(struct database_writer *writer, const struct database *db, size_t *xml_depth, struct error *err)
+static int write_summaries(struct database_writer *writer, const struct database *db,
+                           size_t *xml_depth, struct error *err)
 {
     if (writer->metric_db && metric_db_finish(writer->metric_db, err) < 0)
         return -1;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* ring_steps [STEPS [MICROSECONDS [TIMES]]]: ranks in a ring compute, swap edges with both
- * neighbours and sum up. Rank 1 works TIMES as long again in `extra`. With OpenMP, threads share `relax`. */
+ * neighbours and sum up. Rank 1 works TIMES as long again in `extra`. With OpenMP, threads share
+ * `relax`. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <time.h>
