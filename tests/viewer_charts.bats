@@ -67,6 +67,7 @@ teardown() {
 
 @test "HPCToolkit's traces give the picture of the run that wrote them" {
     make_database --traces --metric-db --samples 20000 db
+    # shellcheck disable=SC2016
     local shares='(.pixels | length) as $all | .legend[0] | "\(.name) \(100 * .pixels / $all)"' name own imported
     serve db
     read -r name own < <(api 'timeline?columns=4000&depth=2' | jq -r "$shares")

@@ -70,22 +70,20 @@ static void enter_inclusive(amounts *inclusive, const struct database *db, const
     free(before);
 }
 
-static void enter_paths(struct changes *changes, const struct run_costs *run,
-                        const struct matched *matched, enum side side, double weight)
+static void enter_paths(struct changes *changes, const struct run_set *runs, enum side side,
+                        size_t index, const struct matched *matched)
 {
+    const struct run_costs *run = &runs->at[index];
     size_t count = run->db->contexts.count;
+    bool is_first_new = side == SIDE_NEW && !index;
     vec_reserve(&changes->paths, changes->match.paths.count + 1);
     while (changes->paths.count < changes->match.paths.count)
         vec_push(&changes->paths, (struct path_change){.context = DATABASE_NONE});
     for (size_t context = 0; context < count; context++)
-        changes->paths.at[matched[context].path].cost[side] += weight * run->own[context];
-    if (side == SIDE_OLD || changes->path_of_context)
-        return;
-    changes->path_of_context = alloc_zeroed(count, sizeof *changes->path_of_context);
-    for (uint32_t context = count; context--;) {
-        changes->path_of_context[context] = matched[context].path;
+        changes->paths.at[matched[context].path].cost[side] +=
+            run->own[context] / (double)runs->count;
+    for (uint32_t context = count; is_first_new && context--;)
         changes->paths.at[matched[context].path].context = context;
-    }
 }
 
 /* A path's number is above its caller's. */
@@ -130,7 +128,7 @@ static void enter_run(struct ledger *ledger, struct changes *changes, enum side 
     }
     enter_accounts(ledger->runs[side][index].of, match, run, run->own, matched);
     enter_accounts(ledger->runs[side][index].coarse, match, run, coarse, matched);
-    enter_paths(changes, run, matched, side, fabs(weight));
+    enter_paths(changes, &ledger->sides[side], side, index, matched);
     free(coarse);
     free(matched);
 }
@@ -392,7 +390,6 @@ void changes_free(struct changes *changes)
     match_free(&changes->match);
     vec_free(&changes->functions);
     vec_free(&changes->paths);
-    free(changes->path_of_context);
 }
 
 name_list changes_path_names(const struct changes *changes, uint32_t path)

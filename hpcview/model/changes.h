@@ -60,7 +60,6 @@ struct changes {
     /* From the most grown to the most shrunk, without those that hardly moved. */
     VEC(struct function_change) functions;
     VEC(struct path_change) paths; /* as the match's */
-    uint32_t *path_of_context;     /* for the first new run */
 };
 
 struct run_set {

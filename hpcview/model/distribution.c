@@ -14,9 +14,6 @@
 
 static bool is_piece(const struct profile *profile, struct piece piece, uint32_t context)
 {
-    const struct database *db = profile->db;
-    if (piece.kind == PIECE_MODULE)
-        return context_scope(db, context)->module == context_scope(db, piece.context)->module;
     if (piece.kind == PIECE_EVERYWHERE)
         return profile_source(profile, context) == profile_source(profile, piece.context);
     return context == piece.context;
@@ -41,23 +38,6 @@ static bool *mark_piece(const struct profile *profile, struct piece piece)
         marks[context] = inherits || is_piece(profile, piece, context);
     }
     return marks;
-}
-
-double *piece_thread_costs(const struct profile *profile, struct piece piece)
-{
-    const struct database *db = profile->db;
-    bool *marks = mark_piece(profile, piece);
-    double *costs = alloc_zeroed(db->threads.count, sizeof *costs);
-    for (size_t t = 0; t < db->threads.count; t++) {
-        const struct db_thread *thread = &db->threads.at[t];
-        for (size_t i = 0; i < thread->value_count; i++) {
-            const struct db_value *value = &db->values.at[thread->first_value + i];
-            if (value->metric == profile->metric && marks[value->context])
-                costs[t] += value->value;
-        }
-    }
-    free(marks);
-    return costs;
 }
 
 static bool *find_counted_threads(const struct profile *profile, enum holder_kind kind)
@@ -162,7 +142,9 @@ void distribution_make(struct distribution *out, const struct profile *profile,
     *out = (struct distribution){.count = count,
                                  .by_number = alloc_zeroed(count, sizeof(struct holding)),
                                  .by_cost = alloc_zeroed(count, sizeof(struct holding))};
-    double *costs = piece_thread_costs(profile, piece);
+    bool *marks = mark_piece(profile, piece);
+    double *costs = spread_marked_costs(profile, marks);
+    free(marks);
     for (size_t t = 0; t < profile->db->threads.count; t++)
         if (holders->place_of_thread[t] != DATABASE_NONE)
             out->by_number[holders->place_of_thread[t]].cost += costs[t];

@@ -12,7 +12,6 @@ enum piece_kind {
     PIECE_ALL,        /* all but waiting in OpenMP, as the report has it */
     PIECE_CONTEXT,    /* on one call path */
     PIECE_EVERYWHERE, /* the function, loop or line of the context, on any path */
-    PIECE_MODULE,     /* the module of the context */
 };
 
 struct piece {
@@ -20,9 +19,6 @@ struct piece {
     uint32_t context;
     bool is_self; /* without what it calls */
 };
-
-/* By thread. The caller frees it. */
-double *piece_thread_costs(const struct profile *profile, struct piece piece);
 
 enum holder_kind {
     HOLDERS_RANKS,

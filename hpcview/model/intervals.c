@@ -77,16 +77,37 @@ void interval_walk_to(struct interval_walk *walk, uint64_t time_ns)
     advance(walk, &walk->main, time_ns);
 }
 
-static void add_sample(struct interval_costs *costs, const struct interval_walk *walk,
-                       const struct db_sample *sample)
+/* When `open` may next change. */
+static uint64_t next_change_ns(const struct interval_walk *walk)
 {
+    uint64_t next_ns = walk->own.count ? walk->own.at->start_ns : UINT64_MAX;
+    if (walk->main.count && walk->main.at->start_ns < next_ns)
+        next_ns = walk->main.at->start_ns;
+    for (size_t i = 0; i < walk->open.count; i++)
+        if (walk->open.at[i].end_ns < next_ns)
+            next_ns = walk->open.at[i].end_ns;
+    return next_ns;
+}
+
+/* Adds the samples at the front that have one metric and the same intervals; returns how many. */
+static size_t add_stretch(struct interval_costs *costs, struct interval_walk *walk,
+                          const struct db_sample *samples, size_t most)
+{
+    interval_walk_to(walk, samples->time_ns);
+    uint64_t end_ns = next_change_ns(walk);
+    double sum = samples->value;
+    size_t count = 1;
+    while (count < most && samples[count].time_ns < end_ns &&
+           samples[count].metric == samples->metric)
+        sum += samples[count++].value;
     for (size_t i = 0; i < walk->open.count; i++) {
         uint32_t id =
-            intern(&costs->keys, (struct interval_key){walk->open.at[i].name, sample->metric});
+            intern(&costs->keys, (struct interval_key){walk->open.at[i].name, samples->metric});
         if (id == costs->values.count)
             vec_push(&costs->values, 0);
-        costs->values.at[id] += sample->value;
+        costs->values.at[id] += sum;
     }
+    return count;
 }
 
 int interval_costs_add(struct interval_costs *costs, const struct database *db, size_t thread,
@@ -97,10 +118,8 @@ int interval_costs_add(struct interval_costs *costs, const struct database *db, 
     int rc = interval_walk_begin(&walk, db, thread, err);
     if (rc == 0 && (walk.own.count || walk.main.count))
         rc = selection_samples(&selected, db, thread, err);
-    for (size_t i = 0; rc == 0 && i < selected.samples.count; i++) {
-        interval_walk_to(&walk, selected.samples.at[i].time_ns);
-        add_sample(costs, &walk, &selected.samples.at[i]);
-    }
+    for (size_t i = 0; rc == 0 && i < selected.samples.count;)
+        i += add_stretch(costs, &walk, selected.samples.at + i, selected.samples.count - i);
     vec_free(&selected.room);
     interval_walk_free(&walk);
     return rc;

@@ -4,9 +4,10 @@
 #include "hpcview/model/health.h"
 #include "hpcview/model/selection.h"
 #include "hpcview/model/workers.h"
-#include "lib/database/hpctrace.h"
 
 enum {
+    /* More would paint a thread that has a CPU for half of the time as always running. */
+    GAP_IN_SAMPLES = 2,
     LANES_ASKED_FOR_METRICS = 8
 };
 
@@ -34,8 +35,9 @@ uint32_t *lanes_of_rows(const uint32_t *lanes, size_t lane_count, size_t rows, u
         size_t first = row * lane_count / rows, end = (row + 1) * lane_count / rows;
         size_t lane =
             row + 1 == rows ? end - 1 : first + (row ? hash_mix(1, row) % (end - first) : 0);
-        bool holds_pinned = lanes[first] <= pinned && pinned <= lanes[end - 1];
-        threads[row] = holds_pinned ? pinned : lanes[lane];
+        for (size_t other = first; other < end; other++)
+            lane = lanes[other] == pinned ? other : lane;
+        threads[row] = lanes[lane];
     }
     return threads;
 }
@@ -101,13 +103,12 @@ static size_t gallop(db_samples samples, size_t low, uint64_t time_ns)
 }
 
 uint64_t lanes_sample_start_ns(const struct db_sample *sample, uint64_t before_ns,
-                               double ns_per_unit)
+                               double ns_per_unit, double most_stretch)
 {
     double worth_ns = sample->value * ns_per_unit;
     if (before_ns >= sample->time_ns)
         return sample->time_ns;
-    bool follows_gap =
-        worth_ns && (double)(sample->time_ns - before_ns) > HPCTRACE_GAP_IN_SAMPLES * worth_ns;
+    bool follows_gap = worth_ns && (double)(sample->time_ns - before_ns) > most_stretch * worth_ns;
     return follows_gap ? sample->time_ns - (uint64_t)worth_ns : before_ns;
 }
 
@@ -117,7 +118,7 @@ static uint64_t span_start_ns(const struct sample_walk *walk, size_t index)
     while (index && walk->samples.at[index - 1].metric != walk->metric)
         index--;
     uint64_t before_ns = index ? walk->samples.at[index - 1].time_ns : walk->process_start_ns;
-    return lanes_sample_start_ns(sample, before_ns, walk->ns_per_unit);
+    return lanes_sample_start_ns(sample, before_ns, walk->ns_per_unit, GAP_IN_SAMPLES);
 }
 
 /* A record of HPCToolkit's traces holds until the next, and gaps have records of their own. */

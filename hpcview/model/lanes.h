@@ -63,10 +63,11 @@ void shading_init(struct shading *out, const struct profile *profile, uint32_t d
                   bool marks_waiting);
 void shading_free(struct shading *shading);
 
-/* A sample stands for the time since the metric's one before, unless that is so long that the
- * thread was not running. `ns_per_unit` is 0 if the metric is no time. */
+/* A sample stands for the time since the metric's one before, unless that is over `most_stretch`
+ * times its worth, and so the thread was not running. `ns_per_unit` is 0 if the metric is no time.
+ */
 uint64_t lanes_sample_start_ns(const struct db_sample *sample, uint64_t before_ns,
-                               double ns_per_unit);
+                               double ns_per_unit, double most_stretch);
 
 /* Sets the sampled context, or DATABASE_NONE, for each column. */
 int lanes_find_lines(uint32_t *lines, const struct profile *profile, size_t thread,

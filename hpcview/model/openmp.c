@@ -70,10 +70,9 @@ struct team_times openmp_times(const struct database *db)
     return times;
 }
 
-bool context_is_waiting(const struct profile *profile, uint32_t context)
+static bool scope_is_waiting(const struct profile *profile, const struct db_scope *scope)
 {
     const struct database *db = profile->db;
-    const struct db_scope *scope = context_scope(db, context);
     const char *name = database_text(db, scope->name);
     if (scope->module || strncmp(name, "<omp ", strlen("<omp ")) != 0 ||
         strcmp(name, "<omp overhead>") == 0)
@@ -82,15 +81,19 @@ bool context_is_waiting(const struct profile *profile, uint32_t context)
     return strcmp(metric, METRIC_OMP_IDLE) != 0 && strcmp(metric, METRIC_LOCK_WAIT) != 0;
 }
 
+bool context_is_waiting(const struct profile *profile, uint32_t context)
+{
+    return scope_is_waiting(profile, context_scope(profile->db, context));
+}
+
 bool *openmp_waiting_contexts(const struct profile *profile)
 {
     const struct database *db = profile->db;
-    bool *waits = alloc_zeroed(db->contexts.count, sizeof *waits);
-    for (uint32_t context = 0; context < db->contexts.count; context++) {
-        uint32_t parent = db->contexts.at[context].parent;
-        waits[context] =
-            (parent != DATABASE_NONE && waits[parent]) || context_is_waiting(profile, context);
-    }
+    bool *scopes = alloc_zeroed(db->scopes.count, sizeof *scopes);
+    for (size_t i = 0; i < db->scopes.count; i++)
+        scopes[i] = scope_is_waiting(profile, &db->scopes.at[i]);
+    bool *waits = contexts_within(db, scopes);
+    free(scopes);
     return waits;
 }
 

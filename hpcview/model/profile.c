@@ -112,6 +112,19 @@ double profile_seconds_per_unit(const struct profile *profile)
     return strcmp(unit, "nanoseconds") ? 0 : 1e-9;
 }
 
+bool *contexts_within(const struct database *db, const bool *scopes)
+{
+    bool *marks = alloc_zeroed(db->contexts.count, sizeof *marks);
+    for (size_t context = 0; context < db->contexts.count; context++) {
+        const struct db_context *at = &db->contexts.at[context];
+        if (scopes[at->scope]) {
+            memset(marks + context, true, at->end - context);
+            context = at->end - 1;
+        }
+    }
+    return marks;
+}
+
 bool context_is_plain_root(const struct database *db, uint32_t context)
 {
     if (db->contexts.at[context].parent != DATABASE_NONE)

@@ -91,6 +91,9 @@ static inline uint32_t profile_caller(const struct profile *profile, uint32_t fr
     return parent == DATABASE_NONE ? parent : profile->frame[parent];
 }
 
+/* By context, whether it lies in one of the scopes that are marked. The caller frees it. */
+bool *contexts_within(const struct database *db, const bool *scopes);
+
 /* Whether this is <program root> or <thread root>, which only hold the call paths together. */
 bool context_is_plain_root(const struct database *db, uint32_t context);
 

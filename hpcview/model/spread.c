@@ -4,22 +4,32 @@
 #include "hpcview/model/openmp.h"
 #include "hpcview/model/selection.h"
 
-double *spread_thread_costs(const struct profile *profile, uint32_t source)
+double *spread_marked_costs(const struct profile *profile, const bool *marks)
 {
     const struct database *db = profile->db;
     double *costs = alloc_zeroed(db->threads.count, sizeof *costs);
-    bool *waiting = openmp_waiting_contexts(profile);
     for (size_t t = 0; t < db->threads.count; t++) {
         const struct db_thread *thread = &db->threads.at[t];
+        double sum = 0;
         for (size_t i = 0; i < thread->value_count; i++) {
             const struct db_value *value = &db->values.at[thread->first_value + i];
-            if (value->metric == profile->metric && !waiting[value->context] &&
-                (source == DATABASE_NONE ||
-                 source == profile_source(profile, profile->frame[value->context])))
-                costs[t] += value->value;
+            if (marks[value->context] && value->metric == profile->metric)
+                sum += value->value;
         }
+        costs[t] = sum;
     }
-    free(waiting);
+    return costs;
+}
+
+double *spread_thread_costs(const struct profile *profile, uint32_t source)
+{
+    bool *marks = openmp_waiting_contexts(profile);
+    for (size_t context = 0; context < profile->db->contexts.count; context++)
+        marks[context] =
+            !marks[context] &&
+            (source == DATABASE_NONE || source == profile_source(profile, profile->frame[context]));
+    double *costs = spread_marked_costs(profile, marks);
+    free(marks);
     return costs;
 }
 

@@ -13,6 +13,9 @@ struct spread {
     uint32_t least_at, most_at; /* indices of processes or of threads */
 };
 
+/* By thread, the cost in the contexts that are marked. The caller frees it. */
+double *spread_marked_costs(const struct profile *profile, const bool *marks);
+
 /* By thread, the self cost of the function `source`, or all cost if that is DATABASE_NONE. Waiting
  * in OpenMP is left out. The caller frees it. */
 double *spread_thread_costs(const struct profile *profile, uint32_t source);

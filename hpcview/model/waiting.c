@@ -31,15 +31,9 @@ bool *waiting_scopes(const struct database *db)
 bool *waiting_contexts(const struct profile *profile)
 {
     const struct database *db = profile->db;
-    bool *waits = alloc_zeroed(db->contexts.count, sizeof *waits);
     if (metric_is_waiting(db, profile->metric))
-        return waits;
-    bool *scopes = waiting_scopes(db);
-    for (size_t i = 0; i < db->contexts.count; i++) {
-        const struct db_context *context = &db->contexts.at[i];
-        waits[i] =
-            scopes[context->scope] || (context->parent != DATABASE_NONE && waits[context->parent]);
-    }
+        return alloc_zeroed(db->contexts.count, sizeof(bool));
+    bool *scopes = waiting_scopes(db), *waits = contexts_within(db, scopes);
     free(scopes);
     return waits;
 }

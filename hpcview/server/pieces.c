@@ -103,12 +103,16 @@ static json_t *placed_json(const struct profile *profile, uint32_t context, stru
     static const char *const leads[] = {"", "", "loop in ", "line in "};
     const struct database *db = profile->db;
     const char *name = database_text(db, context_scope(db, profile->frame[context])->name);
+    bool is_unnamed = scope_is_unnamed(db, context_scope(db, profile->frame[context]));
+    const char *telling = is_unnamed ? strchr(name, '>') + 1 : name; /* its address and module */
     const char *lead = leads[context_scope(db, context)->kind];
     return json_pack(
         "{so so so so}", "context", reply_index(context), "name",
         jsonify_text(label_format("%s%s", lead, label_name(name, NAME_WIDTH).text).text), "brief",
-        jsonify_text(label_format("%s%s", lead, label_name(name, BRIEF_WIDTH).text).text), "place",
-        jsonify_text(place.text));
+        jsonify_text(
+            label_format("%s%s", lead, label_name(*telling ? telling : name, BRIEF_WIDTH).text)
+                .text),
+        "place", jsonify_text(place.text));
 }
 
 json_t *code_json(const struct profile *profile, uint32_t context)

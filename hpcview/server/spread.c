@@ -47,7 +47,7 @@ static const struct holders *request_holders(struct request *request, struct err
 
 static int request_piece(struct piece *out, const struct request *request, struct error *err)
 {
-    static const char *const kinds[] = {"work", "all", "context", "everywhere", "module", NULL};
+    static const char *const kinds[] = {"work", "all", "context", "everywhere", NULL};
     size_t contexts = request->session->db->contexts.count;
     int kind = PIECE_WORK;
     *out = (struct piece){.context = DATABASE_NONE, .is_self = request_text(request, "self")};

@@ -8,7 +8,7 @@
 /* What lasts while the user zooms and pans. */
 struct board {
     thread_list lanes;
-    interval_names names;
+    interval_names names;  /* found when first needed, as that reads every thread */
     uint32_t metric;       /* the one that is drawn, as the chosen one may have no samples */
     uint32_t first_marked; /* the first thread with intervals, or DATABASE_NONE */
     bool is_thinned;
@@ -40,8 +40,7 @@ static int board_fill(struct board *board, const struct profile *profile, bool w
         if (timeline->extents[TIMELINE_SLICES].count)
             board->first_marked = board->lanes.at[lane];
     }
-    return lanes_choose_metric(&board->metric, db, &board->lanes, profile->metric, err)
-               ?: lanes_name_intervals(&board->names, db, err);
+    return lanes_choose_metric(&board->metric, db, &board->lanes, profile->metric, err);
 }
 
 /* Also gives the subject in the metric that is drawn. */
@@ -211,7 +210,10 @@ int endpoint_timeline(struct request *request, struct error *err)
         request_index(request, "depth", UINT32_MAX, &asked.depth, err) < 0 ||
         request_index(request, "lane", db->threads.count, &pinned, err) < 0)
         return -1;
-    if (request_text(request, "intervals"))
+    bool paints_intervals = request_text(request, "intervals");
+    if (paints_intervals && !board->names.count && lanes_name_intervals(&board->names, db, err) < 0)
+        return -1;
+    if (paints_intervals)
         asked.depth = asked.depth ?: LANES_MAX_NESTING;
     else
         asked.shading = shading_of(subject, asked.depth, !request_text(request, "plain"));

@@ -4,6 +4,8 @@
 #include "hpcview/model/lanes.h"
 #include "hpcview/sql/table.h"
 
+#define GAP_IN_SAMPLES 4 /* a longer one ends a span */
+
 enum {
     TS,
     DUR,
@@ -110,7 +112,7 @@ static void add_spans(struct batch *batch, const struct sql_scan *scan, db_sampl
         const struct db_sample *sample = &samples.at[i];
         if (sample->metric != metric)
             continue;
-        uint64_t start_ns = lanes_sample_start_ns(sample, before_ns, ns_per_unit);
+        uint64_t start_ns = lanes_sample_start_ns(sample, before_ns, ns_per_unit, GAP_IN_SAMPLES);
         uint32_t context = context_to_follow(scan, sample->context);
         leave_frames(batch, start_ns > before_ns ? DATABASE_NONE : context, before_ns);
         bool is_late = (int64_t)start_ns > scan->most;

@@ -6,6 +6,9 @@
 
 #include "lib/database/staging.h"
 
+/* A thread that went this many samples' worth of time without one was not running. */
+#define GAP_IN_SAMPLES 4
+
 static const char header[32] = "HPCRUN-trace______01.01b";
 
 struct __attribute__((packed)) record {
@@ -29,7 +32,7 @@ static record_list make_records(const struct hpctrace *traces, db_samples sample
         if (at->metric != traces->metric)
             continue;
         uint64_t worth_ns = (uint64_t)(at->value * traces->ns_per_unit);
-        if (last_ns && worth_ns && (at->time_ns - last_ns) / HPCTRACE_GAP_IN_SAMPLES > worth_ns) {
+        if (last_ns && worth_ns && (at->time_ns - last_ns) / GAP_IN_SAMPLES > worth_ns) {
             add_record(&records, last_ns + worth_ns, traces->idle_context);
             add_record(&records, at->time_ns - worth_ns, traces->idle_context);
         }

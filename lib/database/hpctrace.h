@@ -9,9 +9,6 @@
 
 #define HPCTRACE_NO_ACTIVITY "<no activity>"
 
-/* A thread that went this many samples' worth of time without one was not running. */
-#define HPCTRACE_GAP_IN_SAMPLES 4
-
 /* Whether a placeholder of that name means that nothing ran. */
 static inline bool hpctrace_names_gap(const char *name)
 {

@@ -3,7 +3,7 @@
 // Each gets the database, and holds the page's numbers against what the terminal says of it.
 import assert from "node:assert/strict";
 import type { Locator, Page } from "playwright-core";
-import { eventually, saved, settled, terminal, visit } from "./harness";
+import { saved, settled, terminal, visit } from "./harness";
 
 const squeezed = (text: string) => text.replace(/\s+/g, " ").trim();
 const textOf = async (part: Locator) => squeezed(await part.innerText());
@@ -144,7 +144,7 @@ export async function timeline(page: Page, database: string) {
 
   await page.mouse.move(600, 300);
   await page.mouse.wheel(0, -200);
-  await eventually(() => Promise.resolve(assert.ok(address(page).has("start"))));
+  await page.waitForURL(/start=/);
   await press(page, "w", "w", "w", "]");
   const status = await textOf(page.getByRole("status"));
   assertHolds(status, "in 150 threads, over");
@@ -178,6 +178,7 @@ export async function serialTouch(page: Page, database: string) {
   assertHolds(terminal("data", database), `${sizes.join(" ")} ${name}`);
 
   const detail = terminal("data", database, "grid");
+  assertHolds(await textOf(card(page, "grid in make_grid")), "32.0 MB");
   const touch = card(page, "First touch");
   const [first, second] = await savedRows(touch);
   assert.ok(first && first.slice(4).filter((share) => share === "1").length > 32);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "hpcview/diff/diff.h"
+#include "hpcview/model/change_tree.h"
 #include "hpcview/model/noise.h"
 #include "tests/unit/view_fixture.h"
 
@@ -374,6 +375,52 @@ static void names_stay_text(void **state)
     study_free(&study);
 }
 
+/* Each row is its depth, its name's initial, and its old and new cost. */
+static void assert_rows(const struct change_tree *tree, const char *toggled, const char *expected)
+{
+    const struct match *match = &tree->changes->match;
+    change_rows rows = change_tree_rows(tree, toggled);
+    char text[128] = "", *end = text;
+    for (const struct change_row *row = rows.at; row < rows.at + rows.count; row++) {
+        uint32_t name = match->functions.at[match->paths.at[row->path].function].name;
+        const double *cost = tree->changes->paths.at[row->path].cost;
+        end += sprintf(end, "%u%c%g,%g ", row->depth, *strtab_get(&match->texts, name),
+                       cost[SIDE_OLD], cost[SIDE_NEW]);
+    }
+    assert_string_equal(text, expected);
+    vec_free(&rows);
+}
+
+static uint32_t path_to(const struct study *study, const char *function)
+{
+    uint32_t context = fixture_find(&study->fixtures[SIDE_NEW][0], function), path = 0;
+    while (study->result.costs.paths.at[path].context != context)
+        assert_true(++path < study->result.costs.paths.count);
+    return path;
+}
+
+static void the_tree_of_paths_opens_as_far_as_the_change(void **state)
+{
+    (void)state;
+    struct study study = {0};
+    for (int run = 0; run < 3; run++) {
+        struct fixture *fixture = add_run(&study, run ? SIDE_NEW : SIDE_OLD);
+        spend(fixture, "main|input|read|:3", 10);
+        spend(fixture, "main|solve|@4|kernel|:5", run ? 29 + 2 * (run - 1) : 10);
+        spend(fixture, "main|tiny|:9", 0);
+    }
+    finish(&study, "mpi_wait");
+    const struct changes *changes = &compare(&study, SCALING_NONE, -1)->costs;
+    struct change_tree tree;
+    change_tree_init(&tree, changes);
+    assert_rows(&tree, NULL, "0<20,40 1m20,40 2s10,30 3k10,30 2i10,10 ");
+    char *toggled = alloc_format("%u,%u", path_to(&study, "input"), path_to(&study, "solve"));
+    assert_rows(&tree, toggled, "0<20,40 1m20,40 2s10,30 2i10,10 3r10,10 ");
+    free(toggled);
+    change_tree_free(&tree);
+    study_free(&study);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -388,6 +435,7 @@ int main(void)
         cmocka_unit_test(perfect_scaling_loses_nothing),
         cmocka_unit_test(each_second_of_waiting_counts_once),
         cmocka_unit_test(names_stay_text),
+        cmocka_unit_test(the_tree_of_paths_opens_as_far_as_the_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

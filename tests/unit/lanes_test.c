@@ -155,7 +155,7 @@ static void area_follows_time_and_the_pointer_finds_what_is_drawn(void **state)
     struct scene *scene = *state;
     unsigned seed = 3;
     for (uint64_t i = 1; i <= 50000; i++)
-        add_sample(scene, i * MS, rand_r(&seed) % 10 < 3 ? "inner" : "b", rand_r(&seed) % 20 == 0);
+        add_sample(scene, i * MS, rand_r(&seed) % 10 < 3 ? "inner" : "b", i % 20 == 7);
     struct shading shading;
     shading_init(&shading, &scene->profile, 3, true);
     for (uint64_t length_ms = 50000; length_ms > 5; length_ms /= 7) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // Asks the server's endpoints. In an exported file, the answers are in the page itself.
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { type Changes, SELECTION_KEYS, encode, pick, useAddress } from "./address";
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
@@ -47,7 +47,8 @@ export function messageOf(failure: unknown): string {
 export function useLoaded<T>(key: string | null, load: () => Promise<T>): Answer<T> {
   const [settled, setSettled] = useState<{ key?: string; data?: T; error?: string }>({});
   const [isBusy, setBusy] = useState(false);
-  useEffect(() => {
+  // A plain effect would ask only after the next frame.
+  useLayoutEffect(() => {
     if (key === null || key === settled.key || isBusy) return;
     setBusy(true);
     void load()

@@ -34,7 +34,13 @@ export function useTheme(): Theme {
   return useContext(ThemeContext);
 }
 
+const knownTokens = new Map<string, string>();
+
 /** The present value of a token of tokens.css, such as "text" or "series-2". */
 export function token(name: string): string {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  const root = document.documentElement;
+  const key = `${root.dataset.theme ?? ""} ${name}`;
+  const value = knownTokens.get(key) ?? getComputedStyle(root).getPropertyValue(`--${name}`).trim();
+  knownTokens.set(key, value);
+  return value;
 }

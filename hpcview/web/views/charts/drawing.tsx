@@ -46,7 +46,11 @@ export function Drawing(props: Props) {
   const theme = useTheme();
   useLayoutEffect(() => props.onSize?.(size), [size]);
   useLayoutEffect(() => {
-    if (canvas.current && size.width) props.draw(penFor(canvas.current, size), size, drag);
+    // Once a frame, however many answers and movements came.
+    const frame = requestAnimationFrame(() => {
+      if (canvas.current && size.width) props.draw(penFor(canvas.current, size), size, drag);
+    });
+    return () => cancelAnimationFrame(frame);
   }, [props.draw, size, theme, drag]);
 
   const pointOf = (event: MouseEvent) => ({ x: event.offsetX, y: event.offsetY });

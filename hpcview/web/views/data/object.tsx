@@ -69,8 +69,7 @@ function drawMap(pen: Pen, size: Size, users: User[], metric: Metric) {
   const use = { start: size.width - USE_WIDTH + 20, end: size.width - 56 };
   const [untouched, touched, text] = [token("raised"), token("series-0"), token("text")];
   const mostCost = Math.max(...users.map((user) => user.cost));
-  write(pen, "Start of the block", axis.start, 10);
-  write(pen, "end", axis.end, 10, { align: "right" });
+  write(pen, "Each block, start to end", axis.start, 10, { width: axis.end - axis.start });
   write(pen, "Touched first", axis.end + PAGES_WIDTH, 10, { align: "right" });
   write(pen, `Its ${metric.label}`, use.start, 10, { width: USE_WIDTH - 20 });
   users.forEach((user, row) => {

@@ -6,14 +6,21 @@ import { seconds } from "../../frame/format";
 import { Card } from "../../frame/parts";
 import type { Finding } from "./report";
 
-function evidence({ metric, where, cause }: Finding): [string, Changes][] {
+function evidence({ kind, metric, where, cause }: Finding): [string, Changes][] {
   const tree = { view: "trees", everywhere: null };
   const ranks = { view: "ranks", everywhere: null };
   const links: [string, Changes][] = [];
   if (cause) links.push(["The cause", { ...tree, context: cause.context_id }]);
-  if (where) links.push(["Where it shows", { ...tree, metric, context: where.context_id }]);
-  links.push(["By rank and thread", { ...ranks, metric, context: where?.context_id }]);
-  if (metric === "first_touch") links.push(["The data", { view: "data" }]);
+  const there = { metric, context: where?.context_id };
+  if (kind === "serial-first-touch" || kind === "remote-memory") {
+    links.push(["The data", { view: "data", ...there }]);
+  } else {
+    if (where) links.push(["Where it shows", { ...tree, ...there }]);
+    links.push(["By rank and thread", { ...ranks, ...there }]);
+  }
+  if (kind === "memory-growth") links.push(["Memory over time", { view: "data" }]);
+  if (kind === "shared-core" || kind === "migration")
+    links.push(["Placement", { view: "ranks", panel: "placement" }]);
   return isExport ? [] : links;
 }
 

@@ -83,7 +83,7 @@ function usePieces(functions: { code: Code; spread: Spread }[]): Row[] {
       ...code,
       spread,
       changes: { context: code.context, everywhere: true, self: true, total: null },
-      isChosen: address.context === String(code.context),
+      isChosen: address.context === String(code.context) && !!address.everywhere && !!address.self,
     })),
   ];
 }

@@ -153,8 +153,9 @@ function drawProfile(pen: Pen, colour: string, x: Range, y: Range, shares: numbe
   pen.beginPath();
   pen.moveTo(x.start, base);
   shares.forEach((share, i) => {
-    pen.lineTo(x.start + i * width, base - share * lengthOf(y));
-    pen.lineTo(x.start + (i + 1) * width, base - share * lengthOf(y));
+    const height = base - share * lengthOf(y);
+    if (share !== shares[i - 1]) pen.lineTo(x.start + i * width, height);
+    if (share !== shares[i + 1]) pen.lineTo(x.start + (i + 1) * width, height);
   });
   pen.lineTo(x.end, base);
   pen.fillStyle = colour;
