@@ -40,3 +40,9 @@ hpcview_hpcview_CFLAGS += $(MICROHTTPD_CFLAGS) -pthread
 hpcview_hpcview_LDADD += $(MICROHTTPD_LIBS)
 
 EXTRA_DIST += tests/viewer_charts.bats
+
+if UNIT_TESTS
+check_PROGRAMS += tests/unit/viewer_test
+tests_unit_viewer_test_SOURCES = tests/unit/viewer_test.c $(view_fixture)
+tests_unit_viewer_test_LDADD = $(hpcview_hpcview_LDADD) $(CMOCKA_LIBS)
+endif
