@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig(js.configs.recommended, typescript.configs.strictTypeChecked, {
+const ours = defineConfig({
   languageOptions: { parserOptions: { projectService: true } },
   rules: {
     "no-undef": "off", // tsc knows better
@@ -19,3 +19,13 @@ export default defineConfig(js.configs.recommended, typescript.configs.strictTyp
     ],
   },
 });
+
+// These drive other people's untyped bundles.
+const readers = { ...typescript.configs.disableTypeChecked, files: ["tests/readers/*"] };
+
+export default defineConfig(
+  js.configs.recommended,
+  typescript.configs.strictTypeChecked,
+  ours,
+  readers,
+);

@@ -26,6 +26,15 @@ sources() {
     } | xargs -d '\n' shellcheck --external-sources
 }
 
+@test "tsc, ESLint and Prettier find nothing" {
+    hpcview/web/install-packages
+    PATH=$TOP/node_modules/.bin:$PATH
+    local scripts=('*.ts' '*.tsx' '*.js' '*.mjs')
+    tsc
+    sources "${scripts[@]}" | xargs -d '\n' eslint --max-warnings 0
+    sources "${scripts[@]}" '*.css' | xargs -d '\n' prettier --check --log-level warn
+}
+
 @test "clang-tidy finds nothing" {
     local flags
     read -ra flags <<<"$(pkg-config --cflags libxml-2.0 mpi-c | sed 's/-I/-isystem/g')"

@@ -123,7 +123,7 @@ static void name_next_command(const struct options *options)
     input = add_option(input, "to", options->selection.to);
     input = add_option(input, "interval", options->selection.interval);
     if (options->verb == VERB_REPORT)
-        say("next, the whole call tree: hpcview tree %s", input);
+        say("next, the whole call tree: hpcview tree %s; or in a browser: hpcview %s", input, path);
     else if (options->verb == VERB_TREE && options->tree.view == VIEW_TOP_DOWN)
         say("next, who calls the hot functions: hpcview tree %s --bottom-up", input);
     else if (options->verb == VERB_TREE)

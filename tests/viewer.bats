@@ -12,7 +12,7 @@ setup_file() {
     local source='./<img src=x onerror=alert(1)>é.c'
     sed 's|the hot loop|</script><!-- <b>\&amp;\tthe hot loop|; s/$/\r/' "$TESTS/programs/view_split.c" >"$source"
     compile "$source" -o '=<b>app'
-    hpcrun -o m -e CPUTIME@f1000 './=<b>app' 0.4
+    hpcrun -o m -e CPUTIME@f1000 './=<b>app' 0.8
     hpcprof -q -o db m
 }
 
@@ -28,7 +28,7 @@ teardown() {
 @test "LAMMPS's hot loop is one click away, and the page has the terminal's numbers" {
     command -v lmp >/dev/null || skip 'LAMMPS is not installed'
     sed 's/^run.*/run 400/' /usr/share/lammps/examples/melt/in.melt >in.melt
-    timeout 120 hpcrun -o m -e CPUTIME@f1000 lmp -in in.melt -log none -screen none
+    timeout 120 mpirun -n 1 hpcrun -o m -e CPUTIME@f1000 lmp -in in.melt -log none -screen none
     hpcprof -q -o db m
     serve db
     browse tasks hotLoop db

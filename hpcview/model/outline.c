@@ -158,6 +158,14 @@ outline_lines outline_list(struct outline *outline, const key_set *open, struct 
     return lines;
 }
 
+static uint32_t depth_in_frame(const struct profile *profile, uint32_t context)
+{
+    uint32_t depth = 0;
+    for (; profile->frame[context] != context; depth++)
+        context = profile->db->contexts.at[context].parent;
+    return depth;
+}
+
 /* Whether the row lies on the way to the context. */
 static bool leads_to(const struct outline *outline, uint32_t row, uint32_t context)
 {
@@ -172,10 +180,11 @@ static bool leads_to(const struct outline *outline, uint32_t row, uint32_t conte
     if (at->kind != ROW_CONTEXT)
         return at->kind == ROW_FUNCTION &&
                profile_source(profile, at->context) == profile_source(profile, frame);
-    for (; context != frame; context = db->contexts.at[context].parent)
-        if (profile_source(profile, context) == profile_source(profile, at->context))
-            return true;
-    return false;
+    uint32_t level = depth_in_frame(profile, at->context), depth = depth_in_frame(profile, context);
+    for (; depth > level; depth--)
+        context = db->contexts.at[context].parent;
+    return depth == level &&
+           profile_source(profile, context) == profile_source(profile, at->context);
 }
 
 uint32_t outline_find(struct outline *outline, uint32_t context)

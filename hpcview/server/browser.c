@@ -2,7 +2,6 @@
 #include "hpcview/server/browser.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -40,7 +39,7 @@ static char *write_redirect(const char *address)
     return path;
 }
 
-/* The browser gets none of our streams, blocked signals or Ctrl-C. */
+/* The browser gets neither our streams nor Ctrl-C. */
 static int spawn_apart(const char *const *argv)
 {
     posix_spawn_file_actions_t actions;
@@ -49,10 +48,7 @@ static int spawn_apart(const char *const *argv)
         posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     pid_t pid;
     int failure = posix_spawnp(&pid, argv[0], &actions, &attributes, (char *const *)argv, environ);
     posix_spawnattr_destroy(&attributes);

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <pwd.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -23,23 +24,30 @@ static void say_how_to_connect(unsigned port)
                            : BUNDLE_IS_MISSING);
 }
 
-/* One that is ignored, as SIGHUP is under nohup, stays so. */
-static sigset_t block_ending_signals(void)
+static sem_t ending;
+
+static void note_ending(int number)
 {
-    sigset_t ending;
-    sigemptyset(&ending);
-    sigaddset(&ending, SIGTERM);
-    sigaddset(&ending, SIGINT);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-        sigaddset(&ending, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &ending, NULL);
-    return ending;
+    (void)number;
+    sem_post(&ending);
+}
+
+/* One that is ignored, as SIGHUP is under nohup, stays so. /api/stop needs SIGTERM, though. */
+static void catch_ending_signals(void)
+{
+    static const int numbers[] = {SIGINT, SIGHUP, SIGTERM};
+    sem_init(&ending, 0, 0);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction old, action = {.sa_handler = note_ending, .sa_flags = SA_RESTART};
+        sigaction(numbers[i], NULL, &old);
+        if (old.sa_handler != SIG_IGN || numbers[i] == SIGTERM)
+            sigaction(numbers[i], &action, NULL);
+    }
 }
 
 static int serve(struct session *session, const struct options *options, struct error *err)
 {
-    sigset_t ending = block_ending_signals();
+    catch_ending_signals();
     struct http_server server;
     if (http_start(&server, session, options->port, err) < 0)
         return -1;
@@ -49,8 +57,8 @@ static int serve(struct session *session, const struct options *options, struct 
     int rc = fflush(stdout) == 0 ? 0 : error_set(err, "cannot write to standard output: %m");
     bool opens = rc == 0 && !options->no_browser && *bundle_html && browser_is_near();
     char *redirect = opens ? browser_open(address) : NULL;
-    if (rc == 0)
-        sigwait(&ending, &(int){0});
+    while (rc == 0 && sem_wait(&ending) < 0)
+        continue;
     if (redirect)
         unlink(redirect);
     http_stop(&server);

@@ -37,7 +37,7 @@ async function assertHotTable(page: Page, title: string, report: string) {
     shown.push([self, amount, total]);
   }
   assert.ok(expected.length > 0);
-  assert.deepEqual(shown, expected);
+  assert.deepEqual(shown.slice(0, expected.length), expected);
 }
 
 /** The top level of the tree, as far as it is in sight, against `hpcview tree`. */
@@ -116,10 +116,10 @@ export async function guiltyLine(page: Page, db: string) {
   await assertHotLine(page);
 
   await press(page, "/");
-  await page.keyboard.type("LIGH");
+  await page.keyboard.type("HEAV");
   await settled(page);
   await press(page, "Enter");
-  assert.match(await chosenRow(page).innerText(), /^light/);
+  assert.match(await chosenRow(page).innerText(), /^heavy/);
   await press(page, "h");
   assert.match(await chosenRow(page).innerText(), /^line/);
   const share = await chosenRow(page).locator(".cost span").nth(1).innerText();

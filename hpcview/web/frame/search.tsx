@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // The field that searches functions by name. Its text is `search` in the address.
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, KeyboardEventHandler } from "preact";
 import { useRef } from "preact/hooks";
 import { go, useAddress } from "./address";
 import { isExport, useApi } from "./api";
@@ -31,7 +31,7 @@ export function SearchField(props: {
 }) {
   const input = useRef<HTMLInputElement>(null);
   useKeys({ "/": () => input.current?.focus() });
-  const onKeyDown: JSX.KeyboardEventHandler<HTMLInputElement> = (event) => {
+  const onKeyDown: KeyboardEventHandler<HTMLInputElement> = (event) => {
     if (event.key === "Escape") event.currentTarget.blur();
     else props.onKeyDown?.(event);
   };

@@ -10,8 +10,17 @@ export const ThemeContext = createContext<Theme>("light");
 /** How many --series-N there are. */
 export const SERIES_COUNT = 8;
 
+/** A browser may forbid storage, as in the preview of an attachment. */
+function storage(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
 function firstTheme(): Theme {
-  const kept = localStorage.getItem("theme");
+  const kept = storage()?.getItem("theme");
   if (kept === "light" || kept === "dark") return kept;
   return matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
 }
@@ -23,7 +32,7 @@ export function useThemeSwitch(): [Theme, () => void] {
   return [
     theme,
     () => {
-      localStorage.setItem("theme", other);
+      storage()?.setItem("theme", other);
       setTheme(other);
     },
   ];
