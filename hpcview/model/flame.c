@@ -106,19 +106,23 @@ struct path_cost {
     double cost, variance;
 };
 
+static void add_cost(struct path_cost *sum, const struct profile *profile, double cost,
+                     double weight)
+{
+    uint64_t samples = profile->db->metrics.at[profile->metric].samples;
+    sum->cost += weight * cost;
+    sum->variance += samples ? weight * weight * cost * profile->total / (double)samples : 0;
+}
+
 /* By path, to which the contexts have been matched. */
 static void add_run(struct path_cost *paths, const struct matched *matched,
                     const struct profile *profile, double weight)
 {
     const struct database *db = profile->db;
-    uint64_t samples = db->metrics.at[profile->metric].samples;
-    double sample = samples ? profile->total / (double)samples : 0;
     for (uint32_t context = 0; context < db->contexts.count; context++) {
         uint32_t parent = db->contexts.at[context].parent, path = matched[context].path;
-        if (parent != DATABASE_NONE && matched[parent].path == path)
-            continue;
-        paths[path].cost += weight * profile->inclusive[context];
-        paths[path].variance += weight * weight * sample * profile->inclusive[context];
+        if (parent == DATABASE_NONE || matched[parent].path != path)
+            add_cost(&paths[path], profile, profile->inclusive[context], weight);
     }
 }
 
@@ -152,9 +156,11 @@ struct flame_change *flame_changes(const struct flame *flame, const struct profi
         uint32_t path = matched[flame->boxes.at[box].context].path;
         changes[box] = change_between(before[path], after[path]);
     }
-    changes[FLAME_ROOT].new_cost = shown->total;
+    struct path_cost totals[2] = {0};
     for (size_t i = 0; i < old_count; i++)
-        changes[FLAME_ROOT].old_cost += old[i].total / (double)old_count;
+        add_cost(&totals[0], &old[i], old[i].total, 1 / (double)old_count);
+    add_cost(&totals[1], shown, shown->total, 1);
+    changes[FLAME_ROOT] = change_between(totals[0], totals[1]);
     free(before);
     free(after);
     free(matched);

@@ -193,8 +193,18 @@ static void print_sample_warning(const struct report *report)
         report_warning(report, "no_samples", "%s", why_no_samples(report->db));
 }
 
+static void add_other_measurements(const struct report *report)
+{
+    if (!report->db->selection)
+        report_set(report, "memory", data_summarise(report->page, report->profile));
+    report_io(report);
+    report_peak_memory(report);
+    report_neighbours(report);
+    report_intervals(report);
+}
+
 static json_t *make_sections(struct page *page, const struct profile *profile,
-                             struct sleepers sleepers)
+                             struct sleepers sleepers, bool is_brief)
 {
     struct report report = {
         page,        jsonify_header(profile),    profile,
@@ -219,14 +229,11 @@ static json_t *make_sections(struct page *page, const struct profile *profile,
         report_loops(&report);
         report_ratios(&report);
         report_hot_path(&report);
-        report_spread(&report);
+        if (!is_brief)
+            report_spread(&report);
     }
-    if (!profile->db->selection)
-        report_set(&report, "memory", data_summarise(page, profile));
-    report_io(&report);
-    report_peak_memory(&report);
-    report_neighbours(&report);
-    report_intervals(&report);
+    if (!is_brief)
+        add_other_measurements(&report);
     report_quality(&report);
     vec_free(&report.functions);
     free(report.health);
@@ -234,11 +241,11 @@ static json_t *make_sections(struct page *page, const struct profile *profile,
 }
 
 /* Threads that only slept are left out of wall time, unless the user chose what to see. */
-static json_t *make_report(struct page *page, const struct profile *profile)
+static json_t *make_report(struct page *page, const struct profile *profile, bool is_brief)
 {
     const struct database *db = profile->db;
     if (db->selection || !metric_is_wall_time(db, profile->metric))
-        return make_sections(page, profile, (struct sleepers){0});
+        return make_sections(page, profile, (struct sleepers){0}, is_brief);
     bool *is_awake = alloc_zeroed(db->threads.count, sizeof *is_awake);
     struct sleepers sleepers = sleepers_find(is_awake, db, profile->metric);
     struct selection awake;
@@ -247,21 +254,21 @@ static json_t *make_report(struct page *page, const struct profile *profile)
     struct profile narrowed;
     profile_init(&narrowed, &awake.db, profile->metric);
     narrowed.ratios = sleepers.count ? NULL : profile->ratios; /* they are over all threads */
-    json_t *json = make_sections(page, &narrowed, sleepers);
+    json_t *json = make_sections(page, &narrowed, sleepers, is_brief);
     profile_free(&narrowed);
     selection_free(&awake);
     return json;
 }
 
-json_t *report_json(const struct profile *profile)
+json_t *report_brief_json(const struct profile *profile)
 {
-    return make_report(&(struct page){0}, profile);
+    return make_report(&(struct page){0}, profile, true);
 }
 
 void report_print(FILE *out, const struct profile *profile, enum page_format format)
 {
     struct page page = page_on(out, format);
-    json_t *json = make_report(&page, profile);
+    json_t *json = make_report(&page, profile, false);
     if (format == PAGE_JSON)
         jsonify_print(out, json);
     else

@@ -24,8 +24,9 @@ struct report {
 
 void report_print(FILE *out, const struct profile *profile, enum page_format format);
 
-/* What --format json prints. The caller owns the reference. */
-json_t *report_json(const struct profile *profile);
+/* What --format json prints, without the spread and what follows it up to the quality, which read
+ * every thread and sample. The caller owns the reference. */
+json_t *report_brief_json(const struct profile *profile);
 
 /* Names the ranks that are missing or ended badly, as the report does, for the other commands. */
 void report_warn(FILE *out, const struct database *db);

@@ -41,7 +41,7 @@ static json_t *alarm_json(const struct database *db)
 
 static json_t *overview_json(const struct profile *profile)
 {
-    json_t *json = report_json(profile);
+    json_t *json = report_brief_json(profile);
     json_object_set_new(json, "alarm", alarm_json(profile->db));
     return json;
 }

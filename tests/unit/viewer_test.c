@@ -203,6 +203,7 @@ static void only_a_change_beyond_the_noise_is_coloured(void **state)
     assert_true(change.old_cost == grown[0] && change.new_cost == grown[1] && change.exceeds_noise);
     change = changes[flame.box_of[fixture_find(&runs[1], "steady")]];
     assert_true(change.old_cost == steady[0] && !change.exceeds_noise);
+    assert_true(changes[FLAME_ROOT].old_cost == 1150 && changes[FLAME_ROOT].exceeds_noise);
     free(changes);
     flame_free(&flame);
     for (int i = 0; i < 2; i++) {

@@ -52,7 +52,7 @@ function Details({ box, total, module }: { box: Box; total: number; module: Modu
       {box.change && (
         <span>
           From {amount(before, unit)} to {amount(after, unit)}
-          {!exceedsNoise && box.depth > 0 && ", within the noise of sampling"}
+          {!exceedsNoise && ", within the noise of sampling"}
         </span>
       )}
     </>

@@ -54,6 +54,10 @@ export function paint(pen: CanvasRenderingContext2D, scene: Scene) {
     if (y + rowHeight < scene.top || y > scene.top + scene.height) continue;
     const [name, strength] = scene.tint(box);
     pen.fillStyle = colour(name);
+    // Callees too narrow to draw must not look like the box's own cost. Wider ones replace this.
+    pen.globalAlpha = 0.2 * strength * strongest;
+    pen.fillRect(box.left, y + rowHeight, box.width * (1 - box.self / box.total), rowHeight - 1);
+    pen.clearRect(box.left, y, box.width, rowHeight - 1);
     pen.globalAlpha = strength * strongest;
     pen.fillRect(box.left, y, box.width > 2 ? box.width - 1 : box.width, rowHeight - 1);
     const room = box.width - 2 * LABEL_PADDING;

@@ -4,7 +4,7 @@ import { amount, fixed, percent } from "../../frame/format";
 import { type Modules, moduleColours, moduleName, useModules } from "../../frame/modules";
 import { Bar, Card, Loaded } from "../../frame/parts";
 import { useMetric } from "../../frame/run";
-import type { Efficiency } from "./report";
+import type { Efficiency, Report } from "./report";
 
 const LEAST_SHARE = 0.005;
 
@@ -66,7 +66,9 @@ export function Breakdown({ total }: { total: number }) {
   );
 }
 
-export function EfficiencyCard({ efficiency }: { efficiency: Efficiency }) {
+export function EfficiencyCard(props: { efficiency: Efficiency; notes: Report["notes"] }) {
+  const { efficiency } = props;
+  const queued = props.notes.find(({ kind }) => kind === "queued");
   const factors: [string, number, string][] = [
     ["Load balance", efficiency.load_balance, "How evenly the work was shared out"],
     ["Communication", efficiency.communication, "What moving data and waiting for it left over"],
@@ -90,6 +92,12 @@ export function EfficiencyCard({ efficiency }: { efficiency: Efficiency }) {
           ))}
         </div>
       </div>
+      {queued && <p class="warning">{queued.text}</p>}
+      {!efficiency.complete && (
+        <p class="warning">
+          Of the measured ranks only. Waiting for the others counts as communication.
+        </p>
+      )}
     </Card>
   );
 }

@@ -58,10 +58,10 @@ function Heading({ report }: { report: Report }) {
 
 function Trust({ report }: { report: Report }) {
   const { samples, precision, complete_stacks: complete, overhead } = report.quality ?? {};
-  const notes = report.notes.filter(({ kind }) => !GRAVE_NOTES.includes(kind));
+  const notes = report.notes.filter(({ kind }) => !GRAVE_NOTES.includes(kind) && kind !== "queued");
   return (
     <Card title="How far to trust this" class="trust">
-      <div class="figures">
+      <div class="measures">
         {!!samples && <Figure label="samples" value={samples.toLocaleString("en-US")} />}
         {!!precision && (
           <Figure label="points on a share" value={`±${fixed(100 * precision, 1)}`} />
@@ -74,6 +74,7 @@ function Trust({ report }: { report: Report }) {
         )}
       </div>
       <ul>
+        {!samples && <li>The database has no count of samples for this metric.</li>}
         {notes.map(({ text }) => (
           <li key={text}>{text}</li>
         ))}
@@ -97,7 +98,9 @@ function Sections({ report }: { report: Report }) {
       {report.total ? (
         <div class="columns">
           <Breakdown total={report.total} />
-          {report.efficiency && <EfficiencyCard efficiency={report.efficiency} />}
+          {report.efficiency && (
+            <EfficiencyCard efficiency={report.efficiency} notes={report.notes} />
+          )}
         </div>
       ) : (
         <Empty title="Nothing was measured here" command="hpcrun -e CPUTIME@f2000 PROGRAM">
@@ -105,11 +108,11 @@ function Sections({ report }: { report: Report }) {
         </Empty>
       )}
       <div class="columns">
-        <div class="stack">
+        <div class="cards">
           <HotSpots report={report} kind="functions" />
           <HotPath report={report} />
         </div>
-        <div class="stack">
+        <div class="cards">
           <HotSpots report={report} kind="loops" />
           <Trust report={report} />
         </div>

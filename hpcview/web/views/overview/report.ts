@@ -20,6 +20,7 @@ export interface Finding {
 }
 
 export interface Efficiency {
+  complete: boolean;
   overall: number;
   load_balance: number;
   communication: number;

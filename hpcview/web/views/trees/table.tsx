@@ -84,9 +84,9 @@ function Line(props: {
         <span class="clipped" title={`${row.name} ${row.place}`}>
           {row.kind === "caller" && <span class="note">from </span>}
           <span class={isMatch ? "title match" : "title"}>{titleOf(row)}</span>
-          {row.kind === "inline" && <span class="tag">inlined</span>}
-          <span class="place">{row.place}</span>
         </span>
+        {row.kind === "inline" && <span class="tag">inlined</span>}
+        <span class="place clipped">{row.place}</span>
       </span>
       <Cost cost={row.total} total={tree.total} />
       <Cost cost={row.self} total={tree.total} />
