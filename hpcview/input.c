@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "hpcview/model/health.h"
 #include "lib/base/files.h"
 #include "lib/database/import/import.h"
 #include "lib/measurement/runs.h"
@@ -163,12 +164,12 @@ static int open_xml(struct database *out, const char *path, struct error *err)
             path);
     if (database_import(out, path, err) < 0)
         return -1;
-    const struct db_thread *last = &out->threads.at[out->threads.count - 1];
-    bool has_own_costs = last->first_value > 0;
-    if (has_own_costs && out->processes.at[last->process].rank < 0)
-        say("the threads' files in %s lack part of its costs, which go to " IMPORT_ALL_THREADS
+    text_list metrics = health_texts(out, QUALITY_THREADS_MISSING);
+    if (metrics.count)
+        say("the threads' files in %s lack part of %s, which goes to " IMPORT_ALL_THREADS
             "; some *.metric-db files may be missing",
-            path);
+            path, metrics.at[0]);
+    vec_free(&metrics);
     return 0;
 }
 

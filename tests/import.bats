@@ -142,6 +142,10 @@ TABLE
     rm db/*.metric-db
     assert_equal "$(row db "$total")" 6.0
     assert_near "$(folded db --ranks 1 --from 0 | folded_sum '')" 2000000 10
+    sed -i 's/CPUTIME (sec)/REALTIME (sec)/' db/experiment.xml
+    run -0 hpcview report db
+    assert_contains "$output" '6.00 s of'
+    assert_contains "$output" 'threads: unknown'
     run -2 hpcview tree db --ranks 1
     assert_contains "$output" 'only as sums'
 }

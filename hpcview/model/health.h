@@ -43,5 +43,5 @@ text_list health_texts(const struct database *db, const char *name);
 /* The version of HPCToolkit's format that the database was read from, or NULL for one of ours. */
 const char *health_imported_version(const struct database *db);
 
-/* Whether an imported database has costs of the metric that belong to no real thread. */
+/* Whether an imported database has the metric only as sums over all threads. */
 bool health_has_sums_only(const struct database *db, uint32_t metric);

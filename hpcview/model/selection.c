@@ -162,8 +162,7 @@ void selection_free(struct selection *selection)
 
 int selection_check_metric(const struct database *db, uint32_t metric, struct error *err)
 {
-    if (db->selection && !db->selection->is_by_time && health_has_sums_only(db, metric) &&
-        db->selection->whole->threads.at[db->threads.count - 1].first_value == 0)
+    if (db->selection && !db->selection->is_by_time && health_has_sums_only(db, metric))
         return error_set(err,
                          "the database has %s only as sums over all threads, so --ranks and "
                          "--threads cannot select from it; they need its *.metric-db files",

@@ -128,6 +128,11 @@ void report_spread(const struct report *report)
     };
     if (!report->profile->total)
         return;
+    if (!report->db->selection && health_has_sums_only(report->db, report->profile->metric)) {
+        page_section(report->page, title);
+        page_line(report->page, "%s: unknown, as the database holds only their sums", title);
+        return;
+    }
     struct balance balance = {
         report, spread_thread_costs(report->profile, DATABASE_NONE), false,
         report_set(report, "spread", json_pack("{s[] s[]}", "ranks", "threads"))};

@@ -2,6 +2,19 @@
 /* tables.c - the SQL tables that are arrays. In each, the cells follow the order of the columns. */
 #include "hpcview/sql/table.h"
 
+enum context_column {
+    ID,
+    PARENT_ID,
+    KIND,
+    NAME,
+    MODULE,
+    FILE_NAME,
+    LINE,
+    CALL_FILE,
+    CALL_LINE,
+    FUNCTION
+};
+
 static const struct sql_column context_columns[] = {
     {"id", SQLITE_INTEGER, LOOKUP_ROW},         {"parent_id", SQLITE_INTEGER, LOOKUP_FEW},
     {"kind", SQLITE_TEXT, LOOKUP_MANY},         {"name", SQLITE_TEXT, LOOKUP_SOME},
@@ -24,19 +37,30 @@ static struct sql_cell context_cell(const struct sql_scan *scan, int column)
                                         [CONTEXT_LINE] = "line"};
     const struct db_context *context = &scan->db->contexts.at[scan->row];
     const struct db_scope *scope = &scan->db->scopes.at[context->scope];
-    return (struct sql_cell[COUNT_OF(context_columns)]){
-        sql_integer((int64_t)scan->row),
-        sql_integer_unless(context->parent, DATABASE_NONE),
-        sql_text(kinds[scope->kind]),
-        sql_string(scan, scope->name),
-        sql_string(scan, scope->module),
-        sql_string(scan, scope->file),
-        sql_integer_unless(scope->line, 0),
-        sql_string(scan, context->call_file),
-        sql_integer_unless(context->call_line, 0),
-        sql_string(scan, scan->db->scopes.at[scope->function].name),
-        sql_integer_unless((int64_t)scope->entry_addr, 0),
-    }[column];
+    switch (column) { /* large joins read this, so it touches only what was asked for */
+    case ID:
+        return sql_integer((int64_t)scan->row);
+    case PARENT_ID:
+        return sql_integer_unless(context->parent, DATABASE_NONE);
+    case KIND:
+        return sql_text(kinds[scope->kind]);
+    case NAME:
+        return sql_string(scan, scope->name);
+    case MODULE:
+        return sql_string(scan, scope->module);
+    case FILE_NAME:
+        return sql_string(scan, scope->file);
+    case LINE:
+        return sql_integer_unless(scope->line, 0);
+    case CALL_FILE:
+        return sql_string(scan, context->call_file);
+    case CALL_LINE:
+        return sql_integer_unless(context->call_line, 0);
+    case FUNCTION:
+        return sql_string(scan, scan->db->scopes.at[scope->function].name);
+    default:
+        return sql_integer_unless((int64_t)scope->entry_addr, 0);
+    }
 }
 
 static const struct sql_table context_table = {"context", SQL_COLUMNS(context_columns),

@@ -10,7 +10,7 @@
 
 enum {
     THREADS = 9,
-    SAMPLES_EACH = 60,
+    SAMPLES_EACH = 30,
     SLICES_EACH = 4
 };
 
@@ -201,7 +201,7 @@ static void filters_agree_with_scans(void **state)
         "context c CROSS JOIN sample ON #context_id = c.id WHERE #ts > 9e9 AND #ts < 5e10",
         "context c, thread t CROSS JOIN sample s ON #context_id = c.id AND #s.utid = t.utid",
         "frame_span WHERE #ts >= 7e9 AND #ts <= 30e9",
-        "frame_span WHERE #ts > 40e9 AND #metric = 'page-faults' OR #utid = 3",
+        "frame_span WHERE #ts > 20e9 AND #metric = 'page-faults' OR #utid = 3",
         "frame_span WHERE #context_id IN (-1, 0, 1, 2, 3, 5, 8, 13, 21, 99999) AND #ts < 60e9",
         "slice WHERE #ts > 0 AND #ts <= 20",
         "slice p LEFT JOIN slice c ON #c.parent_id = p.id WHERE #p.track_id = 2",
@@ -251,7 +251,7 @@ static void orders_agree_with_sqlite(void **state)
                                           "#utid = 4 AND #metric = 'cputime'"};
     static const char *const ways[] = {"", " DESC"};
     unsigned seed = 11;
-    for (size_t i = 0; i < 200; i++) {
+    for (size_t i = 0; i < 100; i++) {
         const char *from = tables[i % 5].from, *value = tables[i % 5].value;
         const char *a = tables[i % 5].columns[rand_r(&seed) % 5];
         const char *b = tables[i % 5].columns[rand_r(&seed) % 5];

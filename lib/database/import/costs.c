@@ -168,9 +168,9 @@ static int add_remainder(struct importer *importer, uint32_t metric, struct erro
         }
     settle(importer, metric, XML_ROUNDING);
     thread->value_count = draft->values.count - thread->first_value;
+    uint32_t name = draft_text(draft, found ? QUALITY_THREADS_MISSING : QUALITY_SUMS_ONLY);
     vec_push(&draft->quality,
-             (struct db_quality){DATABASE_NONE, draft_text(draft, QUALITY_SUMS_ONLY),
-                                 .text = draft->metrics.at[metric].name});
+             (struct db_quality){DATABASE_NONE, name, .text = draft->metrics.at[metric].name});
     return 0;
 }
 

@@ -13,9 +13,11 @@
 /* The name of the process and the thread with the costs that no file gives to a real thread. */
 #define IMPORT_ALL_THREADS "<all threads>"
 
-/* Quality rows: first the format's version, and then each metric that has such costs. */
+/* Quality rows: first the format's version, and then each metric with all or some of its costs
+ * there. */
 #define QUALITY_IMPORTED "imported"
 #define QUALITY_SUMS_ONLY "sums_only"
+#define QUALITY_THREADS_MISSING "threads_missing"
 
 /* As database_open. */
 int database_import(struct database *out, const char *directory, struct error *err);
