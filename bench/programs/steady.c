@@ -8,13 +8,14 @@
 
 #include "busy.h"
 
-/* A macro, because an inlined function would be charged in the phase's place. */
+/* A macro, because an inlined function would be charged in the phase's place. The line keeps
+ * the compiler from making one function of them. */
 #define PHASE(name)                                                                                \
-    __attribute__((noipa)) static void name(int64_t end_us)                                        \
+    __attribute__((noinline)) static void name(int64_t end_us)                                     \
     {                                                                                              \
         while (thread_time_us() < end_us)                                                          \
             for (int turn = 0; turn < 100000; turn++)                                              \
-                __asm__ volatile("" : "+r"(turn));                                                 \
+                __asm__ volatile("" : "+r"(turn) : "i"(__LINE__));                                 \
     }
 
 PHASE(phase0)

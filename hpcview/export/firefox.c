@@ -1,44 +1,22 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* firefox.c - the Firefox Profiler's processed format. Its tables are objects with an array for
- * each column. The profiler upgrades older versions as it loads them; this one is the first in
- * which the threads share their tables and a counter says how it is to be shown. */
+/* firefox.c - the Firefox Profiler's processed format. The profiler upgrades older versions as it
+ * loads them; in this one the threads share their tables and a counter says how it is to be shown.
+ */
 #include <inttypes.h>
-#include <math.h>
 
 #include "hpcview/export/costs.h"
 #include "hpcview/export/export.h"
-#include "hpcview/export/stream.h"
+#include "hpcview/export/firefox_tables.h"
 #include "hpcview/export/tracks.h"
 #include "hpcview/model/workers.h"
-#include "lib/base/files.h"
 
 #define PROCESSED_VERSION 63
 #define GECKO_VERSION 33
-
-#define BEGIN_TABLE(out, name, length)                                                             \
-    fprintf(out, "\"" name "\":{\"length\":%zu", (size_t)(length))
-#define COLUMN(out, ...)                                                                           \
-    do {                                                                                           \
-        fputc(',', out);                                                                           \
-        STREAM_ARRAY(out, __VA_ARGS__);                                                            \
-    } while (0)
-
-enum category {
-    CATEGORY_OTHER,
-    CATEGORY_PROGRAM,
-    CATEGORY_MPI,
-    CATEGORY_KERNEL,
-    CATEGORY_INTERVAL
-};
 
 enum marker_phase {
     PHASE_INSTANT,
     PHASE_INTERVAL,
     PHASE_START
-};
-
-enum {
-    RESOURCE_LIBRARY = 1
 };
 
 struct writer {
@@ -48,7 +26,7 @@ struct writer {
     struct costs costs, allocations;
     bool has_allocations;
     struct track_ids ids;
-    INTERNED(uint32_t) strings, files; /* the database's */
+    struct firefox_tables tables;
     VEC(struct db_slice) markers;
     uint32_t *first_thread_plus_one; /* by process, among those written */
     size_t thread_count;
@@ -72,19 +50,6 @@ static uint64_t since_origin(const struct writer *writer, uint64_t time_ns)
 static void write_time(const struct writer *writer, uint64_t time_ns)
 {
     write_milliseconds(writer->out, since_origin(writer, time_ns));
-}
-
-static void write_index(FILE *out, uint32_t index)
-{
-    if (index == DATABASE_NONE)
-        fputs_unlocked("null", out);
-    else
-        stream_integer(out, index);
-}
-
-static void write_string(struct writer *writer, uint32_t offset)
-{
-    stream_integer(writer->out, intern(&writer->strings, offset));
 }
 
 /* Leaves the table open. */
@@ -142,7 +107,7 @@ static void write_markers(struct writer *writer, db_slices slices)
     const struct db_slice *at = writer->markers.at;
     size_t count = writer->markers.count;
     BEGIN_TABLE(out, "markers", count);
-    COLUMN(out, "name", count, write_string(writer, at[i].name));
+    COLUMN(out, "name", count, firefox_write_string(&writer->tables, at[i].name));
     COLUMN(out, "startTime", count, write_time(writer, at[i].start_ns));
     COLUMN(out, "endTime", count, write_end_time(writer, &at[i]));
     COLUMN(out, "phase", count, stream_integer(out, phase_of(&at[i])));
@@ -242,128 +207,6 @@ static void write_counters(struct writer *writer)
     track_counters_free(&tracks);
 }
 
-static enum category category_of(const struct database *db, const struct db_scope *function)
-{
-    return !function->module               ? CATEGORY_OTHER
-           : scope_is_mpi(db, function)    ? CATEGORY_MPI
-           : scope_is_kernel(db, function) ? CATEGORY_KERNEL
-                                           : CATEGORY_PROGRAM;
-}
-
-static uint32_t inline_depth(const struct paths *paths, size_t frame)
-{
-    uint32_t depth = 0;
-    while ((frame = paths->frames.at[frame].host) != DATABASE_NONE)
-        depth++;
-    return depth;
-}
-
-static void write_frames(const struct writer *writer)
-{
-    FILE *out = writer->out;
-    const struct paths *paths = &writer->paths;
-    size_t count = paths->frames.count;
-    BEGIN_TABLE(out, "frameTable", count);
-    COLUMN(out, "func", count, stream_integer(out, paths->frames.at[i].function));
-    COLUMN(out, "line", count, write_index(out, paths->frames.at[i].line ?: DATABASE_NONE));
-    COLUMN(out, "inlineDepth", count, stream_integer(out, inline_depth(paths, i)));
-    COLUMN(out, "category", count,
-           stream_integer(out, category_of(writer->db, paths_frame_function(paths, i))));
-    COLUMN(out, "subcategory", count, fputs_unlocked("0", out));
-    COLUMN(out, "address", count, fputs_unlocked("-1", out));
-    COLUMN(out, "innerWindowID", count, fputs_unlocked("0", out));
-    COLUMN(out, "nativeSymbol", count, fputs_unlocked("null", out));
-    COLUMN(out, "column", count, fputs_unlocked("null", out));
-    fputs("},", out);
-    BEGIN_TABLE(out, "stackTable", paths->stacks.count);
-    COLUMN(out, "frame", paths->stacks.count, stream_integer(out, paths->stacks.at[i].frame));
-    COLUMN(out, "prefix", paths->stacks.count, write_index(out, paths->stacks.at[i].caller));
-    fputs("},", out);
-}
-
-static void write_source(struct writer *writer, const struct db_scope *function)
-{
-    write_index(writer->out,
-                function->file ? intern(&writer->files, function->file) : DATABASE_NONE);
-}
-
-static void write_functions(struct writer *writer)
-{
-    FILE *out = writer->out;
-    const struct paths *paths = &writer->paths;
-    size_t count = paths->functions.count;
-    BEGIN_TABLE(out, "funcTable", count);
-    COLUMN(out, "name", count, write_string(writer, paths_function(paths, i)->name));
-    COLUMN(out, "resource", count,
-           fprintf(out, "%d", paths_function(paths, i)->module ? (int)paths->module_of.at[i] : -1));
-    COLUMN(out, "source", count, write_source(writer, paths_function(paths, i)));
-    COLUMN(out, "lineNumber", count,
-           write_index(out, paths_function(paths, i)->line ?: DATABASE_NONE));
-    COLUMN(out, "columnNumber", count, fputs_unlocked("null", out));
-    COLUMN(out, "isJS", count, fputs_unlocked("false", out));
-    COLUMN(out, "relevantForJS", count, fputs_unlocked("false", out));
-    fputs("},", out);
-    count = writer->files.count;
-    BEGIN_TABLE(out, "sources", count);
-    COLUMN(out, "filename", count, write_string(writer, writer->files.at[i]));
-    COLUMN(out, "id", count, fputs_unlocked("null", out));
-    COLUMN(out, "startLine", count, fputs_unlocked("1", out));
-    COLUMN(out, "startColumn", count, fputs_unlocked("1", out));
-    COLUMN(out, "sourceMapURL", count, fputs_unlocked("null", out));
-    fputs("},", out);
-}
-
-/* The end of a string is a string too. */
-static uint32_t base_name(const struct database *db, uint32_t path)
-{
-    return (uint32_t)(path_base(database_text(db, path)) - database_text(db, 0));
-}
-
-static json_t *library_json(const struct database *db, uint32_t module)
-{
-    json_t *path = jsonify_text(database_text(db, module));
-    json_t *name = jsonify_text(path_base(database_text(db, module)));
-    return json_pack("{sO so sO so ss ss sn}", "name", name, "debugName", name, "path", path,
-                     "debugPath", path, "arch", "", "breakpadId", "", "codeId");
-}
-
-static void write_shared(struct writer *writer)
-{
-    FILE *out = writer->out;
-    const struct database *db = writer->db;
-    const uint32_t *modules = writer->paths.modules.at;
-    size_t count = writer->paths.modules.count;
-    COLUMN(out, "libs", count, stream_value(out, library_json(db, modules[i])));
-    fputs(",\n\"shared\":{", out);
-    write_frames(writer);
-    write_functions(writer);
-    BEGIN_TABLE(out, "resourceTable", count);
-    COLUMN(out, "lib", count, stream_integer(out, i));
-    COLUMN(out, "name", count, write_string(writer, base_name(db, modules[i])));
-    COLUMN(out, "host", count, fputs_unlocked("null", out));
-    COLUMN(out, "type", count, stream_integer(out, RESOURCE_LIBRARY));
-    fputs("},\"nativeSymbols\":{\"length\":0,\"libIndex\":[],\"address\":[],\"name\":[],"
-          "\"functionSize\":[]}",
-          out);
-    COLUMN(out, "stringArray", writer->strings.count,
-           stream_value(out, jsonify_text(database_text(db, writer->strings.at[i]))));
-    fputc('}', out);
-}
-
-static json_t *categories_json(void)
-{
-    static const char *const categories[][2] = {
-        [CATEGORY_OTHER] = {"Other", "grey"},        [CATEGORY_PROGRAM] = {"Program", "blue"},
-        [CATEGORY_MPI] = {"MPI", "purple"},          [CATEGORY_KERNEL] = {"Kernel", "orange"},
-        [CATEGORY_INTERVAL] = {"Interval", "green"},
-    };
-    json_t *list = json_array();
-    for (size_t i = 0; i < COUNT_OF(categories); i++)
-        json_array_append_new(list, json_pack("{ss ss s[s]}", "name", categories[i][0], "color",
-                                              categories[i][1], "subcategories", "Other"));
-    return list;
-}
-
 static json_t *meta_json(const struct writer *writer)
 {
     const struct database *db = writer->db;
@@ -372,16 +215,16 @@ static json_t *meta_json(const struct writer *writer)
     uint64_t end_ns = database_end_ns(db);
     if (db->selection && db->selection->end_ns < end_ns)
         end_ns = db->selection->end_ns;
-    json_t *meta =
-        json_pack("{si si ss ss si si sb sb sb sb sb s{ss ss ss} so s[{ss s[sss] s[] ss}]}",
-                  "version", GECKO_VERSION, "preprocessedProfileVersion", PROCESSED_VERSION,
-                  "product", export_title(writer->paths.profile).text, "importedFrom",
-                  PACKAGE_STRING, "processType", 0, "stackwalk", 1, "symbolicated", true,
-                  "symbolicationNotSupported", true, "usesOnlyOneStackType", true,
-                  "sourceCodeIsNotOnSearchfox", true, "keepProfileThreadOrder", true, "sampleUnits",
-                  "time", "ms", "eventDelay", "ms", "threadCPUDelta", "\xc2\xb5s", "categories",
-                  categories_json(), "markerSchema", "name", "Interval", "display", "marker-chart",
-                  "marker-table", "timeline-overview", "fields", "chartLabel", "{marker.name}");
+    json_t *meta = json_pack(
+        "{si si ss ss si si sb sb sb sb sb s{ss ss ss} so s[{ss s[sss] s[] ss}]}", "version",
+        GECKO_VERSION, "preprocessedProfileVersion", PROCESSED_VERSION, "product",
+        export_title(writer->paths.profile).text, "importedFrom", PACKAGE_STRING, "processType", 0,
+        "stackwalk", 1, "symbolicated", true, "symbolicationNotSupported", true,
+        "usesOnlyOneStackType", true, "sourceCodeIsNotOnSearchfox", true, "keepProfileThreadOrder",
+        true, "sampleUnits", "time", "ms", "eventDelay", "ms", "threadCPUDelta", "\xc2\xb5s",
+        "categories", firefox_categories(), "markerSchema", "name", "Interval", "display",
+        "marker-chart", "marker-table", "timeline-overview", "fields", "chartLabel",
+        "{marker.name}");
     jsonify_set(meta, "interval", interval);
     jsonify_set(meta, "startTime", (double)writer->origin_ns / 1e6);
     jsonify_set(meta, "profilingStartTime", (double)since_origin(writer, start_ns) / 1e6);
@@ -400,7 +243,7 @@ static int write_profile(struct writer *writer, struct error *err)
             return -1;
     fputc(']', writer->out);
     write_counters(writer);
-    write_shared(writer);
+    firefox_write_tables(&writer->tables);
     fputs(",\n\"meta\":", writer->out);
     stream_value(writer->out, meta_json(writer));
     fputs("}\n", writer->out);
@@ -419,6 +262,7 @@ int export_firefox(FILE *out, const struct profile *profile, struct error *err)
         .first_thread_plus_one = alloc_zeroed(db->processes.count, sizeof(uint32_t)),
         .origin_ns = database_start_ns(db),
     };
+    writer.tables = (struct firefox_tables){.out = out, .db = db, .paths = &writer.paths};
     paths_init(&writer.paths, profile, true);
     writer.has_allocations = profile_find_metric(db, "allocated", &allocated, &absent) == 0;
     if (writer.has_allocations) {
@@ -430,8 +274,7 @@ int export_firefox(FILE *out, const struct profile *profile, struct error *err)
     int rc = write_profile(&writer, err);
     free(writer.first_thread_plus_one);
     vec_free(&writer.markers);
-    intern_free(&writer.strings);
-    intern_free(&writer.files);
+    firefox_tables_free(&writer.tables);
     track_ids_free(&writer.ids);
     costs_free(&writer.allocations);
     costs_free(&writer.costs);

@@ -4,6 +4,7 @@ hpcview_libview_a_SOURCES += \
 	hpcview/export/costs.c hpcview/export/costs.h \
 	hpcview/export/export.c hpcview/export/export.h \
 	hpcview/export/firefox.c \
+	hpcview/export/firefox_tables.c hpcview/export/firefox_tables.h \
 	hpcview/export/folded.c \
 	hpcview/export/packets.c hpcview/export/packets.h \
 	hpcview/export/packing.h \

@@ -134,28 +134,29 @@ static void write_locations(struct writer *writer)
 {
     const struct paths *paths = &writer->paths;
     VEC(Pprof__Line) lines = {0};
-    VEC(Pprof__Line *) listed = {0};
+    Pprof__Line **listed = NULL;
     for (uint32_t frame = 0; frame < paths->frames.count; frame++) {
         if (!writer->is_location[frame])
             continue;
-        lines.count = listed.count = 0;
+        lines.count = 0;
         for (uint32_t at = frame; at != DATABASE_NONE; at = paths->frames.at[at].host) {
             Pprof__Line line = PPROF__LINE__INIT;
             line.function_id = paths->frames.at[at].function + 1;
             line.line = paths->frames.at[at].line;
             vec_push(&lines, line);
         }
+        listed = alloc_resize(listed, lines.count, sizeof(Pprof__Line *));
         for (size_t i = 0; i < lines.count; i++)
-            vec_push(&listed, &lines.at[i]);
+            listed[i] = &lines.at[i];
         Pprof__Location location = PPROF__LOCATION__INIT;
         location.id = frame + 1;
         location.mapping_id = paths->module_of.at[paths->frames.at[frame].function] + 1;
-        location.n_line = listed.count;
-        location.line = listed.at;
+        location.n_line = lines.count;
+        location.line = listed;
         write_part(writer, (Pprof__Profile){.location = &location});
     }
     vec_free(&lines);
-    vec_free(&listed);
+    free(listed);
 }
 
 /* Given a system name, pprof would strip what is in angle brackets, which is all of a placeholder.
