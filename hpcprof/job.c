@@ -62,6 +62,11 @@ static int make_staging(struct job *job, parcel *places, struct error *err)
     if (staging_begin(job->destination, job->options->force, err) < 0)
         return -1;
     interrupt_guard_folder(staging_folder());
+    /* It is not removed, as a merge on another node may yet be using it. */
+    char *leftover = staging_find_leftover();
+    if (leftover && job->options->verbosity >= 0)
+        say("%s seems left by a merge that was killed; remove it if none is running", leftover);
+    free(leftover);
     parcel_put_text(places, job->destination);
     parcel_put_text(places, staging_folder());
     return 0;

@@ -152,6 +152,16 @@ refuses() {
     done
 }
 
+@test "a folder that a killed merge left long ago is named, and not removed" {
+    mkdir .hpcprof-oldold .hpcprof-recent
+    touch -d '2 hours ago' .hpcprof-oldold
+    run -0 hpcprof -o db one
+    assert_contains "$output" '/.hpcprof-oldold seems left by a merge that was killed'
+    rmdir .hpcprof-oldold
+    run -0 hpcprof -O db one
+    [[ $output != *'seems left'* ]]
+}
+
 @test "two runs in one directory are summed only on request" {
     measure one "$APP" 1 0.3
     run -0 hpcprof -q -o newest one

@@ -35,4 +35,4 @@ at_most '  its loops, away from 3,258' 10 1 % loops_off 3258
 mapfile -t packages < <(packages_for petsc)
 unpack_here "$PLUMBLINE_BUILD/petsc" "${packages[@]}"
 binary=$(find "$PLUMBLINE_BUILD/petsc" -type f -name 'libpetsc_real.so*')
-ratio "hpcstruct on PETSc's debug library" 1 3 ms recover objdump_d
+ratio "hpcstruct on PETSc's debug library" 1 1 ms recover objdump_d

@@ -132,12 +132,13 @@ static void *watch(void *unused)
 
 void link_watch(const struct team *team, unsigned seconds)
 {
-    int level;
-    MPI_Query_thread(&level);
+    int level = MPI_THREAD_SINGLE;
+    if (team->size > 1)
+        MPI_Query_thread(&level);
     watchdog.next = (team->member + 1) % team->size;
     watchdog.previous = (team->member + team->size - 1) % team->size;
     watchdog.seconds = seconds;
-    watchdog.is_running = team->size > 1 && level >= MPI_THREAD_SERIALIZED;
+    watchdog.is_running = level >= MPI_THREAD_SERIALIZED;
     if (watchdog.is_running && pthread_create(&watchdog.thread, NULL, watch, NULL) != 0) {
         say("cannot start a thread");
         MPI_Abort(MPI_COMM_WORLD, EXIT_ERROR);
@@ -160,10 +161,22 @@ static int share_of_cpus(void)
     return share < omp_get_num_procs() ? share : omp_get_num_procs();
 }
 
+/* Where other MPIs run alone, Open MPI aborts if srun has given it no way to reach the others. */
+static bool would_abort(void)
+{
+#ifdef OPEN_MPI
+    return getenv("SLURM_STEP_NUM_TASKS") && !getenv("PMIX_RANK") && !getenv("PMI_RANK");
+#else
+    return false;
+#endif
+}
+
 struct team link_open(int *argc, char ***argv)
 {
     int level;
-    struct team team = {.send = send_message, .receive = receive_message};
+    struct team team = {0, 1, omp_get_num_procs(), send_message, receive_message};
+    if (would_abort())
+        return team;
     MPI_Init_thread(argc, argv, MPI_THREAD_SERIALIZED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &team.member);
     MPI_Comm_size(MPI_COMM_WORLD, &team.size);
@@ -173,6 +186,10 @@ struct team link_open(int *argc, char ***argv)
 
 void link_close(void)
 {
+    int is_begun;
+    IN_TURN(MPI_Initialized(&is_begun));
+    if (!is_begun)
+        return;
     watchdog.is_ending = true;
     alarm(watchdog.seconds); /* for a rank that dies at the very end */
     if (watchdog.is_running)

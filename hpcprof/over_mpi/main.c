@@ -53,8 +53,8 @@ static void explain_solitude(long launched, const struct options *options)
     char *library = link_library_name();
     if (launched > 1)
         say("warning: the %ld processes cannot reach each other, as this launcher does not suit "
-            "%s; the first merges alone. Use that MPI's mpirun, or build for the other with "
-            "./configure MPICC=...",
+            "%s; the first merges alone. Use that MPI's mpirun, give srun the right --mpi, or "
+            "build for another MPI with ./configure MPICC=...",
             launched, library);
     else if (launched < 0 && options->verbosity >= 0)
         say("not started by an MPI launcher, so merging in one process, as hpcprof does; for "

@@ -8,10 +8,14 @@
 #include <libgen.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
 #include "lib/database/format.h"
+
+#define FOLDER_PREFIX ".hpcprof-"
+#define STALE_SECONDS 3600
 
 /* Recursive, because running out of memory exits, and an exit handler may discard. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -116,7 +120,7 @@ static int make_folder(struct error *err)
     if (make_folders_above(staging.destination, err) < 0)
         return -1;
     char *copy = alloc_text(staging.destination);
-    char *folder = alloc_format("%s/.hpcprof-XXXXXX", dirname(copy));
+    char *folder = alloc_format("%s/" FOLDER_PREFIX "XXXXXX", dirname(copy));
     free(copy);
     if (mkdtemp(folder)) {
         staging.folder = realpath(folder, NULL) ?: alloc_text(folder);
@@ -151,6 +155,23 @@ int staging_cannot_write(const char *name, struct error *err)
     error_set(err, "cannot write %s/%s: %m", staging.destination, name);
     pthread_mutex_unlock(&lock);
     return -1;
+}
+
+char *staging_find_leftover(void)
+{
+    char *copy = alloc_text(staging.folder), *found = NULL;
+    const char *parent = dirname(copy);
+    DIR *directory = opendir(parent);
+    struct stat status;
+    for (const struct dirent *entry; directory && !found && (entry = readdir(directory));)
+        if (fnmatch(FOLDER_PREFIX "??????", entry->d_name, 0) == 0 &&
+            fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 &&
+            status.st_uid == getuid() && status.st_mtime < time(NULL) - STALE_SECONDS)
+            found = alloc_format("%s/%s", parent, entry->d_name);
+    if (directory)
+        closedir(directory);
+    free(copy);
+    return found;
 }
 
 const char *staging_folder(void)
