@@ -5,10 +5,11 @@
 make_database --contexts 1e6 --ranks 64 --threads 4 --samples 1e7 db
 mkdir imported
 ln db/experiment.xml imported
-sqlite3 plain.db 'PRAGMA journal_mode = OFF' 'PRAGMA synchronous = OFF' \
-    'CREATE TABLE sample(ts INTEGER, utid INTEGER, cpu INTEGER, context_id INTEGER, metric TEXT, value REAL)' \
-    '.import --csv --skip 1 "|hpcview query db \"SELECT ts, utid, cpu, context_id, metric, value FROM sample\" --format csv"' \
-    >/dev/null 2>>log
+hpcview query db 'SELECT ts, utid, cpu, context_id, metric, value FROM sample' --format csv \
+    --time-limit 0 2>>log |
+    sqlite3 plain.db 'PRAGMA journal_mode = OFF' 'PRAGMA synchronous = OFF' \
+        'CREATE TABLE sample(ts INT, utid INT, cpu INT, context_id INT, metric TEXT, value REAL)' \
+        '.import --csv --skip 1 /dev/stdin sample' >/dev/null
 
 ours() {
     milliseconds hpcview query "$database" "$sql"

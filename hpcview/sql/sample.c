@@ -69,7 +69,7 @@ static size_t add_thread(struct batch *batch, const struct sql_scan *scan, size_
     return batch->ids.count;
 }
 
-static int index_contexts(struct shared *shared, const struct database *db, struct error *err)
+static void index_contexts(struct shared *shared, const struct database *db, struct error *err)
 {
     size_t count = database_record_count(db, TIMELINE_SAMPLES), filled = 0;
     uint32_t *contexts = alloc_zeroed(count, sizeof *contexts);
@@ -83,7 +83,6 @@ static int index_contexts(struct shared *shared, const struct database *db, stru
     if (rc == 0)
         shared->by_context = buckets_fill(contexts, db->contexts.count, NULL, count);
     free(contexts);
-    return rc;
 }
 
 static const uint32_t *first_from(const uint32_t *ids, const uint32_t *end, uint64_t id)
@@ -103,8 +102,11 @@ static size_t add_context(struct batch *batch, const struct sql_scan *scan)
     const struct database *db = scan->db;
     struct shared *shared = scan->shared;
     uint64_t context = scan->filters[CONTEXT_ID].integer, thread = scan->filters[UTID].integer;
-    if (context >= db->contexts.count || thread >= db->timelines.count ||
-        (!shared->by_context.first && index_contexts(shared, db, scan->failure) < 0))
+    if (context >= db->contexts.count || thread >= db->timelines.count)
+        return 0;
+    if (!shared->by_context.first)
+        index_contexts(shared, db, scan->failure);
+    if (!shared->by_context.first)
         return 0;
     const uint32_t *id = shared->by_context.rows + shared->by_context.first[context];
     const uint32_t *end = shared->by_context.rows + shared->by_context.first[context + 1];

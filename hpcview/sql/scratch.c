@@ -15,7 +15,7 @@ struct scratch_file {
 static int file_truncate(sqlite3_file *base, sqlite3_int64 size)
 {
     struct scratch_file *file = (struct scratch_file *)base;
-    if (size > file->capacity) { /* pages that are not yet written cost nothing */
+    if (size && size > file->capacity) { /* pages that are not yet written cost nothing */
         char *larger = realloc(file->bytes, 2 * (size_t)size);
         if (!larger)
             return SQLITE_IOERR_NOMEM;

@@ -180,10 +180,10 @@ int database_check_values(const struct database *db, struct error *err)
     }
     if (used != db->values.count)
         return error_set(err, "too long");
-    uint64_t *own_lines = db->files && db->files->lines ? NULL : database_mark_lines(db);
+    const uint64_t *lines = db->files ? db->files->lines : NULL;
+    uint64_t *own_lines = lines ? NULL : database_mark_lines(db);
     size_t thread = 0;
-    while (thread < db->threads.count &&
-           values_are_sound(db, own_lines ?: db->files->lines, thread))
+    while (thread < db->threads.count && values_are_sound(db, lines ?: own_lines, thread))
         thread++;
     free(own_lines);
     return thread < db->threads.count

@@ -289,6 +289,7 @@ static void *sort_within_the_limit(void *state)
 
 static void limits_end_a_query(void **state)
 {
+    atomic_bool is_cancelled = true;
     struct query_limits brief = {.cpu_ns = 20000000}, small = {.bytes = 4 << 20};
     assert_error(state, ENDLESS "SELECT count(*) FROM n", brief, "--time-limit");
     assert_error(state, "SELECT count(*) FROM cost a, cost b, cost c, cost d", brief,
@@ -299,7 +300,7 @@ static void limits_end_a_query(void **state)
     assert_error(state, ENDLESS "SELECT printf('%500d', i) FROM n", small, "--memory-limit");
     assert_error(state, "SELECT length(zeroblob(1e9) || '')", QUERY_DEFAULT_LIMITS, "too big");
     assert_error(state, ENDLESS "SELECT count(*) FROM n",
-                 (struct query_limits){.is_cancelled = &(atomic_bool){true}}, "cancelled");
+                 (struct query_limits){.is_cancelled = &is_cancelled}, "cancelled");
 
     /* Together these take more than one may. */
     pthread_t threads[4];

@@ -35,22 +35,14 @@ void elements_finish(struct parser *parser)
 
 static enum tag find_tag(const char *name)
 {
-    switch (name[0] << 8 | (name[0] && name[1] && name[2] ? '?' : name[1])) {
-    case 'M' << 8:
-        return TAG_VALUE;
-    case 'P' << 8 | 'F':
-        return TAG_FRAME;
-    case 'P' << 8 | 'r':
-        return TAG_INLINED;
-    case 'C' << 8:
-        return TAG_CALL;
-    case 'L' << 8:
-        return TAG_LOOP;
-    case 'S' << 8:
-        return TAG_STATEMENT;
-    default:
-        return TAG_UNKNOWN;
-    }
+    static const char names[TAG_UNKNOWN][3] = {
+        [TAG_VALUE] = "M", [TAG_FRAME] = "PF", [TAG_INLINED] = "Pr",
+        [TAG_CALL] = "C",  [TAG_LOOP] = "L",   [TAG_STATEMENT] = "S"};
+    enum tag tag = 0;
+    while (tag < TAG_UNKNOWN &&
+           (name[0] != names[tag][0] || name[1] != names[tag][1] || (name[1] && name[2])))
+        tag++;
+    return tag;
 }
 
 static uint32_t *find_field(struct element *element, const char *name)
