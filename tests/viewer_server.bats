@@ -51,7 +51,7 @@ source_of() {
 
 @test "it listens on loopback alone, and answers no other host name or origin" {
     serve "$db"
-    local port=${origin##*:} path=/api/run?token=$token header
+    local port=${origin##*:} path="/api/run?token=$token" header
     assert_equal "$(awk -v end="$(printf ':%04X$' "$port")" '$2 ~ end && $4 == "0A" { print $2 }' \
         /proc/net/tcp | cut -d : -f 1)" 0100007F
     for header in 'Host: elsewhere.test' "Host: localhost.elsewhere.test:$port" 'Host: 127.0.0.1:1@x' \
@@ -92,6 +92,7 @@ source_of() {
     printf '#!/bin/sh\necho "$@" >opened\n' >browser
     chmod +x browser
     BROWSER=./browser XDG_RUNTIME_DIR=$PWD hpcview "$db" >address 2>log 3>&- &
+    # shellcheck disable=SC2034
     server_pid=$! server_log=log
     local file
     read -r file <opened

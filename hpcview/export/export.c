@@ -17,7 +17,7 @@ const struct export_format export_formats[] = {
     {"pprof", export_pprof, true, "with go tool pprof"},
     {"perfetto", export_perfetto, true, "at ui.perfetto.dev"},
     {"firefox", export_firefox, false, "at profiler.firefox.com"},
-    {"html", export_html, false, "in a browser, or send it to a colleague"},
+    {"html", export_html, false, "in a browser"},
     {0},
 };
 

@@ -53,10 +53,10 @@ void flame_free(struct flame *flame)
     free(flame->box_of);
 }
 
-static int compare_boxes(const void *left, const void *right)
+static int compare_boxes(const void *left, const void *right, void *boxes)
 {
-    const struct flame_box *a = *(struct flame_box *const *)left;
-    const struct flame_box *b = *(struct flame_box *const *)right;
+    const struct flame_box *a = (struct flame_box *)boxes + *(const uint32_t *)left;
+    const struct flame_box *b = (struct flame_box *)boxes + *(const uint32_t *)right;
     return COMPARE(b->total, a->total) ?: COMPARE(a->context, b->context);
 }
 
@@ -67,17 +67,19 @@ static void lay_out_children(struct flame *flame, uint32_t parent)
     if (boxes[parent].is_laid_out)
         return;
     boxes[parent].is_laid_out = true;
-    VEC(struct flame_box *) children = {0};
+    box_list children = {0};
     for (uint32_t child = boxes[parent].first_child; child; child = boxes[child].next_sibling)
-        vec_push(&children, &boxes[child]);
-    vec_sort(&children, compare_boxes);
+        vec_push(&children, child);
+    if (children.count)
+        qsort_r(children.at, children.count, sizeof *children.at, compare_boxes, boxes);
     uint32_t *link = &boxes[parent].first_child;
     double start = boxes[parent].start;
     for (size_t i = 0; i < children.count; i++) {
-        *link = children.at[i] - boxes;
-        link = &children.at[i]->next_sibling;
-        children.at[i]->start = start;
-        start += children.at[i]->total;
+        struct flame_box *child = &boxes[children.at[i]];
+        *link = children.at[i];
+        link = &child->next_sibling;
+        child->start = start;
+        start += child->total;
     }
     *link = FLAME_ROOT;
     vec_free(&children);

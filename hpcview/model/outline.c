@@ -9,8 +9,12 @@
 void outline_init(struct outline *out, const struct profile *profile, enum view_kind kind)
 {
     *out = (struct outline){0};
-    view_init(&out->view, profile, kind, ORDER_INCLUSIVE);
-    vec_push(&out->nodes, (struct outline_node){.parent = DATABASE_NONE});
+    /* By total, the flat tree's hot path would always lead to main. */
+    bool is_flat = kind == VIEW_FLAT;
+    view_init(&out->view, profile, kind, is_flat ? ORDER_SELF : ORDER_INCLUSIVE);
+    out->first_order.column = is_flat ? COLUMN_SELF : COLUMN_TOTAL;
+    vec_push(&out->nodes,
+             (struct outline_node){.parent = DATABASE_NONE, .order = out->first_order});
 }
 
 void outline_free(struct outline *outline)
@@ -69,7 +73,8 @@ uint32_t outline_child_count(struct outline *outline, uint32_t row)
         uint64_t hash = hash_mix(hash_mix(seed, identity(outline, child)), 1);
         vec_push(&outline->nodes, (struct outline_node){.key = hash >> (64 - OUTLINE_KEY_BITS),
                                                         .parent = row,
-                                                        .sorted = child});
+                                                        .sorted = child,
+                                                        .order = outline->first_order});
     }
     bool says_nothing = parent->child_count == 1 && view_is_unknown_line(view, parent->first_child);
     return says_nothing ? 0 : parent->child_count;

@@ -32,7 +32,8 @@ struct outline_node {
 
 struct outline {
     struct view view;
-    VEC(struct outline_node) nodes; /* as the view's rows */
+    struct outline_order first_order; /* in which the view makes rows */
+    VEC(struct outline_node) nodes;   /* as the view's rows */
 };
 
 typedef INTERNED(uint64_t) key_set;

@@ -77,7 +77,7 @@ struct subject *session_subject(struct session *session, const char *metric_name
         move_to_end(&session->subjects, 0);
         subject_free(session->subjects.at[--session->subjects.count]);
     }
-    vec_push(&session->subjects, subject);
+    vec_push(&session->subjects, subject); /* NOLINT(bugprone-sizeof-expression): of pointers */
     return subject;
 }
 

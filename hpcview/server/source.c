@@ -82,7 +82,7 @@ static json_t *line_json(const char *bytes, size_t size)
             while (length % TAB_WIDTH);
         else
             line[length++] = bytes[i] && bytes[i] != '\f' ? bytes[i] : ' ';
-    strcpy(line + length, i < size ? "..." : ""); /* NOLINT: there is room */
+    snprintf(line + length, sizeof line - length, "%s", i < size ? "..." : "");
     return jsonify_text(line);
 }
 

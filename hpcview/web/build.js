@@ -17,7 +17,7 @@ const { outputFiles } = buildSync({
   write: false,
   bundle: true,
   minify: true,
-  target: ["es2020", "chrome88", "firefox91", "safari15"],
+  target: ["es2020", "chrome94", "firefox102", "safari15.4"],
 });
 
 /** @param {string} suffix */

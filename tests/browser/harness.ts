@@ -24,6 +24,7 @@ export async function settled(page: Page) {
     // One answer may lead to the next question, a frame or two later.
     for (let calm = 0; calm < 5;) {
       await new Promise(requestAnimationFrame);
+      await new Promise((resolve) => setTimeout(resolve));
       calm = document.querySelector("[aria-busy=true]") ? 0 : calm + 1;
     }
   });

@@ -139,6 +139,7 @@ export async function guiltyLine(page: Page, db: string) {
   );
 
   await visit(page, "view=trees&tree=flat");
+  await assertHotLine(page);
   assert.match((await saved(button(page, "CSV"))).toString(), /^depth,kind,name,.*\n0,module,/);
   await assertTopRows(page, db, "--flat");
   await visit(page, "view=trees&metric=cycles");

@@ -7,7 +7,7 @@ import { Icon } from "./icons";
 export type KeyList = [string, string][];
 
 const everywhere: KeyList = [
-  ["1 to 9", "Go to a view"],
+  ["1, 2, 3…", "Go to a view"],
   ["m", "Choose the metric"],
   ["f", "Filter by rank, thread or time"],
   ["t", "Switch between light and dark"],

@@ -70,8 +70,10 @@ function Menu(props: { title: string; count: number; children: ComponentChildren
     const close = (event: Event) => {
       if (!(event.target instanceof Node && holder.current?.contains(event.target))) setOpen(false);
     };
-    addEventListener("pointerdown", close);
-    return () => removeEventListener("pointerdown", close);
+    const listening = new AbortController();
+    for (const type of ["pointerdown", "focusin"])
+      addEventListener(type, close, { signal: listening.signal });
+    return () => listening.abort();
   }, []);
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Escape") setOpen(false);
