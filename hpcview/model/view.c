@@ -25,10 +25,11 @@ void view_init(struct view *out, const struct profile *profile, enum view_kind k
                enum view_order order)
 {
     *out = (struct view){.profile = profile, .kind = kind, .order = order};
-    vec_push(&out->rows, (struct view_row){.kind = ROW_ROOT,
-                                           .context = DATABASE_NONE,
-                                           .cost = {profile->total, profile->total},
-                                           .weight = profile->total});
+    vec_push(&out->rows,
+             (struct view_row){.kind = ROW_ROOT,
+                               .context = DATABASE_NONE,
+                               .cost = {.inclusive = profile->total, .self = profile->total},
+                               .weight = profile->total});
 }
 
 void view_free(struct view *view)
@@ -101,10 +102,10 @@ static void expand_top_down(struct view *view, const struct view_row *row)
     for (uint32_t child = is_root ? 0 : row->context + 1; child < end;
          child = is_hidden(profile, child) ? child + 1 : contexts[child].end)
         if (profile->inclusive[child] && !is_hidden(profile, child))
-            vec_push(&view->rows,
-                     (struct view_row){.kind = ROW_CONTEXT,
-                                       .context = child,
-                                       .cost = {profile->inclusive[child], profile->self[child]}});
+            vec_push(&view->rows, (struct view_row){.kind = ROW_CONTEXT,
+                                                    .context = child,
+                                                    .cost = {.inclusive = profile->inclusive[child],
+                                                             .self = profile->self[child]}});
 }
 
 static void expand_callers(struct brood *brood, const struct view_row *row)
