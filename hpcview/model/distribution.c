@@ -5,7 +5,7 @@
 
 #include "hpcview/model/noise.h"
 #include "hpcview/model/openmp.h"
-#include "hpcview/model/selection.h"
+#include "hpcview/model/sleepers.h"
 #include "hpcview/model/waiting.h"
 
 #define FALSE_ALARMS 0.02 /* the chance of an outlier among holders that are all alike */
@@ -56,16 +56,29 @@ static bool *find_counted_threads(const struct profile *profile, enum holder_kin
     return counts;
 }
 
-void holders_find(struct holders *out, const struct profile *profile, enum holder_kind kind)
+static void leave_out_sleepers(bool *counts, const struct database *db, uint32_t metric)
+{
+    bool *awake = alloc_zeroed(db->threads.count, sizeof *awake);
+    sleepers_find(awake, db, metric);
+    for (size_t t = 0; t < db->threads.count; t++)
+        counts[t] &= awake[t];
+    free(awake);
+}
+
+void holders_find(struct holders *out, const struct profile *profile, uint32_t metric,
+                  enum holder_kind kind)
 {
     const struct database *db = profile->db;
     *out = (struct holders){kind,
                             .place_of_thread = alloc_zeroed(db->threads.count, sizeof(uint32_t))};
     bool *counts = find_counted_threads(profile, kind);
+    if (kind != HOLDERS_ALL_THREADS && !db->selection && metric_is_wall_time(db, metric))
+        leave_out_sleepers(counts, db, metric);
     for (uint32_t t = 0; t < db->threads.count; t++) {
         bool is_selected = selection_has_thread(db, t);
         out->place_of_thread[t] = DATABASE_NONE;
-        out->left_out += is_selected && !counts[t];
+        out->left_out +=
+            is_selected && !counts[t] && db->processes.at[db->threads.at[t].process].rank >= 0;
         if (!is_selected || !counts[t])
             continue;
         uint32_t holder = kind == HOLDERS_RANKS ? db->threads.at[t].process : t;

@@ -30,11 +30,13 @@ struct holders {
     enum holder_kind kind;
     VEC(uint32_t) list;
     uint32_t *place_of_thread; /* in the list, or DATABASE_NONE */
-    size_t left_out;           /* selected threads that have no place */
+    size_t left_out;           /* selected threads that are idle or only slept */
 };
 
-/* Threads are judged idle in `profile`, which should be one of time. */
-void holders_find(struct holders *out, const struct profile *profile, enum holder_kind kind);
+/* For costs in `metric`. Threads are judged idle in `profile`, which should be one of time. As in
+ * the report, wall time is without the threads that only slept, unless there is a selection. */
+void holders_find(struct holders *out, const struct profile *profile, uint32_t metric,
+                  enum holder_kind kind);
 void holders_free(struct holders *holders);
 
 struct holding {

@@ -1,20 +1,53 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The function that each context shows on the timeline; lanes.h has the contract. */
 #include <math.h>
+#include <string.h>
 
 #include "hpcview/model/lanes.h"
 #include "hpcview/model/waiting.h"
 #include "lib/database/hpctrace.h"
 
-#define DOMINANT_SHARE 0.6
+#define DOMINANT_SHARE 0.85 /* of the work */
 #define NOTABLE_SHARE 0.005
 
-/* By context. Sets `deepest`, and `depth` if that is to be chosen. */
+/* By context, the inclusive cost without waiting; and then that of all. The caller frees it. */
+static double *find_work(const struct profile *profile, const bool *waits)
+{
+    const struct database *db = profile->db;
+    size_t count = db->contexts.count;
+    double *work = alloc_zeroed(count + 1, sizeof *work);
+    for (size_t context = count; context--;) {
+        const struct db_context *at = &db->contexts.at[context];
+        if (at->end == context + 1)
+            work[context] = profile->inclusive[context];
+        if (!waits[at->scope])
+            work[at->parent == DATABASE_NONE ? count : at->parent] += work[context];
+        else
+            memset(work + context, 0, (at->end - context) * sizeof *work);
+    }
+    return work;
+}
+
+/* One more than that of the deepest frame with nearly all the work. */
+static uint32_t choose_depth(const struct profile *profile, const uint32_t *depths,
+                             const bool *waits)
+{
+    size_t count = profile->db->contexts.count;
+    double *work = find_work(profile, waits);
+    uint32_t dominated = 0;
+    for (size_t context = 0; context < count; context++)
+        if (depths[context] > dominated && work[context] > DOMINANT_SHARE * work[count])
+            dominated = depths[context];
+    free(work);
+    return dominated + 1;
+}
+
+/* By context. Sets the deepest ones too. */
 static uint32_t *find_depths(struct shading *shading)
 {
     const struct profile *profile = shading->profile;
     const struct database *db = profile->db;
-    uint32_t *depths = alloc_zeroed(db->contexts.count, sizeof *depths), dominated = 0;
+    uint32_t *depths = alloc_zeroed(db->contexts.count, sizeof *depths);
     shading->deepest = 1;
     for (uint32_t context = 0; context < db->contexts.count; context++) {
         uint32_t parent = db->contexts.at[context].parent;
@@ -26,10 +59,7 @@ static uint32_t *find_depths(struct shading *shading)
         if (depth > shading->deepest_of_note &&
             profile->inclusive[context] > NOTABLE_SHARE * profile->total)
             shading->deepest_of_note = depth;
-        if (depth > dominated && profile->inclusive[context] > DOMINANT_SHARE * profile->total)
-            dominated = depth;
     }
-    shading->depth = (uint32_t)fmin(shading->depth ?: dominated + 1, shading->deepest);
     return depths;
 }
 
@@ -97,8 +127,10 @@ void shading_init(struct shading *out, const struct profile *profile, uint32_t d
     *out = (struct shading){profile, depth,
                             .of_context = alloc_zeroed(db->contexts.count, sizeof(uint32_t))};
     uint32_t *depths = find_depths(out);
-    bool *waits =
-        marks_waiting ? waiting_scopes(db) : alloc_zeroed(db->scopes.count, sizeof *waits);
+    bool *waits = waiting_scopes(db);
+    out->depth = (uint32_t)fmin(depth ?: choose_depth(profile, depths, waits), out->deepest);
+    if (!marks_waiting)
+        memset(waits, false, db->scopes.count);
     assign_shades(out, depths, waits);
     order_shades(out);
     free(waits);

@@ -156,3 +156,24 @@ json_t *transcript_end(struct transcript *transcript)
     free(transcript->text);
     return lines;
 }
+
+json_t *levels_json(const struct database *db, enum level_kind kind, struct time_axis axis)
+{
+    struct spread *levels = levels_over_time(db, kind, axis);
+    json_t *least = json_array(), *mean = json_array(), *most = json_array();
+    const struct spread *peak = levels;
+    for (const struct spread *level = levels; level < levels + axis.columns; level++) {
+        json_array_append_new(least, jsonify_number(level->count ? level->least : NAN));
+        json_array_append_new(mean, jsonify_number(round(level->sum / (double)level->count)));
+        json_array_append_new(most, jsonify_number(level->count ? level->most : NAN));
+        peak = level->most > peak->most ? level : peak;
+    }
+    json_t *json = json_pack("{so so so so}", "least", least, "mean", mean, "most", most, "peak",
+                             jsonify_number(peak->most));
+    if (!peak->count) {
+        json_decref(json);
+        json = json_null();
+    }
+    free(levels);
+    return json;
+}

@@ -4,7 +4,7 @@
 
 #include "hpcview/jsonify.h"
 #include "hpcview/label.h"
-#include "hpcview/model/lanes.h"
+#include "hpcview/model/levels.h"
 #include "hpcview/page.h"
 #include "hpcview/server/endpoints.h"
 
@@ -38,6 +38,10 @@ json_t *code_json(const struct profile *profile, uint32_t context);
 /* The frames around a context, the outermost first, without a plain root. The place of each is the
  * line that it had reached. There are none for DATABASE_NONE. */
 json_t *stack_json(const struct profile *profile, uint32_t context);
+
+/* The ranks' memory in each column; null if nothing was recorded in sight. A column is null where
+ * no rank was alive. */
+json_t *levels_json(const struct database *db, enum level_kind kind, struct time_axis axis);
 
 /* Takes down what the terminal would say, so that the page can say the same. */
 struct transcript {

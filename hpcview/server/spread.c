@@ -30,16 +30,19 @@ static const struct holders *request_holders(struct request *request, struct err
     const struct database *db = request->session->db;
     struct selection_request selection = request_selection(request);
     int kind = HOLDERS_RANKS;
-    if (request_choice(request, "over", kinds, &kind, err) < 0)
+    uint32_t metric;
+    if (request_choice(request, "over", kinds, &kind, err) < 0 ||
+        profile_find_metric(db, request_text(request, "metric") ?: request->session->metric,
+                            &metric, err) < 0)
         return NULL;
     struct subject *subject = session_subject(
         request->session, database_text(db, db->metrics.at[0].name), &selection, err);
     if (!subject)
         return NULL;
-    struct label key = label_format("holders %d", kind);
+    struct label key = label_format("holders %d %u", kind, metric);
     struct holders *holders = subject_recall(subject, key.text);
     if (!holders) {
-        holders_find(holders = alloc_zeroed(1, sizeof *holders), &subject->profile, kind);
+        holders_find(holders = alloc_zeroed(1, sizeof *holders), &subject->profile, metric, kind);
         subject_remember(subject, key.text, holders, release_holders);
     }
     return holders;

@@ -5,6 +5,10 @@
 #include "hpcview/model/picture.h"
 #include "hpcview/server/pieces.h"
 
+enum {
+    MEMORY_COLUMNS = 240
+};
+
 /* What lasts while the user zooms and pans. */
 struct board {
     thread_list lanes;
@@ -225,6 +229,8 @@ int endpoint_timeline(struct request *request, struct error *err)
     asked.threads = threads;
     asked.rows = window.parts;
     json_t *json = frame_json(board, &subject->profile, window, &asked);
+    struct time_axis coarse = {asked.axis.start_ns, asked.axis.end_ns, MEMORY_COLUMNS};
+    json_object_set_new(json, "resident", levels_json(db, LEVEL_RESIDENT, coarse));
     int rc = add_picture(json, &asked, err)
                  ?: add_calls(json, &asked, pinned, err) ?: add_intervals(json, db, pinned_is_marked ? pinned : board->first_marked, asked.axis, err)
                  ?: reply_json(request, json_incref(json));

@@ -20,7 +20,7 @@ static void finish(struct subject *subject, enum holder_kind kind)
 {
     profile_init(&subject->profile, fixture_finish(&subject->fixture), 0);
     subject->fixture.metrics[0].samples = (uint64_t)(subject->profile.total / PERIOD);
-    holders_find(&subject->holders, &subject->profile, kind);
+    holders_find(&subject->holders, &subject->profile, 0, kind);
 }
 
 static const struct distribution *distribute(struct subject *subject, struct piece piece)
@@ -101,6 +101,26 @@ static void sampling_alone_makes_no_outlier_among_many(void **state)
     assert_int_equal(in_columns, 5000);
     assert_int_equal(in_bins, 5000);
     assert_int_equal(histogram.holders[histogram.count - 1], 1);
+    end(&subject);
+}
+
+static void wall_time_is_without_the_threads_that_only_slept(void **state)
+{
+    (void)state;
+    struct subject subject = {0};
+    struct fixture *fixture = &subject.fixture;
+    add_rank(fixture, 5);
+    fixture_thread(fixture);
+    fixture_cost(fixture, "helper|poll|:3", 0, 20);
+    fixture_cost(fixture, "helper|poll|:3", 1, 20);
+    uint32_t wall = strtab_add(&fixture->strings, "realtime");
+    uint32_t blocked = strtab_add(&fixture->strings, "blocktime");
+    profile_init(&subject.profile, fixture_finish(fixture), 0);
+    fixture->metrics[0].name = wall;
+    fixture->metrics[1].name = blocked;
+    holders_find(&subject.holders, &subject.profile, 0, HOLDERS_RANKS);
+    assert_int_equal(subject.holders.left_out, 1);
+    assert_true(distribute(&subject, (struct piece){.kind = PIECE_WORK})->spread.sum == 5);
     end(&subject);
 }
 
@@ -214,6 +234,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_late_rank_stands_out_in_work_but_not_in_the_total),
         cmocka_unit_test(sampling_alone_makes_no_outlier_among_many),
+        cmocka_unit_test(wall_time_is_without_the_threads_that_only_slept),
         cmocka_unit_test(pieces_sum_to_the_trees_rows_and_agree_with_the_report),
         cmocka_unit_test(the_matrix_groups_ranks_and_keeps_to_its_window),
         cmocka_unit_test(a_thread_sits_on_the_cpus_of_its_binding),

@@ -86,7 +86,7 @@ static void a_pixel_shows_the_function_at_its_depth_and_sleep_is_a_gap(void **st
     assert_picture(scene, 3, false, "abbb.....a..");
     assert_picture(scene, 99, false, "ibbp.....i..");
     assert_picture(scene, 99, true, "ibbM.....i..");
-    assert_picture(scene, 0, false, "ibbM.....i.."); /* b has over 60%, so it looks inside */
+    assert_picture(scene, 0, false, "abbb.....a.."); /* where the work parts */
 
     thread_list lanes = lanes_find(scene->profile.db, false);
     uint32_t metric;

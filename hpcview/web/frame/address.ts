@@ -17,12 +17,15 @@ const SHARED_KEYS = ["metric", ...SELECTION_KEYS, "context", "everywhere"];
 
 const listeners = new Set<() => void>();
 let current = read();
+let announced = location.hash;
 
 function read(): Address {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }
 
 function announce() {
+  if (announced === location.hash) return; // the event that follows `go`
+  announced = location.hash;
   current = read();
   for (const listener of listeners) listener();
 }

@@ -28,13 +28,6 @@ export interface Levels {
   peak: number;
 }
 
-export interface Memory {
-  start: number;
-  end: number;
-  resident: Levels | null;
-  allocated: Levels | null;
-}
-
 export function onlyHolder(holder: Holder): Changes {
   return { ranks: holder.rank, threads: holder.thread };
 }

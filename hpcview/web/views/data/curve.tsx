@@ -10,13 +10,20 @@ import { bytes } from "../../frame/format";
 import { Card, Loaded, SaveButtons } from "../../frame/parts";
 import { useRun } from "../../frame/run";
 import { token, useTheme } from "../../frame/theme";
-import { ANY_TIME, type Memory } from "../charts/answers";
+import { ANY_TIME, type Levels } from "../charts/answers";
 import { span, write, writeKey } from "../charts/pen";
 import { convert, lengthOf, timeLabel } from "../charts/scale";
 
 const COLUMNS = 400;
 const AXIS_WIDTH = 64;
 const BYTE_STEPS = Array.from({ length: 56 }, (_, power) => 2 ** power);
+
+interface Memory {
+  start: number;
+  end: number;
+  resident: Levels | null;
+  allocated: Levels | null;
+}
 
 interface Line {
   label: string;

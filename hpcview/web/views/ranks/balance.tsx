@@ -289,7 +289,6 @@ function Detail({ data, all, query }: { data: Distribution; all: Spread; query: 
       row.cost,
     ]),
   ];
-  const leftOut = data.leftOut && query.over === "threads" ? data.leftOut : 0;
   return (
     <div class="pile" ref={image}>
       <Card
@@ -297,7 +296,7 @@ function Detail({ data, all, query }: { data: Distribution; all: Spread; query: 
         title={data.code?.name ?? (query.piece === "all" ? "Total" : "Work")}
         note={
           `${label} in ${count(data.holders, noun)}` +
-          (leftOut ? `, without ${count(leftOut, "that is idle", "that are idle")}` : "")
+          (data.leftOut ? `, without ${count(data.leftOut, "idle thread")}` : "")
         }
         tools={<SaveButtons name="balance" csv={csv} image={image} />}
       >

@@ -99,7 +99,7 @@ function drawMatrix(pen: Pen, size: Size, matrix: Matrix, measure: Measure) {
   for (const rank of ticks(span(down.start, matrix.span - 1), step))
     write(pen, String(rank), box.x.start - 8, convert(rank + 0.5, down, box.y), { align: "right" });
   write(pen, "To rank", middle(box.x), 10, { align: "center", bold: true });
-  write(pen, "From", box.x.start - 8, box.y.start - 10, { align: "right", bold: true });
+  write(pen, "From", box.x.start - 22, box.y.start - 10, { align: "right", bold: true });
   drawScale(pen, box, shade, [label(most), label(most / 4), label(0)]);
 }
 
@@ -220,24 +220,26 @@ function Summary({ matrix }: { matrix: Matrix }) {
           </tbody>
         </table>
       </Card>
-      <Card title="Sizes" note="of all that these senders sent">
-        <table>
-          <tbody>
-            {matrix.sizes.map((size) => (
-              <tr key={size.least}>
-                <td class="wide">
-                  {size.least ? `${bytes(size.least)} to ${bytes(2 * size.least)}` : "empty"}
-                </td>
-                <td class="number note">{count(size.messages, "message")}</td>
-                <td>
-                  <Bar share={size.messages / commonest} colour="var(--series-0)" />
-                </td>
-                <td class="number">{bytes(size.bytes)}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Card>
+      {matrix.sizes.length > 0 && (
+        <Card title="Sizes" note="of all that these senders sent">
+          <table>
+            <tbody>
+              {matrix.sizes.map((size) => (
+                <tr key={size.least}>
+                  <td class="wide">
+                    {size.least ? `${bytes(size.least)} to ${bytes(2 * size.least)}` : "empty"}
+                  </td>
+                  <td class="number note">{count(size.messages, "message")}</td>
+                  <td>
+                    <Bar share={size.messages / commonest} colour="var(--series-0)" />
+                  </td>
+                  <td class="number">{bytes(size.bytes)}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </Card>
+      )}
     </div>
   );
 }

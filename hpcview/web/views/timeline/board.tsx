@@ -55,7 +55,7 @@ function sliceAt(scene: Scene, { x, y }: Point): Slice | undefined {
 }
 
 function describe(scene: Scene, point: Point): string | undefined {
-  const { layout, sight, picture, memory } = scene;
+  const { layout, sight, picture } = scene;
   if (!holds(layout.x, point.x)) return undefined;
   const time = timeAt(scene, point.x);
   const column = columnAt(time, picture);
@@ -75,9 +75,9 @@ function describe(scene: Scene, point: Point): string | undefined {
     const share = (rows: number) => percent(rows, picture.rows.length);
     return `${share(painted - waiting)} working, ${share(waiting)} in MPI or waiting`;
   }
-  if (holds(layout.memory, point.y) && memory?.resident) {
-    const at = Math.floor(convert(time, memory, span(0, memory.resident.most.length)));
-    const [most, mean] = [memory.resident.most[at], memory.resident.mean[at]];
+  if (holds(layout.memory, point.y) && picture.resident) {
+    const at = Math.floor(convert(time, picture, span(0, picture.resident.most.length)));
+    const [most, mean] = [picture.resident.most[at], picture.resident.mean[at]];
     return most && mean
       ? `${bytes(most)} in the largest rank, ${bytes(mean)} on average`
       : undefined;

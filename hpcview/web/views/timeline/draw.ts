@@ -2,7 +2,6 @@
 // Draws the timeline's strips. The picture is stretched to the sight until a newer one comes.
 import { bytes } from "../../frame/format";
 import { token } from "../../frame/theme";
-import type { Memory } from "../charts/answers";
 import { type Pen, clipped, fill, inset, middle, outline, span, write } from "../charts/pen";
 import {
   type Range,
@@ -25,7 +24,6 @@ export interface Scene {
   picture: Picture;
   bitmap: HTMLCanvasElement;
   colours: string[];
-  memory: Memory | undefined;
   selected: Range | null;
   pinned: { lane: number; time: number } | null;
 }
@@ -218,9 +216,9 @@ function drawActivity(pen: Pen, scene: Scene) {
 }
 
 function drawMemory(pen: Pen, scene: Scene) {
-  const { layout, memory } = scene;
-  const levels = memory?.resident;
-  if (!memory || !levels) return;
+  const { layout, picture } = scene;
+  const levels = picture.resident;
+  if (!levels) return;
   drawTitle(pen, layout.memory, "Resident memory", `up to ${bytes(levels.peak)}`);
   clipped(pen, { x: layout.x, y: layout.memory }, () => {
     for (const [values, strength] of [
@@ -229,7 +227,7 @@ function drawMemory(pen: Pen, scene: Scene) {
     ] as const) {
       const shares = values.map((value) => (value ?? 0) / levels.peak);
       const colour = mix(token("surface"), token("accent"), strength);
-      drawProfile(pen, colour, xOfTimes(scene, memory), layout.memory, shares);
+      drawProfile(pen, colour, xOfTimes(scene, picture), layout.memory, shares);
     }
   });
 }

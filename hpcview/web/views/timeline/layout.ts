@@ -38,7 +38,7 @@ export const timeAxis = (size: Size): Range => ({
 /** A row is then at least a pixel high, whichever strips there are. */
 export const rowsFor = (size: Size) => clamp(Math.floor((size.height - 240) / 2), 40, 1024);
 
-export function layOut(size: Size, picture: Picture | undefined, hasMemory: boolean): Layout {
+export function layOut(size: Size, picture: Picture | undefined): Layout {
   const slices = picture?.intervals?.slices;
   const nesting = slices?.reduce(
     (most, { depth, start, end }) => Math.max(most, end === start ? 0 : depth),
@@ -49,7 +49,7 @@ export function layOut(size: Size, picture: Picture | undefined, hasMemory: bool
     lanes: 0,
     calls: (picture?.calls?.levels ?? 0) * LEVEL_HEIGHT,
     activity: picture?.calls ? STRIP_HEIGHT : 0,
-    memory: hasMemory ? STRIP_HEIGHT : 0,
+    memory: picture?.resident ? STRIP_HEIGHT : 0,
   };
   const taken = Object.values(heights).reduce(
     (sum, height) => sum + (height && height + STRIP_GAP),

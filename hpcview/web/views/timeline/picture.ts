@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // What hpcview/server/timeline.c answers, and the colours of its pixels.
 import { SERIES_COUNT, token } from "../../frame/theme";
-import type { Code, Holder } from "../charts/answers";
+import type { Code, Holder, Levels } from "../charts/answers";
 import { channels, mix } from "../charts/scale";
 
 export type Lane = Holder;
@@ -42,6 +42,7 @@ export interface Picture {
   /** By column, how many rows ran, and how many of those waited. */
   painted: number[];
   waiting: number[];
+  resident: Levels | null;
   intervals?: { lane: Lane; slices: Slice[] };
   /** `heights` has the number of levels in each column. */
   calls?: { lane: Lane; levels: number; heights: number[]; bars: Call[] };

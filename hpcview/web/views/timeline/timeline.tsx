@@ -8,7 +8,7 @@ import { count, seconds } from "../../frame/format";
 import { Choice, Empty, Loaded, SaveButtons, chosen } from "../../frame/parts";
 import { useRun } from "../../frame/run";
 import { useTheme } from "../../frame/theme";
-import { ANY_TIME, type Memory } from "../charts/answers";
+import { ANY_TIME } from "../charts/answers";
 import { Switch } from "../charts/figures";
 import { span } from "../charts/pen";
 import { convert, lengthOf } from "../charts/scale";
@@ -29,7 +29,6 @@ import { Legend, MomentPanel, legendRows } from "./side";
 import { UNZOOMED, usePinned, useSelectedTime, useSight } from "./sight";
 
 const COLOURINGS = { function: "Function", interval: "Interval" };
-const MEMORY_COLUMNS = 240;
 const MOST_COLUMNS = 4096;
 
 /** A line for each stretch of one colour, as precise as the pixels. */
@@ -115,7 +114,6 @@ function Panes() {
       ? { ...common, ...control.query, ...time, ...asked, columns, rows: rowsFor(size) }
       : null,
   );
-  const memory = useApi<Memory>("memory", { ...ANY_TIME, ...time, columns: MEMORY_COLUMNS }).data;
   const spot = pointed ?? pinned;
   const moment = useApi<Moment>("moment", spot && { ...common, ...spot }).data;
   const picture = answer.data;
@@ -127,9 +125,9 @@ function Panes() {
     const other = highlight ? faded(otherColour()) : otherColour();
     return { picture, colours, bitmap: toBitmap(picture, colours, other) };
   }, [picture, highlight, theme]);
-  const layout = layOut(size, picture, Boolean(memory?.resident));
-  const scene = painted && { ...painted, layout, sight: control.sight, memory, selected, pinned };
-  const gapName = colouring === "interval" ? "in no interval" : "not running";
+  const layout = layOut(size, picture);
+  const scene = painted && { ...painted, layout, sight: control.sight, selected, pinned };
+  const gapName = colouring === "interval" ? "in no interval" : "no sample";
   return (
     <>
       <div class="toolbar">
