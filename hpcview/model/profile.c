@@ -48,7 +48,7 @@ static struct source_key source_key(const struct database *db, size_t index)
     };
 }
 
-static uint32_t *find_sources(const struct database *db)
+uint32_t *profile_find_sources(const struct database *db)
 {
     uint32_t *source = alloc_zeroed(db->scopes.count, sizeof *source);
     struct index seen = {0};
@@ -78,7 +78,7 @@ void profile_init(struct profile *out, const struct database *db, uint32_t metri
         .inclusive = count ? db->inclusive.at + metric * count : NULL,
         .self = alloc_zeroed(count, sizeof *out->self),
         .frame = alloc_zeroed(count, sizeof *out->frame),
-        .source = find_sources(db),
+        .source = profile_find_sources(db),
     };
     for (uint32_t context = 0; context < count; context++) {
         uint32_t parent = db->contexts.at[context].parent;

@@ -45,6 +45,9 @@ int profile_find_metric(const struct database *db, const char *name, uint32_t *m
 void profile_init(struct profile *out, const struct database *db, uint32_t metric);
 void profile_free(struct profile *profile);
 
+/* A profile's `source`, alone. The caller frees it. */
+uint32_t *profile_find_sources(const struct database *db);
+
 /* Seconds for one unit of the metric, or 0 if it is no time. */
 double profile_seconds_per_unit(const struct profile *profile);
 

@@ -18,6 +18,10 @@ struct function_row {
 
 typedef VEC(struct function_row) function_rows;
 
+struct open_frame {
+    uint32_t source, end;
+};
+
 static int compare_rows(const void *left, const void *right)
 {
     const struct function_row *a = left, *b = right;
@@ -32,14 +36,22 @@ static void add_metric(function_rows *rows, const struct profile *profile)
 {
     const struct database *db = profile->db;
     struct tally *costs = alloc_zeroed(db->scopes.count, sizeof *costs);
-    for (uint32_t context = 0; context < db->contexts.count; context++)
-        if (!profile->inclusive[context])
-            context = db->contexts.at[context].end - 1;
-        else if (profile->frame[context] == context)
+    VEC(struct open_frame) open = {0};
+    vec_push(&open, (struct open_frame){.end = DATABASE_NONE});
+    for (uint32_t context = 0; context < db->contexts.count; context++) {
+        uint32_t end = db->contexts.at[context].end;
+        while (open.at[open.count - 1].end <= context)
+            open.count--;
+        if (!profile->inclusive[context]) {
+            context = end - 1;
+        } else if (end == context + 1) { /* only a line has a cost of its own */
+            costs[open.at[open.count - 1].source].self += profile->inclusive[context];
+        } else if (context_is_frame(db, context)) {
+            vec_push(&open, (struct open_frame){profile_source(profile, context), end});
             tally_add(&costs[profile_source(profile, context)], profile, context, 0);
-        else if (db->contexts.at[context].end == context + 1)
-            costs[profile_source(profile, profile->frame[context])].self +=
-                profile->inclusive[context];
+        }
+    }
+    vec_free(&open);
     for (uint32_t source = 0; source < db->scopes.count; source++)
         if (costs[source].inclusive)
             vec_push(rows, (struct function_row){source, profile->metric, costs[source]});
@@ -52,8 +64,8 @@ static void *open_table(const struct sql_table *table, const struct database *db
     function_rows *rows = alloc_zeroed(1, sizeof *rows);
     if (!db->metrics.count || !db->contexts.count)
         return rows;
-    struct profile profile; /* its frames and sources serve every metric */
-    profile_init(&profile, db, 0);
+    struct profile profile = {db,
+                              .source = profile_find_sources(db)}; /* with no array by context */
     for (; profile.metric < db->metrics.count; profile.metric++) {
         profile.inclusive = db->inclusive.at + profile.metric * db->contexts.count;
         add_metric(rows, &profile);

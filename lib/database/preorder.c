@@ -17,7 +17,7 @@ struct preorder preorder_number(const uint32_t *parents, const uint32_t *sequenc
     uint32_t *position = alloc_zeroed(count, sizeof *position);
     uint32_t *filled = alloc_zeroed(count + 1, sizeof *filled);
     for (size_t i = 0; i < count; i++) {
-        uint32_t node = sequence[i];
+        uint32_t node = sequence ? sequence[i] : (uint32_t)i;
         uint32_t *before = &filled[parents[node] == DATABASE_NONE ? count : parents[node]];
         position[node] = *before;
         *before += size[node];

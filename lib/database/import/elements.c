@@ -1,36 +1,74 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* elements.c - copies the tree's elements out of libxml2 in batches. Building the tree takes as
- * long as parsing it, so a second thread builds each batch while the next is parsed. */
+/* elements.c - copies the tree's elements out of libxml2 in batches. Building the tree takes about
+ * as long as parsing it, so a second thread builds from a ring of batches while more are parsed. */
 #include "lib/database/import/parser.h"
 
-#define BATCH_ELEMENTS 16384
+#define BATCH_ELEMENTS 8192
+#define LOOKAHEAD 16
 
-static void *build_batch(void *data)
+static void build_batch(struct parser *parser, const element_list *batch)
 {
-    struct parser *parser = data;
-    for (size_t i = 0; i < parser->building.count && !*parser->fault.text; i++)
-        tree_add(parser, &parser->building.at[i]);
-    return NULL;
+    const struct element *at = batch->at;
+    for (size_t i = 0, count = batch->count; i < count && !parser->has_fault; i++) {
+        if (i + LOOKAHEAD < count)
+            __builtin_prefetch(known_scope_of(parser, &at[i + LOOKAHEAD]));
+        tree_add(parser, &at[i]);
+    }
 }
 
-/* Waits for the last batch, and takes the next. */
-static void swap_batches(struct parser *parser)
+static void wait_for(sem_t *semaphore)
 {
-    if (parser->has_builder)
-        pthread_join(parser->builder, NULL);
-    element_list built = parser->building;
-    parser->building = parser->parsed;
-    parser->parsed = built;
-    parser->parsed.count = 0;
-    parser->has_builder = false;
+    while (sem_wait(semaphore) < 0) /* a signal came */
+        ;
+}
+
+/* The last batch is the one that is not full. */
+static void *build_batches(void *data)
+{
+    struct parser *parser = data;
+    for (size_t i = 0;; i++) {
+        wait_for(&parser->full_batches);
+        const element_list *batch = &parser->ring[i % RING_BATCHES];
+        build_batch(parser, batch);
+        if (batch->count < BATCH_ELEMENTS)
+            return NULL;
+        sem_post(&parser->free_batches);
+    }
+}
+
+static element_list *open_batch(struct parser *parser)
+{
+    return &parser->ring[parser->passed_batches % RING_BATCHES];
+}
+
+/* If no thread is to be had, this one does the work. */
+static void pass_batch(struct parser *parser)
+{
+    if (!parser->has_builder) {
+        sem_init(&parser->full_batches, 0, 0);
+        sem_init(&parser->free_batches, 0, RING_BATCHES - 1);
+        parser->has_builder = pthread_create(&parser->builder, NULL, build_batches, parser) == 0;
+    }
+    if (parser->has_builder) {
+        parser->passed_batches++;
+        sem_post(&parser->full_batches);
+        wait_for(&parser->free_batches);
+    } else {
+        build_batch(parser, open_batch(parser));
+    }
+    open_batch(parser)->count = 0;
 }
 
 void elements_finish(struct parser *parser)
 {
-    swap_batches(parser);
-    build_batch(parser);
-    vec_free(&parser->building);
-    vec_free(&parser->parsed);
+    if (parser->has_builder) {
+        sem_post(&parser->full_batches);
+        pthread_join(parser->builder, NULL);
+    } else {
+        build_batch(parser, open_batch(parser));
+    }
+    for (size_t i = 0; i < RING_BATCHES; i++)
+        vec_free(&parser->ring[i]);
 }
 
 static enum tag find_tag(const char *name)
@@ -54,14 +92,16 @@ static uint32_t *find_field(struct element *element, const char *name)
     return *name == 'n'   ? &element->name
            : *name == 'l' ? &element->line
            : *name == 'i' ? &element->id
+           : *name == 's' ? &element->static_id
            : *name == 'f' ? &element->file
                           : NULL;
 }
 
 void elements_add(struct parser *parser, const char *name)
 {
-    vec_reserve(&parser->parsed, parser->parsed.count + 1);
-    struct element *element = &parser->parsed.at[parser->parsed.count++];
+    element_list *batch = open_batch(parser);
+    vec_reserve(batch, batch->count + 1);
+    struct element *element = &batch->at[batch->count++];
     *element =
         (struct element){find_tag(name),         (uint32_t)(parser->depth - parser->tree_depth),
                          sax_line(&parser->sax), .module = DATABASE_NONE,
@@ -75,12 +115,9 @@ void elements_add(struct parser *parser, const char *name)
         else if (!strcmp(attribute, "v") && text.left < sizeof element->value)
             memcpy(element->value, text.at, text.left);
     }
-    if (parser->parsed.count < BATCH_ELEMENTS)
+    if (batch->count < BATCH_ELEMENTS)
         return;
-    swap_batches(parser);
-    if (*parser->fault.text)
-        return sax_refuse(&parser->sax, "%s", parser->fault.text);
-    parser->has_builder = pthread_create(&parser->builder, NULL, build_batch, parser) == 0;
-    if (!parser->has_builder)
-        build_batch(parser);
+    pass_batch(parser);
+    if (parser->has_fault)
+        sax_refuse(&parser->sax, "%s", parser->fault.text);
 }

@@ -126,7 +126,7 @@ int experiment_parse(struct experiment *experiment, const void *data, size_t siz
                             .open_column = COLUMN_UNUSED};
     int rc = sax_parse(&parser.sax, data, size, err);
     elements_finish(&parser);
-    if (*parser.fault.text) /* it lies before any that the parser found */
+    if (parser.has_fault) /* it lies before any that the parser found */
         rc = error_set(err, "%s", parser.fault.text);
     else if (rc < 0 && !parser.sax.is_refused)
         error_prefix(err, "damaged or cut short; copy it again");
@@ -138,6 +138,7 @@ int experiment_parse(struct experiment *experiment, const void *data, size_t siz
     index_free(&parser.column_ids);
     vec_free(&parser.procedures);
     vec_free(&parser.levels);
+    free(parser.known_scopes);
     return rc;
 }
 

@@ -24,12 +24,9 @@ static uint32_t *add_contexts(struct draft *draft, const struct experiment *expe
 {
     size_t count = experiment->nodes.count;
     uint32_t *parents = alloc_zeroed(count, sizeof *parents);
-    uint32_t *sequence = alloc_zeroed(count, sizeof *sequence);
-    for (uint32_t node = 0; node < count; node++) {
+    for (uint32_t node = 0; node < count; node++)
         parents[node] = experiment->nodes.at[node].parent;
-        sequence[node] = node;
-    }
-    struct preorder order = preorder_number(parents, sequence, count);
+    struct preorder order = preorder_number(parents, NULL, count);
     uint32_t *contexts = order.position;
     draft->contexts.at = alloc_zeroed(count, sizeof *draft->contexts.at);
     draft->contexts.count = count - 1;
@@ -43,7 +40,6 @@ static uint32_t *add_contexts(struct draft *draft, const struct experiment *expe
     }
     free(order.subtree_size);
     free(parents);
-    free(sequence);
 
     for (uint32_t i = 0; i < experiment->scopes.count; i++) {
         vec_push(&draft->scopes, experiment->scopes.at[i]);

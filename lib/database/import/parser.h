@@ -3,10 +3,14 @@
 #pragma once
 
 #include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 
 #include "lib/database/import/experiment.h"
 
 #define COLUMN_UNUSED (DATABASE_NONE - 1)
+#define RING_BATCHES 16
+#define KNOWN_SCOPES (1 << 17)
 
 struct procedure {
     uint64_t entry_addr;
@@ -30,12 +34,19 @@ struct element {
     enum tag tag;
     uint32_t depth; /* 1 for a root */
     int xml_line;
-    uint32_t id, line, trace_id; /* 0 if absent */
+    uint32_t id, static_id, line, trace_id; /* 0 if absent */
     uint32_t module, file, name; /* DATABASE_NONE if absent; a value's name is its column */
-    char value[44];              /* empty if it is longer */
+    char value[36];              /* empty if it is longer */
 };
 
 typedef VEC(struct element) element_list;
+
+/* The scope that a static id last stood for. Unlike the index of all scopes, it can be fetched
+ * ahead, and misses of the cache were half the time of building. */
+struct known_scope {
+    struct db_scope scope;
+    uint32_t id; /* 0, which only the top has, until it is set */
+};
 
 /* What an element hands down to those within it. */
 struct level {
@@ -43,8 +54,9 @@ struct level {
     bool has_own_node, is_line;
     uint32_t
         added_root; /* one that this element was put under, and shares its values; or TOP_NODE */
-    uint32_t function, module, file;
-    uint32_t call_line; /* of the element, if it is a call */
+    uint32_t function, file;
+    uint32_t module, scope_module; /* as the file names it, and as the function has it */
+    uint32_t call_line;            /* of the element, if it is a call */
 };
 
 struct parser {
@@ -53,7 +65,9 @@ struct parser {
         tree_depth; /* the latter is that of the tree's element while it is open, else 0 */
     bool has_tree, has_ticks;
     uint32_t open_column; /* that of the last Metric element */
-    element_list parsed;
+    element_list ring[RING_BATCHES];
+    size_t passed_batches;
+    sem_t full_batches, free_batches;
     pthread_t builder;
     bool has_builder;
 
@@ -62,10 +76,17 @@ struct parser {
     /* By the file's ids: texts, places among `procedures`, and columns or COLUMN_UNUSED. */
     struct index modules, files, procedure_ids, column_ids;
     VEC(struct procedure) procedures;
-    element_list building;
+    struct known_scope *known_scopes;
     VEC(struct level) levels;
-    struct error fault; /* in the tree */
+    struct error fault;    /* in the tree */
+    atomic_bool has_fault; /* set once that is written */
 };
+
+static inline struct known_scope *known_scope_of(const struct parser *parser,
+                                                 const struct element *element)
+{
+    return &parser->known_scopes[element->static_id % KNOWN_SCOPES];
+}
 
 /* The digits that a text starts with; `otherwise` if there are none, or too many. */
 static inline uint32_t leading_number(struct cursor text, uint32_t otherwise)

@@ -18,9 +18,8 @@ static bool is_same_node(const struct node *a, const struct node *b)
 
 /* Siblings were mostly just added, and are still in the cache, where an index of all nodes is not.
  */
-static uint32_t find_node(struct experiment *experiment, struct node node, struct db_scope scope)
+static uint32_t find_node(struct experiment *experiment, struct node node)
 {
-    node.scope = intern(&experiment->scopes, scope);
     struct node *nodes = experiment->nodes.at;
     uint32_t *link = &nodes[node.parent].first_child, added = (uint32_t)experiment->nodes.count;
     size_t listed = 0;
@@ -51,7 +50,8 @@ uint32_t experiment_placeholder(struct experiment *experiment, uint32_t parent, 
 {
     struct db_scope scope = {.name = draft_text(experiment->draft, name),
                              .function = DATABASE_NONE};
-    return find_node(experiment, (struct node){.parent = parent}, scope);
+    return find_node(experiment,
+                     (struct node){parent, .scope = intern(&experiment->scopes, scope)});
 }
 
 uint32_t experiment_line_in(struct experiment *experiment, uint32_t node)
@@ -59,14 +59,27 @@ uint32_t experiment_line_in(struct experiment *experiment, uint32_t node)
     const struct db_scope *outer = scope_of_node(experiment, node);
     struct db_scope scope = {
         .kind = CONTEXT_LINE, .module = outer->module, .function = function_of(experiment, node)};
-    return outer->kind == CONTEXT_LINE
-               ? node
-               : find_node(experiment, (struct node){.parent = node}, scope);
+    if (outer->kind == CONTEXT_LINE)
+        return node;
+    return find_node(experiment, (struct node){node, .scope = intern(&experiment->scopes, scope)});
+}
+
+static uint32_t find_scope(struct parser *parser, const struct element *element,
+                           struct db_scope scope)
+{
+    struct known_scope *known = known_scope_of(parser, element);
+    const struct db_scope *last = &known->scope;
+    if (!known->id || last->entry_addr != scope.entry_addr || last->kind != scope.kind ||
+        last->name != scope.name || last->module != scope.module || last->file != scope.file ||
+        last->line != scope.line || last->function != scope.function)
+        *known = (struct known_scope){scope, intern(&parser->experiment->scopes, scope)};
+    return known->id;
 }
 
 void tree_begin(struct parser *parser)
 {
     parser->has_tree = true;
+    parser->known_scopes = alloc_zeroed(KNOWN_SCOPES, sizeof *parser->known_scopes);
     parser->tree_depth = parser->depth;
     uint32_t scope =
         intern(&parser->experiment->scopes, (struct db_scope){.function = DATABASE_NONE});
@@ -77,7 +90,9 @@ void tree_begin(struct parser *parser)
 
 static void refuse(struct parser *parser, const struct element *element, const char *cause)
 {
-    error_set(&parser->fault, "line %d: damaged (%s); copy it again", element->xml_line, cause);
+    if (!parser->has_fault)
+        error_set(&parser->fault, "line %d: damaged (%s); copy it again", element->xml_line, cause);
+    parser->has_fault = true;
 }
 
 /* What an id refers to; `otherwise` if it is absent. */
@@ -132,7 +147,7 @@ static void enter_frame(struct parser *parser, const struct element *element, st
     uint32_t place = look_up(parser, element, element->name, &parser->procedure_ids, DATABASE_NONE);
     level->module = look_up(parser, element, element->module, &parser->modules, level->module);
     level->file = look_up(parser, element, element->file, &parser->files, 0);
-    if (*parser->fault.text)
+    if (parser->has_fault)
         return;
     struct procedure *procedure = &parser->procedures.at[place];
     if (kind == CONTEXT_INLINE &&
@@ -155,9 +170,10 @@ static void enter_frame(struct parser *parser, const struct element *element, st
             experiment_placeholder(experiment, TOP_NODE, "<program root>");
     if (!node.call_file)
         node.call_line = 0;
-    level->node = find_node(experiment, node, scope);
+    node.scope = level->function = find_scope(parser, element, scope);
+    level->node = find_node(experiment, node);
     level->has_own_node = true;
-    level->function = experiment->nodes.at[level->node].scope;
+    level->scope_module = scope.module;
     level->file = scope.file;
     level->call_line = 0;
 }
@@ -167,16 +183,16 @@ static void enter_code(struct parser *parser, const struct element *element, str
 {
     enum context_kind kind = level->is_line ? CONTEXT_LINE : CONTEXT_LOOP;
     struct experiment *experiment = parser->experiment;
-    struct db_scope scope = {.kind = kind,
-                             .module = experiment->scopes.at[level->function].module,
-                             .function = level->function};
+    struct db_scope scope = {
+        .kind = kind, .module = level->scope_module, .function = level->function};
     if (kind == CONTEXT_LOOP) {
         level->file = look_up(parser, element, element->file, &parser->files, level->file);
         scope.entry_addr = strtoull(element->value, NULL, 16);
     }
     scope.line = level->file ? element->line : 0;
     scope.file = scope.line ? level->file : 0;
-    level->node = find_node(experiment, (struct node){.parent = level->node}, scope);
+    level->node = find_node(
+        experiment, (struct node){level->node, .scope = find_scope(parser, element, scope)});
     level->has_own_node = true;
     level->call_line = 0;
 }
