@@ -13,7 +13,7 @@
 static const char small_xml[] =
     "<HPCToolkitExperiment version='2.2'><Metric i='0' n='x:Sum (I)' v='final' t='inclusive'/>"
     "<MetricDB i='0' n='x (I)' db-glob='*.metric-db'/><TraceDB u='1000000000'/>"
-    "<Procedure i='1' n='f'/><SecCallPathProfileData><M n='0' v='1e300'/><PF i='2' n='1' it='2'>"
+    "<Procedure i='1' n='f'/><SecCallPathProfileData><M n='0' v='1e90'/><PF i='2' n='1' it='2'>"
     "<S i='3' it='1'/></PF></SecCallPathProfileData></HPCToolkitExperiment>";
 
 #define VALUES "HPCPROF-metricdb__00.10b\0\0\0\3\0\0\0\1"
@@ -63,7 +63,7 @@ static char *write_file(const struct kind *kind, const void *data, size_t size)
 static void check(const struct database *db)
 {
     struct error err;
-    assert(database_check_values(db, &err) == 0);
+    assert(database_check_index(db, &err) == 0 && database_check_values(db, &err) == 0);
     for (size_t thread = 0; thread < db->threads.count; thread++) {
         db_samples samples;
         assert(database_samples(&samples, db, thread, &err) == 0);

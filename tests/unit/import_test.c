@@ -144,7 +144,7 @@ static void our_own_files_give_the_same_tree_and_costs(void **state)
         struct error err;
         if (database_import(&db, "db", &err) < 0)
             fail_msg("seed %u: %s", seed, err.text);
-        assert_int_equal(database_check_values(&db, &err), 0);
+        assert_int_equal(database_check_index(&db, &err) ?: database_check_values(&db, &err), 0);
         assert_int_equal(db.contexts.count, fixture.db.contexts.count);
         assert_same_answer(&fixture.db, &db, sums_by_path);
         if (options.metric_db)
@@ -169,7 +169,7 @@ static bool try_import(struct error *err)
     struct database db;
     if (database_import(&db, "db", err) < 0)
         return true;
-    assert_int_equal(database_check_values(&db, err), 0);
+    assert_int_equal(database_check_index(&db, err) ?: database_check_values(&db, err), 0);
     database_close(&db);
     return false;
 }

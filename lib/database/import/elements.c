@@ -85,16 +85,20 @@ static enum tag find_tag(const char *name)
 
 static uint32_t *find_field(struct element *element, const char *name)
 {
-    if (name[1])
-        return !strcmp(name, "lm")   ? &element->module
-               : !strcmp(name, "it") ? &element->trace_id
-                                     : NULL;
-    return *name == 'n'   ? &element->name
-           : *name == 'l' ? &element->line
-           : *name == 'i' ? &element->id
-           : *name == 's' ? &element->static_id
-           : *name == 'f' ? &element->file
-                          : NULL;
+    switch (name[0]) {
+    case 'n':
+        return name[1] ? NULL : &element->name;
+    case 'f':
+        return name[1] ? NULL : &element->file;
+    case 's':
+        return name[1] ? NULL : &element->static_id;
+    case 'l':
+        return !name[1] ? &element->line : name[1] == 'm' && !name[2] ? &element->module : NULL;
+    case 'i':
+        return !name[1] ? &element->id : name[1] == 't' && !name[2] ? &element->trace_id : NULL;
+    default:
+        return NULL;
+    }
 }
 
 void elements_add(struct parser *parser, const char *name)

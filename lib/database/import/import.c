@@ -9,6 +9,7 @@
 #include "lib/database/preorder.h"
 
 #define USUAL_RATE_HZ 200
+#define MAX_COST 1e100                 /* so that its square is a number too */
 #define MAX_TOTALS (UINT64_C(1) << 31) /* metrics times contexts */
 
 /* hpcprof keeps frames with nothing in them, such as those that made threads. */
@@ -200,6 +201,20 @@ static int read_xml(struct importer *importer, struct error *err)
     return rc < 0 ? blame_xml(importer, err) : 0;
 }
 
+/* Costs that are each possible can still add up to infinity. */
+static int check_sums(const struct importer *importer, struct error *err)
+{
+    size_t with_cost = 0;
+    for (size_t i = 0; i < importer->draft->metrics.count; i++) {
+        if (!(importer->totals[i] < MAX_COST))
+            return error_set(err, "damaged (its costs are impossibly large); copy it again");
+        with_cost += importer->totals[i] > 0;
+    }
+    if (with_cost * importer->experiment.nodes.count > MAX_TOTALS)
+        return error_set(err, "its metrics times its contexts are more than 2 billion");
+    return 0;
+}
+
 static int read_all(struct importer *importer, struct error *err)
 {
     struct draft *draft = importer->draft;
@@ -215,24 +230,13 @@ static int read_all(struct importer *importer, struct error *err)
         import_all_threads(importer);
     if (import_costs(importer, err) < 0 || import_traces(importer, err) < 0)
         return -1;
-    renumber(importer);
-    if (draft->metrics.count * draft->contexts.count > MAX_TOTALS) {
-        error_set(err, "its metrics times its contexts are more than 2 billion");
+    if (check_sums(importer, err) < 0)
         return blame_xml(importer, err);
-    }
+    renumber(importer);
     sum_up(draft);
     estimate_samples(importer);
     order_sources(draft);
     return 0;
-}
-
-/* Costs that are each possible can still add up to infinity. */
-static int check(const struct importer *importer, const struct database *db, struct error *err)
-{
-    if (database_check_index(db, err) == 0)
-        return 0;
-    error_prefix(err, "damaged");
-    return blame_xml(importer, err);
 }
 
 int database_import(struct database *out, const char *directory, struct error *err)
@@ -250,8 +254,6 @@ int database_import(struct database *out, const char *directory, struct error *e
     out->files->draft = draft;
     if (rc == 0 && !(out->files->directory = realpath(directory, NULL)))
         rc = error_set(err, "%s: %m", directory);
-    if (rc == 0)
-        rc = check(&importer, out, err);
     if (rc < 0)
         database_close(out);
     return rc;
