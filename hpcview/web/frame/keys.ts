@@ -9,7 +9,12 @@ export function useKeys(actions: Partial<Record<string, () => void>>) {
       const action = actions[event.key];
       const target = event.target instanceof Element ? event.target : null;
       const isModified = event.ctrlKey || event.metaKey || event.altKey;
-      if (!action || isModified || target?.closest("input:not([type=checkbox]), textarea, select, dialog")) return;
+      if (
+        !action ||
+        isModified ||
+        target?.closest("input:not([type=checkbox]), textarea, select, dialog")
+      )
+        return;
       if (event.key === "Enter" && target?.closest("a, button")) return;
       // After a click on a tab and then the arrows, Enter is meant for the view.
       if (event.key.startsWith("Arrow")) target?.closest<HTMLElement>("a, button")?.blur();
