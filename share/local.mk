@@ -28,7 +28,7 @@ CLEANFILES += share/$(PACKAGE_VERSION)
 EXTRA_DIST += share/completion.bash share/modulefile.in
 
 # The manual's pages link to each other and to the example, so they keep their places.
-MANUAL = unset CDPATH; cd $(srcdir) && echo README.md docs/*.md docs/*/*.md examples/*.*
+MANUAL = unset CDPATH; cd $(srcdir) && echo README.md docs/*.md docs/*/*.md docs/images/* examples/*.*
 install-data-local: install-manual
 install-manual:
 	for file in $$($(MANUAL)); do \
