@@ -3,18 +3,31 @@
 
 #include <math.h>
 
+#include "hpcview/model/selection.h"
+
+/* The selection leaves nothing of a metric that it cannot narrow, which is not a cost of zero. */
+static void mark_unknown(struct ratios *ratios, uint32_t metric)
+{
+    struct error ignored;
+    if (selection_check_metric(ratios->db, metric, &ignored) < 0)
+        for (size_t i = 0; i < ratios->list.count; i++)
+            ratios->is_unknown[i] |= formula_uses(&ratios->list.at[i].formula, metric);
+}
+
 int ratios_init(struct ratios *out, const struct database *db, const char *const *definitions,
                 size_t count, struct error *err)
 {
-    *out =
-        (struct ratios){db, derived_of(db), alloc_zeroed(db->metrics.count, sizeof *out->profiles)};
+    *out = (struct ratios){db, derived_of(db),
+                           .profiles = alloc_zeroed(db->metrics.count, sizeof *out->profiles)};
     for (size_t i = 0; i < count; i++)
         if (derived_add(&out->list, db, definitions[i], err) < 0)
             return -1;
     for (uint32_t metric = 0; metric < db->metrics.count; metric++)
         for (size_t i = 0; i < out->list.count && !out->profiles[metric].db; i++)
-            if (formula_uses(&out->list.at[i].formula, metric))
+            if (formula_uses(&out->list.at[i].formula, metric)) {
                 profile_init(&out->profiles[metric], db, metric);
+                mark_unknown(out, metric);
+            }
     return 0;
 }
 
@@ -47,8 +60,8 @@ static struct ratio_values evaluate(const struct ratios *ratios, const double *c
     struct ratio_values values = {0};
     for (size_t i = 0; i < ratios->list.count; i++) {
         const struct formula *formula = &ratios->list.at[i].formula;
-        values.at[i] =
-            is_well_sampled(ratios, formula, costs) ? formula_evaluate(formula, costs) : NAN;
+        bool has_value = !ratios->is_unknown[i] && is_well_sampled(ratios, formula, costs);
+        values.at[i] = has_value ? formula_evaluate(formula, costs) : NAN;
     }
     return values;
 }

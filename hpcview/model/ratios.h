@@ -11,7 +11,8 @@
 struct ratios {
     const struct database *db;
     derived_list list;
-    struct profile *profiles; /* by metric; `db` is NULL in one that no formula uses */
+    struct profile *profiles;           /* by metric; `db` is NULL in one that no formula uses */
+    bool is_unknown[DERIVED_MAX_COUNT]; /* by formula */
 };
 
 struct ratio_values {
