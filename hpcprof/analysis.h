@@ -43,7 +43,7 @@ struct emission {
     size_t input;
     uint32_t process, first_thread;
     struct batch *batch;
-    VEC(uint32_t) texts; /* by handle */
+    uint32_t *texts; /* by handle */
     VEC(struct charge {
         uint32_t thread;
         struct db_value value;
@@ -87,7 +87,7 @@ uint32_t outcome_metric(struct outcome *outcome, const struct measurement_metric
 
 static inline uint32_t emission_text(const struct emission *emission, uint32_t handle)
 {
-    return emission->texts.at[handle];
+    return emission->texts[handle];
 }
 
 /* Adds to a cost on a line context. The thread counts within the process. */

@@ -3,7 +3,6 @@
 
 /* A task is a run of inputs, so that few and large batches reach the shelf. */
 #define MAX_INPUTS_PER_TASK 256
-#define TASKS_PER_WORKER 64
 
 struct emitter {
     struct outcome *outcome;
@@ -13,10 +12,10 @@ struct emitter {
 
 static void find_texts(struct emission *emission, const struct packed_notes *notes)
 {
-    vec_reserve(&emission->texts, notes->texts.count + 1);
-    emission->texts.at[0] = 0;
+    emission->texts = alloc_resize(emission->texts, notes->texts.count, sizeof *emission->texts);
+    emission->texts[0] = 0;
     for (size_t at = 0; at < notes->texts.count; at += strlen(notes->texts.at + at) + 1)
-        emission->texts.at[at] =
+        emission->texts[at] =
             strtab_find(&emission->outcome->profile->strings, notes->texts.at + at);
 }
 
@@ -136,7 +135,7 @@ static int emit_task(void *state, size_t task, struct error *err)
     for (size_t i = first; rc == 0 && i < own.end && i < first + emitter->inputs_per_task; i++)
         if (outcome->process_of_input[i] != DATABASE_NONE)
             rc = emit_process(emitter, &emission, i, err);
-    vec_free(&emission.texts);
+    free(emission.texts);
     vec_free(&emission.charges);
     return batch_finish(&batch, &outcome->rows, rc, err);
 }
@@ -144,8 +143,7 @@ static int emit_task(void *state, size_t task, struct error *err)
 int emit_processes(struct outcome *outcome, const struct database_writer *writer, struct error *err)
 {
     size_t count = outcome->inputs->own.end - outcome->inputs->own.first;
-    size_t per_task = 1 + count / TASKS_PER_WORKER / outcome->team->jobs;
-    per_task = per_task < MAX_INPUTS_PER_TASK ? per_task : MAX_INPUTS_PER_TASK;
+    size_t per_task = team_turn(outcome->team, count, MAX_INPUTS_PER_TASK);
     struct emitter emitter = {outcome, writer, per_task};
     return shelf_open(&outcome->merged->notes, SHELF_OWN, err)
                ?: team_work(outcome->team, "writing threads",

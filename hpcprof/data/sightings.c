@@ -5,7 +5,7 @@ static uint32_t add_sighting(struct sightings *sightings, struct sighting_key ke
                              const struct sighting *sighting)
 {
     uint32_t id = intern(&sightings->keys, key);
-    if (id == sightings->list.count)
+    if (id >= sightings->list.count)
         vec_push(&sightings->list, *sighting);
     else if (sighting->first_seen < sightings->list.at[id].first_seen)
         sightings->list.at[id].first_seen = sighting->first_seen;

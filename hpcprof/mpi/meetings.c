@@ -21,7 +21,7 @@ static void add_meeting(struct meetings *meetings, struct meeting_key key,
                         const struct meeting *part)
 {
     uint32_t id = intern(&meetings->keys, key);
-    if (id == meetings->list.count)
+    if (id >= meetings->list.count)
         vec_push(&meetings->list, *part);
     struct meeting *meeting = &meetings->list.at[id];
     keep_later(&meeting->last, &part->last);

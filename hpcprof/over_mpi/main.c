@@ -12,9 +12,10 @@
 
 static long launchers_number(const char *const *names)
 {
-    while (*names && !getenv(*names))
-        names++;
-    return *names ? strtol(getenv(*names), NULL, 10) : -1;
+    const char *text = NULL;
+    while (*names && !text)
+        text = getenv(*names++);
+    return text ? strtol(text, NULL, 10) : -1;
 }
 
 static int parse(struct options *options, unsigned *patience_s, int argc, char **argv,

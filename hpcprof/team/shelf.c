@@ -7,7 +7,9 @@
 
 #include "lib/database/staging.h"
 
-#define BYTES_BETWEEN_RELEASES (8 << 20)
+/* Giving pages back walks the page tables of whole files, so a larger shelf does it less often. */
+#define LEAST_BYTES_BETWEEN_RELEASES (8 << 20)
+#define MOST_RELEASES_PER_PASS 256
 
 void shelf_init(struct shelf *out, const struct team *team, const char *name)
 {
@@ -119,6 +121,8 @@ int shelf_open(struct shelf *shelf, enum shelf_reach reach, struct error *err)
     for (size_t i = 0; rc == 0 && i < shelf->entries.count; i++)
         if (reach == SHELF_ALL || shelf->entries.at[i].member == (uint64_t)shelf->team->member)
             rc = map_file(shelf, &shelf->entries.at[i], err);
+    for (int i = 0; i < shelf->team->size; i++)
+        shelf->mapped_bytes += shelf->mappings[i].size;
     return team_agree(shelf->team, rc, err);
 }
 
@@ -135,8 +139,9 @@ shelf_entries shelf_between(const struct shelf *shelf, uint64_t first, uint64_t 
 
 void shelf_count_reading(struct shelf *shelf, size_t bytes)
 {
+    uint64_t step = LEAST_BYTES_BETWEEN_RELEASES + shelf->mapped_bytes / MOST_RELEASES_PER_PASS;
     uint64_t before = atomic_fetch_add(&shelf->bytes_read, bytes);
-    if (before / BYTES_BETWEEN_RELEASES == (before + bytes) / BYTES_BETWEEN_RELEASES)
+    if (before / step == (before + bytes) / step)
         return;
     for (int i = 0; i < shelf->team->size; i++)
         if (shelf->mappings[i].size)
@@ -153,7 +158,7 @@ static const void *bytes_of(const struct shelf *shelf, const struct shelf_entry 
 const void *shelf_locate(const struct shelf *shelf, uint64_t key)
 {
     shelf_entries found = shelf_between(shelf, key, key + 1);
-    return found.count ? bytes_of(shelf, found.at) : &nothing;
+    return found.at ? bytes_of(shelf, found.at) : &nothing;
 }
 
 struct cursor shelf_read(struct shelf *shelf, const struct shelf_entry *entry)
@@ -165,5 +170,5 @@ struct cursor shelf_read(struct shelf *shelf, const struct shelf_entry *entry)
 struct cursor shelf_get(struct shelf *shelf, uint64_t key)
 {
     shelf_entries found = shelf_between(shelf, key, key + 1);
-    return found.count ? shelf_read(shelf, found.at) : cursor_over(&nothing, 0);
+    return found.at ? shelf_read(shelf, found.at) : cursor_over(&nothing, 0);
 }

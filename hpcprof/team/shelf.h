@@ -24,6 +24,7 @@ struct shelf {
     uint64_t size;
     VEC(struct shelf_entry) entries; /* by key, once it is open */
     struct mapping *mappings;        /* by member */
+    uint64_t mapped_bytes;
     _Atomic uint64_t bytes_read;
 };
 

@@ -6,8 +6,7 @@
 
 #include "lib/base/progress.h"
 
-/* Neighbouring tasks share data, so a worker takes several, but few enough to finish together. */
-#define MAX_TASKS_AT_ONCE 32
+#define MAX_TASKS_AT_ONCE 32 /* neighbouring tasks share data, so a worker takes several */
 #define TURNS_PER_WORKER 64
 
 int team_parent(const struct team *team)
@@ -159,14 +158,20 @@ int team_agree(const struct team *team, int rc, struct error *err)
     return verdict.member < team->size ? -1 : 0;
 }
 
+size_t team_turn(const struct team *team, size_t count, size_t most)
+{
+    size_t turn = 1 + count / TURNS_PER_WORKER / team->jobs;
+    return turn < most ? turn : most;
+}
+
 int team_work(const struct team *team, const char *what, struct range tasks, team_task *task,
               void *state, struct error *err)
 {
-    size_t count = tasks.end - tasks.first, at_once = 1 + count / TURNS_PER_WORKER / team->jobs;
-    at_once = at_once < MAX_TASKS_AT_ONCE ? at_once : MAX_TASKS_AT_ONCE;
+    size_t count = tasks.end - tasks.first;
     _Atomic bool failed = false;
     progress_step(what, count);
-#pragma omp parallel for schedule(dynamic, at_once) num_threads(team->jobs) if (count > 1)
+#pragma omp parallel for schedule(dynamic, team_turn(team, count, MAX_TASKS_AT_ONCE))              \
+    num_threads(team->jobs) if (count > 1)
     for (size_t i = tasks.first; i < tasks.end; i++) {
         struct error cause;
         if (!failed && task(state, i, &cause) < 0 && !atomic_exchange(&failed, true))

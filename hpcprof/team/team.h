@@ -70,5 +70,8 @@ typedef int team_task(void *state, size_t index, struct error *err);
 int team_work(const struct team *team, const char *what, struct range tasks, team_task *task,
               void *state, struct error *err);
 
+/* How many of `count` items a worker can take at once, and still finish with the others. */
+size_t team_turn(const struct team *team, size_t count, size_t most);
+
 /* Which of the member's workers is doing this task, below `jobs`. */
 int team_worker(void);

@@ -29,8 +29,7 @@ char *staging_path(const char *name);
 /* The absolute path of the hidden folder that holds the directory, or NULL. */
 const char *staging_folder(void);
 
-/* Another such folder of this user's beside it, unchanged for an hour; or NULL. The caller frees it.
- */
+/* Another of this user's folders beside it, idle for an hour, or NULL. The caller frees it. */
 char *staging_find_leftover(void);
 
 /* In place of staging_begin, to help the process that has that folder. It alone removes it. */
