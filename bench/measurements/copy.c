@@ -49,17 +49,24 @@ static void write_identity(struct copier *copier)
     free(identity.host);
 }
 
-static void write_nodes(struct copier *copier, const struct original_record *record)
+/* Some leaves take the address of any frame in their module. */
+static uint64_t choose_addr(const struct copier *copier, size_t index)
 {
     const struct original_node *nodes = copier->original->nodes.at;
+    size_t count = copier->original->nodes.count;
+    double draw = chance(copier->rank, index) / MOVED_SHARE;
+    size_t other = nodes[index].can_move && draw < 1 ? (size_t)(draw * (double)count) : index;
+    while (nodes[other].module != nodes[index].module)
+        other = (other + 1) % count;
+    return nodes[other].addr;
+}
+
+static void write_nodes(struct copier *copier, const struct original_record *record)
+{
     for (size_t i = record->first_node; i < record->end_node; i++) {
-        const struct original_node *node = &nodes[i], *like = node;
-        double draw = chance(copier->rank, i);
-        if (node->can_move && draw < MOVED_SHARE)
-            like = &nodes[(size_t)(draw / MOVED_SHARE * (double)copier->original->nodes.count)];
-        bool fits = like->can_move && like->module == node->module;
+        const struct original_node *node = &copier->original->nodes.at[i];
         measurement_write_node(&copier->writer, node->thread, node->number, node->parent,
-                               node->module, fits ? like->addr : node->addr);
+                               node->module, choose_addr(copier, i));
     }
 }
 

@@ -9,7 +9,7 @@
 struct original_node {
     uint32_t thread, number, parent, module;
     uint64_t addr;
-    bool can_move; /* a leaf outside MPI, for which any other of its module could stand */
+    bool can_move; /* a leaf outside MPI */
 };
 
 struct original_record {
