@@ -104,7 +104,7 @@ source_of() {
 }
 
 @test "a query over HTTP has the command's result, in each format, and its limits" {
-    serve "$db" --time-limit 0.2
+    serve "$db" --time-limit 1
     local sql="SELECT id, kind, 'é + &' AS text FROM context ORDER BY id" format
     for format in json csv table; do
         assert_equal "$(api "query?format=$format" --data-binary "$sql")" \

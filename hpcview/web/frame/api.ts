@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // Asks the server's endpoints. In an exported file, the answers are in the page itself.
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Changes, SELECTION_KEYS, encode, pick, useAddress } from "./address";
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
@@ -46,21 +46,21 @@ export function messageOf(failure: unknown): string {
  * at a time, so that dragging or typing does not queue work for the server. */
 export function useLoaded<T>(key: string | null, load: () => Promise<T>): Answer<T> {
   const [settled, setSettled] = useState<{ key?: string; data?: T; error?: string }>({});
-  const [isBusy, setBusy] = useState(false);
+  const isBusy = useRef(false);
   // A plain effect would ask only after the next frame.
   useLayoutEffect(() => {
-    if (key === null || key === settled.key || isBusy) return;
-    setBusy(true);
+    if (key === null || key === settled.key || isBusy.current) return;
+    isBusy.current = true;
     void load()
       .then(
         (data) => ({ key, data }),
         (failure: unknown) => ({ key, error: messageOf(failure) }),
       )
       .then((result) => {
+        isBusy.current = false;
         setSettled(result);
-        setBusy(false);
       });
-  }, [key, isBusy, settled]);
+  }, [key, settled]);
   if (key === null) return { loading: false };
   return { data: settled.data, error: settled.error, loading: key !== settled.key };
 }
