@@ -5,8 +5,9 @@
 #include "hpcprof/mpi/hosts.h"
 #include "lib/base/progress.h"
 
-/* A host's ranks are heard until they have given this many estimates of its clock. */
-#define ENOUGH_ESTIMATES 16
+/* A host's ranks are heard until they have given this many estimates of its clock. With few, each
+ * host inherits the error of the one before. */
+#define ENOUGH_ESTIMATES 128
 
 struct aligner {
     struct ranks *ranks;
