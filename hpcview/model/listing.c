@@ -27,6 +27,9 @@ line_costs listing_costs(const struct profile *profile, uint32_t file, uint32_t 
     INTERNED(uint32_t) lines = {0};
     vec_reserve(&costs, 1);
     for (uint32_t context = is_all ? 0 : within + 1; context < end; context++) {
+        /* Nearly all are of other files, and this test of that is one that the CPU predicts. */
+        if (db->contexts.at[context].call_file != file && context_scope(db, context)->file != file)
+            continue;
         uint32_t line = profile->inclusive[context] ? line_in(db, context, file) : 0;
         if (!line)
             continue;
@@ -45,8 +48,8 @@ uint32_t listing_heaviest(const struct profile *profile, uint32_t context)
 {
     uint32_t source = profile_source(profile, context);
     for (uint32_t other = 0; other < profile->db->contexts.count; other++)
-        if (profile->inclusive[other] > profile->inclusive[context] &&
-            profile_source(profile, other) == source)
+        if (profile_source(profile, other) == source &&
+            profile->inclusive[other] > profile->inclusive[context])
             context = other;
     return context;
 }

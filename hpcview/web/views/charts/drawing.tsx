@@ -19,6 +19,7 @@ export interface Drag {
 }
 
 const LEAST_DRAG = 4;
+const PATIENCE_MS = 100;
 
 interface Props {
   label: string;
@@ -26,6 +27,8 @@ interface Props {
   height?: number;
   /** `drag` is one that is under way. */
   draw: (pen: Pen, size: Size, drag: Drag | null) => void;
+  /** Newer data is due, so a drawing is worth its time only if that is slow to come. */
+  isStale?: boolean;
   /** What the tooltip says there, if anything. */
   tip?: (point: Point, size: Size) => ComponentChildren;
   onSize?: (size: Size) => void;
@@ -47,10 +50,17 @@ export function Drawing(props: Props) {
   useLayoutEffect(() => props.onSize?.(size), [size]);
   useLayoutEffect(() => {
     // Once a frame, however many answers and movements came.
-    const frame = requestAnimationFrame(() => {
-      if (canvas.current && size.width) props.draw(penFor(canvas.current, size), size, drag);
-    });
-    return () => cancelAnimationFrame(frame);
+    let frame = 0;
+    const ask = () =>
+      (frame = requestAnimationFrame(() => {
+        if (canvas.current && size.width) props.draw(penFor(canvas.current, size), size, drag);
+      }));
+    const timer = props.isStale && !drag ? setTimeout(ask, PATIENCE_MS) : undefined;
+    if (timer === undefined) ask();
+    return () => {
+      clearTimeout(timer);
+      cancelAnimationFrame(frame);
+    };
   }, [props.draw, size, theme, drag]);
 
   const pointOf = (event: MouseEvent) => ({ x: event.offsetX, y: event.offsetY });

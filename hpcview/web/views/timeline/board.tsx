@@ -98,12 +98,13 @@ function draggedBox({ layout }: Scene, { from, to }: Drag): { x: Range; y: Range
 interface Props {
   scene: Scene | null;
   control: SightControl;
+  isLoading: boolean;
   tool: keyof typeof TOOLS;
   onSize: (size: Size) => void;
   onPoint: (spot: Spot | null) => void;
 }
 
-export function Board({ scene, control, tool, onSize, onPoint }: Props) {
+export function Board({ scene, control, isLoading, tool, onSize, onPoint }: Props) {
   const grabbed = useRef<SightControl["sight"] | null>(null);
   const classes = `board ${tool === "pan" ? "pannable" : "zoomable"}`;
   if (!scene)
@@ -167,6 +168,7 @@ export function Board({ scene, control, tool, onSize, onPoint }: Props) {
       label="Timeline"
       class={classes}
       draw={draw}
+      isStale={isLoading && !control.isGliding}
       tip={(point) => describe(scene, point)}
       onSize={onSize}
       onPoint={(point) => onPoint(point && holds(layout.x, point.x) ? spotAt(scene, point) : null)}

@@ -62,6 +62,7 @@ export function useSight(laneCount: number) {
     sight,
     query,
     changesFor,
+    isGliding: draft !== null,
     jump: (wanted: Partial<Sight>) => go(changesFor(wanted)),
     glide: (wanted: Partial<Sight>) => setDraft(changesFor(wanted)),
   };

@@ -161,7 +161,14 @@ function Panes() {
       </div>
       <Loaded answer={answer}>{() => null}</Loaded>
       <div class="pane timeline" ref={image}>
-        <Board scene={scene} control={control} tool={tool} onSize={setSize} onPoint={setPointed} />
+        <Board
+          scene={scene}
+          control={control}
+          isLoading={answer.loading}
+          tool={tool}
+          onSize={setSize}
+          onPoint={setPointed}
+        />
         <aside>
           {painted && <Legend rows={legendRows(painted.picture, painted.colours, gapName)} />}
           <MomentPanel
