@@ -194,6 +194,7 @@ END
 }
 
 @test "hpcprof-mpi ignores and refuses what hpcprof does" {
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 # Open MPI leaks inside hpcprof-mpi
     local options
     read -ra options < <(documented 'Accepted and ignored' | sed -n 's/^ *hpcprof //p' | xargs)
     ((${#options[@]} > 10))

@@ -52,6 +52,7 @@ END
 }
 
 @test "the batch script runs" {
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 # Open MPI leaks inside hpcprof-mpi
     SLURM_JOB_ID=1234 run -0 --separate-stderr follow batch.md
     assert_contains "$output" '2 ranks on'
     assert_equal "$(query first-of-each-node 'SELECT rank FROM process')" 0
