@@ -113,13 +113,23 @@ void blocked_signal_waits(void)
     printf("received %d\n", received);
 }
 
+/* The timer follows this clock, which counts whole ticks, and on a busy core is far from exact. */
+static double ticked_ms(void)
+{
+    struct timespec now;
+    CHECK(clock_gettime((clockid_t)(~0u << 3), &now) == 0); /* this process's CPUCLOCK_PROF */
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
 void own_sigprof(void)
 {
     handle_signal(SIGPROF, count_signal, SA_RESTART);
     struct timeval period = {.tv_usec = 10000};
     CHECK(setitimer(ITIMER_PROF, &(struct itimerval){period, period}, NULL) == 0);
+    double start_ms = ticked_ms();
     burn(200);
-    CHECK(received >= 10 && received <= 25);
+    double due = (ticked_ms() - start_ms) / 10;
+    CHECK(received >= (int)(0.5 * due) && received <= 1.25 * due + 1);
 }
 
 static void lift_guard(int number, siginfo_t *info, void *context)
