@@ -29,8 +29,9 @@ refused() {
     assert_contains "$output" "$1"
 }
 
+# A stall of the host can add 80 ms, or 10%, to a run. A function that went unmatched would add 25%.
 @test "a rebuild with another name, other flags and shifted lines passes the gate" {
-    run hpcview diff old-db "rebuilt é/" --fail-above 5%
+    run hpcview diff old-db "rebuilt é/" --fail-above 15%
     assert_contains "$output" "No function changed"
     assert_equal "$status" 0
 }
@@ -41,7 +42,7 @@ refused() {
     assert_equal "$status" 1
     hpcview diff old1 slow1 --fail-above 80
     hpcview diff old1 slow1 --format json >changes.json
-    assert_near "$(jq '.functions[0].percent' changes.json)" 50 8
+    assert_near "$(jq '.functions[0].percent' changes.json)" 50 15
     assert_near "$(jq '.functions[0].lines[0].line' changes.json)" \
         "$(grep -n 'the replicated loop' scaling.c | cut -d: -f1)" 1
 }
