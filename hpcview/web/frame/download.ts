@@ -11,10 +11,11 @@ export function download(name: string, content: Blob) {
   URL.revokeObjectURL(link.href);
 }
 
-/** A spreadsheet would run text that starts like a formula, so that gets an apostrophe. */
+/** A spreadsheet would run text that starts like a formula, so that gets an apostrophe. Where
+ * the separator is a semicolon or a tab, our quotes do not hold a field together. */
 function csvCell(cell: Cell): string {
   if (typeof cell !== "string") return String(cell ?? "");
-  const text = /^\s*[=+\-@]/.test(cell) ? `'${cell}` : cell;
+  const text = cell.replace(/(^|[;\t\r\n])(?=\s*[=+\-@])/g, "$1'");
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
