@@ -139,6 +139,9 @@ TABLE
     assert_equal "$output" 6.0
     assert_contains "$stderr" 'may be missing'
     assert_equal "$(row db "$total AND utid = (SELECT utid FROM thread WHERE name = '<all threads>')")" 1.0
+    run -0 hpcview report db
+    assert_contains "$output" 'Left out: cost that no file gives to a thread, with 16.7%'
+    assert_contains "$(hpcview report db --format json | jq -r '.notes[].kind')" threads_missing
     rm db/*.metric-db
     assert_equal "$(row db "$total")" 6.0
     assert_near "$(folded db --ranks 1 --from 0 | folded_sum '')" 2000000 10
@@ -148,6 +151,23 @@ TABLE
     assert_contains "$output" 'threads: unknown'
     run -2 hpcview tree db --ranks 1
     assert_contains "$output" 'only as sums'
+}
+
+@test "sums alone pass for no number of threads, and for no time" {
+    cp -r db sums
+    rm sums/*.metric-db
+    run -2 hpcview diff sums db --scaling weak
+    assert_contains "$output" 'sums does not tell how many threads worked'
+    # With one traced thread in each rank, its time is in the sums, and was not spent asleep.
+    rm sums/*-001-*.hpctrace
+    assert_near "$(hpcview diff db sums --scaling strong --format json | jq .scaling.efficiency)" 1 0.001
+    rm sums/*.hpctrace
+    run -0 hpcview diff db sums --scaling strong
+    assert_contains "$output" 'New: sums (an unknown number of threads)'
+    run -2 hpcview tree sums --ranks 0
+    assert_contains "$output" 'only sums'
+    run -2 hpcview tree sums --from 1
+    assert_contains "$output" 'has no times'
 }
 
 @test "pruned subtrees, raw values and columns of threads are counted" {

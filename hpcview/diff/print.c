@@ -42,12 +42,17 @@ static void print_side(const struct printer *printer, enum side side)
 {
     const struct side_summary *summary = &printer->comparison->sides[side];
     size_t runs = printer->comparison->request.runs[side].count;
-    page_line(printer->page, "%s: %s%s (%s, %s, %s elapsed)", side == SIDE_OLD ? "Old" : "New",
+    struct label size =
+        isnan(summary->threads)
+            ? label_format("an unknown number of threads")
+            : label_format("%s, %s", label_count(summary->ranks, "rank", "ranks").text,
+                           label_count(summary->threads, "working thread", "working threads").text);
+    page_line(printer->page, "%s: %s%s (%s%s)", side == SIDE_OLD ? "Old" : "New",
               label_fit(printer->comparison->request.runs[side].at[0].name, 36).text,
-              runs > 1 ? label_format(" and %zu more", runs - 1).text : "",
-              label_count(summary->ranks, "rank", "ranks").text,
-              label_count(summary->threads, "working thread", "working threads").text,
-              label_seconds(summary->seconds).text);
+              runs > 1 ? label_format(" and %zu more", runs - 1).text : "", size.text,
+              summary->seconds
+                  ? label_format(", %s elapsed", label_seconds(summary->seconds).text).text
+                  : "");
 }
 
 static bool counts_waiting(const struct printer *printer)
@@ -222,7 +227,9 @@ static void print_notes(const struct printer *printer)
                       "Ranks of the %s side are missing or ended early, so its costs are low.",
                       side == SIDE_OLD ? "old" : "new");
     bool same_size = before->ranks == after->ranks && before->threads == after->threads;
-    if (!printer->is_scaling && !same_size)
+    if (isnan(before->threads + after->threads))
+        page_line(printer->page, "Costs are sums over threads, and the sides may differ in size.");
+    else if (!printer->is_scaling && !same_size)
         page_line(printer->page,
                   "The sides differ in size, and costs are sums; see --scaling strong|weak.");
     if (printer->is_scaling && same_size)

@@ -84,8 +84,8 @@ static struct side_summary summarise(struct run_set runs)
     struct side_summary sum = {0};
     for (size_t i = 0; i < runs.count; i++) {
         const struct run_costs *run = &runs.at[i];
-        sum.ranks += run->ranks;
-        sum.threads += run->threads;
+        sum.ranks += run->lacks_threads ? NAN : (double)run->ranks;
+        sum.threads += run->lacks_threads ? NAN : (double)run->threads;
         sum.seconds += run->seconds;
         sum.queued += run->queued;
         sum.left_out += run->left_out;
@@ -114,6 +114,12 @@ static int check_scaling(const struct comparison *comparison, const struct costs
     const struct comparison_request *request = &comparison->request;
     for (size_t i = 0; i < costs->count; i++) {
         size_t first = i < costs->sides[SIDE_OLD].count ? 0 : costs->sides[SIDE_OLD].count;
+        if (request->scaling == SCALING_WEAK && costs->all[i].lacks_threads)
+            return error_set(err,
+                             "%s does not tell how many threads worked, which weak scaling "
+                             "needs; restore its *.metric-db files, or merge it with "
+                             "hpcprof --metric-db yes",
+                             run_at(request, i)->name);
         if (costs->all[i].ranks != costs->all[first].ranks)
             return error_set(err,
                              "%s and %s are on one side, but have %u and %u ranks; "

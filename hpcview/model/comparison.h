@@ -30,7 +30,7 @@ struct comparison_request {
     double fail_above; /* likewise, or negative for no gate */
 };
 
-/* Numbers are means over the side's runs. */
+/* Numbers are means over the side's runs. Ranks and threads are NaN if one does not tell them. */
 struct side_summary {
     double ranks, threads, seconds, queued, left_out;
     size_t incomplete; /* runs with a rank that is missing, or ended badly */

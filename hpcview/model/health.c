@@ -92,11 +92,27 @@ const char *health_imported_version(const struct database *db)
     return is_imported ? database_text(db, db->quality.at->text) : NULL;
 }
 
-bool health_has_sums_only(const struct database *db, uint32_t metric)
+static bool names_metric(const struct database *db, const char *name, uint32_t metric)
 {
     for (size_t i = 0; i < db->quality.count; i++)
         if (db->quality.at[i].text == db->metrics.at[metric].name &&
-            is_named(db, &db->quality.at[i], QUALITY_SUMS_ONLY))
+            is_named(db, &db->quality.at[i], name))
             return true;
     return false;
+}
+
+bool health_has_sums_only(const struct database *db, uint32_t metric)
+{
+    return names_metric(db, QUALITY_SUMS_ONLY, metric);
+}
+
+bool health_lacks_threads(const struct database *db, uint32_t metric)
+{
+    return health_has_sums_only(db, metric) || names_metric(db, QUALITY_THREADS_MISSING, metric);
+}
+
+bool health_has_stand_in(const struct database *db)
+{
+    return health_imported_version(db) && db->processes.count &&
+           db->processes.at[db->processes.count - 1].rank < 0;
 }

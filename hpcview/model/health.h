@@ -45,3 +45,9 @@ const char *health_imported_version(const struct database *db);
 
 /* Whether an imported database has the metric only as sums over all threads. */
 bool health_has_sums_only(const struct database *db, uint32_t metric);
+
+/* Whether it gives all or some of the metric to no thread. */
+bool health_lacks_threads(const struct database *db, uint32_t metric);
+
+/* Whether its last process and thread are no real ones, but hold such costs. */
+bool health_has_stand_in(const struct database *db);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "hpcview/model/health.h"
 #include "hpcview/model/selection.h"
 #include "hpcview/model/workers.h"
 #include "lib/measurement/openmp_format.h"
@@ -46,6 +47,7 @@ static struct workers begin(struct run_costs *out, const struct database *db, ui
     *out = (struct run_costs){.db = db,
                               .own = alloc_zeroed(db->contexts.count, sizeof *out->own),
                               .threads = workers.count,
+                              .lacks_threads = health_lacks_threads(db, metric),
                               .queued = workers.queued_share};
     for (size_t p = 0; p < db->processes.count; p++)
         if (selection_has_process(db, p)) {
@@ -154,7 +156,8 @@ static double charge_stays(struct gathering *gathering, const struct worker *wor
 void run_costs_of_workers(struct run_costs *out, const struct database *db, uint32_t metric)
 {
     struct workers workers = begin(out, db, metric);
-    bool fills_gaps = metric_is_named(db, metric, "cputime") && !is_by_time(db);
+    bool fills_gaps =
+        metric_is_named(db, metric, "cputime") && !is_by_time(db) && !out->lacks_threads;
     bool *adds_waiting = alloc_zeroed(db->metrics.count, sizeof *adds_waiting);
     for (uint32_t m = 0; m < db->metrics.count; m++)
         adds_waiting[m] = fills_gaps && metric_is_waiting(db, m);

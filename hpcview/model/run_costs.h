@@ -20,6 +20,7 @@ struct run_costs {
     bool total_is_known; /* so that sampling only shares it out */
     uint32_t ranks;      /* that were measured and selected */
     uint32_t threads;    /* that worked, in all processes */
+    bool lacks_threads;  /* as in health.h, so that those two numbers say nothing */
     double seconds;      /* elapsed, in the longest process */
     double queued;       /* the share of their runnable time in which those threads had no CPU */
     double left_out;     /* of the cost: starting and ending MPI */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "hpcview/model/health.h"
 #include "lib/base/duration.h"
 #include "lib/base/intern.h"
 #include "lib/base/number_list.h"
@@ -30,6 +31,9 @@ static int choose_threads(struct selection *selection, const struct selection_re
     if (check_list("ranks", request->ranks, err) < 0 ||
         check_list("threads", request->threads, err) < 0)
         return -1;
+    if ((request->ranks || request->threads) && health_has_stand_in(db) && db->threads.count == 1)
+        return error_set(err, "the database has only sums over all threads, so --ranks and "
+                              "--threads cannot select from it; they need its *.metric-db files");
     bool any_rank = false, any_thread = false;
     uint32_t highest = 0;
     for (size_t i = 0; i < db->threads.count; i++) {
@@ -64,6 +68,9 @@ static int choose_times(struct selection *selection, const struct selection_requ
     if (request->to && to_ns <= from_ns)
         return error_set(err, "--to %s must be later than --from %s", request->to,
                          request->from ?: "0");
+    if (selection->is_by_time && !length_ns && health_imported_version(selection->whole))
+        return error_set(err, "the database has no times, so --from, --to and --interval cannot "
+                              "select from it; they need its *.hpctrace files");
     if (from_ns > length_ns)
         return error_set(err, "--from %s is after the end of the run, which lasted %.3f s",
                          request->from, (double)length_ns / 1e9);

@@ -109,7 +109,12 @@ static void print_outsiders(const struct balance *balance, struct spread ranks,
     if (ranks.sum - threads.sum >= 0.0005 * total)
         page_item(report->page, "Left out: nearly idle threads, with %s of the total.",
                   label_percent(ranks.sum - threads.sum, total).text);
-    if (others)
+    bool is_stand_in = health_has_stand_in(report->db);
+    if (others && is_stand_in && outside >= 0.0005 * total)
+        page_item(report->page,
+                  "Left out: cost that no file gives to a thread, with %s of the total.",
+                  label_percent(outside, total).text);
+    if (others && !is_stand_in)
         page_item(report->page, "Left out: %s (scripts, helpers, children), with %s of the total.",
                   label_count((double)others, "other process", "other processes").text,
                   label_percent(fmax(outside, 0), total).text);

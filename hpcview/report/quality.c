@@ -211,11 +211,21 @@ static void print_named_faults(const struct report *report)
     }
 }
 
+static void print_missing_threads(const struct report *report)
+{
+    uint32_t metric = report->profile->metric;
+    if (health_lacks_threads(report->db, metric) && !health_has_sums_only(report->db, metric))
+        report_note(
+            report, "threads_missing",
+            "Some *.metric-db files are missing: sums are whole, but ranks and threads are not.");
+}
+
 void report_quality(const struct report *report)
 {
     report_set(report, "quality", json_object());
     page_heading(report->page, "How complete the data is", NULL);
     print_samples(report);
+    print_missing_threads(report);
     print_gaps_in_time(report);
     print_stacks_and_cost(report);
     print_lack(report, "no_names", "name", "install its debug symbols", scope_is_unnamed);

@@ -19,10 +19,13 @@ export interface Run {
   newRuns: string[];
   ranks: number;
   processes: number;
+  /** 0 if an imported database has only sums. */
   threads: number;
   seconds: number;
   hasSamples: boolean;
   hasIntervals: boolean;
+  /** From HPCToolkit's XML, which does not count samples. */
+  isImported: boolean;
 }
 
 export const RunContext = createContext<Run | null>(null);

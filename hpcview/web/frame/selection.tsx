@@ -43,7 +43,8 @@ export function SelectionBar({ onClose }: { onClose: () => void }) {
       <Field name="to" label="To" hint={seconds(run.seconds)} />
       {run.hasIntervals && <Field name="interval" label="Interval" hint="any" />}
       <span class="note">
-        of {count(run.threads, "thread")} over {seconds(run.seconds)}
+        {run.threads > 0 && `of ${count(run.threads, "thread")}`}
+        {run.seconds > 0 && ` over ${seconds(run.seconds)}`}
       </span>
       <button onClick={clear}>Show all</button>
     </div>

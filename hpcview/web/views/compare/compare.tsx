@@ -193,10 +193,12 @@ function SideCard({ title, side, total }: { title: string; side: Side; total: st
     >
       <dl class="figures">
         <Figure title={useMetric().label} value={total} />
-        <Figure title="Elapsed" value={seconds(side.elapsed)} />
+        {side.elapsed > 0 && <Figure title="Elapsed" value={seconds(side.elapsed)} />}
       </dl>
       <p class="note">
-        {count(side.ranks, "rank")}, {count(side.threads, "working thread")}
+        {side.ranks === null || side.threads === null
+          ? "An unknown number of threads"
+          : `${count(side.ranks, "rank")}, ${count(side.threads, "working thread")}`}
       </p>
     </Card>
   );

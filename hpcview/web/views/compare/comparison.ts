@@ -28,8 +28,9 @@ export interface FunctionChange extends Change, Place {
 
 export interface Side {
   runs: string[];
-  ranks: number;
-  threads: number;
+  /** Null if an imported database does not tell. */
+  ranks: number | null;
+  threads: number | null;
   elapsed: number;
 }
 

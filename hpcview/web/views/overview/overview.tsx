@@ -23,13 +23,14 @@ function Figure({ label, value }: { label: string; value: string }) {
 }
 
 function Heading({ report }: { report: Report }) {
-  const { title, threads } = useRun();
+  const { title, processes, threads } = useRun();
   const metric = useMetric();
   const { run } = report;
   const date = new Date((run.start ?? 0) * 1000);
+  const members =
+    run.world_size > 1 ? count(run.ranks, "rank") : count(processes, "process", "processes");
   const facts = [
-    run.world_size > 1 ? count(run.ranks, "rank") : count(run.processes, "process", "processes"),
-    count(threads, "thread"),
+    ...(threads ? [members, count(threads, "thread")] : ["Summed over all threads"]),
     run.hosts.length > 1 ? count(run.hosts.length, "host") : run.hosts[0],
     run.start && date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
     report.selection && `only ${report.selection}`,
@@ -58,11 +59,12 @@ function Heading({ report }: { report: Report }) {
 
 function Trust({ report }: { report: Report }) {
   const { samples, precision, complete_stacks: complete, overhead } = report.quality ?? {};
+  const counted = useRun().isImported ? "samples, estimated" : "samples";
   const notes = report.notes.filter(({ kind }) => !GRAVE_NOTES.includes(kind) && kind !== "queued");
   return (
     <Card title="How far to trust this" class="trust">
       <div class="measures">
-        {!!samples && <Figure label="samples" value={samples.toLocaleString("en-US")} />}
+        {!!samples && <Figure label={counted} value={samples.toLocaleString("en-US")} />}
         {!!precision && (
           <Figure label="points on a share" value={`±${fixed(100 * precision, 1)}`} />
         )}
