@@ -10,11 +10,12 @@ setup_file() {
     { printf '\n\n\n\n\n\n\n\n\n\n' && cat "$TESTS/programs/scaling.c"; } >scaling.c
     compile ./scaling.c -I "$TESTS/programs" -O1 -fopenmp -o after
     export OMP_NUM_THREADS=1
-    hpcrun -o old1 ./before 0.6 0.2 0
-    hpcrun -o old2 ./before 0.6 0.2 0
-    hpcrun -o "rebuilt é" ./after 0.6 0.2 0
-    hpcrun -o slow1 ./after 0.6 0.6 0
-    hpcrun -o slow2 ./after 0.6 0.6 0
+    # Long enough that a stall of the host, which can add 80 ms, stays under the gates.
+    hpcrun -o old1 ./before 2.4 0.8 0
+    hpcrun -o old2 ./before 2.4 0.8 0
+    hpcrun -o "rebuilt é" ./after 2.4 0.8 0
+    hpcrun -o slow1 ./after 2.4 2.4 0
+    hpcrun -o slow2 ./after 2.4 2.4 0
     hpcprof -q -o old-db old1
 }
 
@@ -29,9 +30,8 @@ refused() {
     assert_contains "$output" "$1"
 }
 
-# A stall of the host can add 80 ms, or 10%, to a run. A function that went unmatched would add 25%.
 @test "a rebuild with another name, other flags and shifted lines passes the gate" {
-    run hpcview diff old-db "rebuilt é/" --fail-above 15%
+    run hpcview diff old-db "rebuilt é/" --fail-above 5%
     assert_contains "$output" "No function changed"
     assert_equal "$status" 0
 }
@@ -42,7 +42,7 @@ refused() {
     assert_equal "$status" 1
     hpcview diff old1 slow1 --fail-above 80
     hpcview diff old1 slow1 --format json >changes.json
-    assert_near "$(jq '.functions[0].percent' changes.json)" 50 15
+    assert_near "$(jq '.functions[0].percent' changes.json)" 50 8
     assert_near "$(jq '.functions[0].lines[0].line' changes.json)" \
         "$(grep -n 'the replicated loop' scaling.c | cut -d: -f1)" 1
 }

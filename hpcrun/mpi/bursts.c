@@ -11,11 +11,15 @@
 #define ROLES(Name, name, kind, count, roles) roles,
 static const char *const roles[] = {MPI_FUNCTIONS(ROLES, ROLES)};
 
-/* Unlike call_slot, this is worked out while compiling. NULL if no argument has the role. */
+/* Like call_has and call_slot, but worked out while compiling. */
+INLINE bool has(enum function_id id, char role)
+{
+    return __builtin_strchr(roles[id], role);
+}
+
 INLINE mpi_word *slot(mpi_word *arguments, enum function_id id, char role)
 {
-    const char *at = __builtin_strchr(roles[id], role);
-    return at ? &arguments[at - roles[id]] : NULL;
+    return &arguments[__builtin_strchr(roles[id], role) - roles[id]];
 }
 
 __attribute__((noinline)) static void conclude(struct call *call, int code)
@@ -29,8 +33,9 @@ __attribute__((noinline)) static void conclude(struct call *call, int code)
 INLINE int run(mpi_word *a, enum function_id id, burst_function *next, const void *return_addr)
 {
     struct mpi_thread *self = mpi_self;
-    mpi_word *given = slot(a, id, 'q'), *status = slot(a, id, 's') ?: slot(a, id, 'S');
-    unsigned count = slot(a, id, 'k') ? (unsigned)*slot(a, id, 'k') : 1;
+    mpi_word *given = has(id, 'q') ? slot(a, id, 'q') : NULL;
+    mpi_word *status = slot(a, id, has(id, 's') ? 's' : 'S');
+    unsigned count = has(id, 'k') ? (unsigned)*slot(a, id, 'k') : 1;
     if (!self || !polls_in_burst(self) || self->frame || count > MAX_REQUESTS || (given && !*given))
         return call_run((mpi_word[MAX_ARGUMENTS]){a[0], a[1], a[2], a[3], a[4], a[5]}, id,
                         BINDING_C, next, return_addr);
@@ -45,7 +50,7 @@ INLINE int run(mpi_word *a, enum function_id id, burst_function *next, const voi
     call_set_frame(self, requests);
     int code = next(a[0], a[1], a[2], a[3], a[4], a[5]);
     struct tally *site = tally_find(self, site_key(return_addr, id), &functions[id]);
-    if (code == 0 && !*(int *)*(slot(a, id, 'F') ?: slot(a, id, 'm')))
+    if (code == 0 && !*(int *)*slot(a, id, has(id, 'F') ? 'F' : 'm'))
         polls_count_untimed(self, site);
     else
         conclude(&(struct call){self, &functions[id], BINDING_C,

@@ -45,7 +45,7 @@ static void plan_burst(struct mpi_thread *self, int64_t step)
     burst->sampled = SAMPLED_NOWHERE;
 }
 
-/* Whether a burst was slow in its calls, or for want of a CPU, rather than for work between them. */
+/* Whether a burst was slow in its calls, or for want of a CPU, and not for work between them. */
 static bool explain_excess(struct mpi_thread *self, int64_t excess)
 {
     struct burst *burst = &self->burst;

@@ -45,10 +45,16 @@ struct polls {
     int64_t ticks_at_reading;
 };
 
+enum sample_place {
+    SAMPLED_NOWHERE,
+    SAMPLED_INSIDE,
+    SAMPLED_OUTSIDE,
+};
+
 /* Tests that are only counted: see polls.h. */
 struct burst {
     unsigned length, untimed; /* how many may go untimed, and how many have */
-    volatile enum { SAMPLED_NOWHERE, SAMPLED_INSIDE, SAMPLED_OUTSIDE } sampled;
+    volatile enum sample_place sampled;
     bool was_inside;    /* the last sample that ended one, which is the best guess for the next */
     struct tally *site; /* of the last untimed one */
     unsigned streak;    /* of tight tests in a row */

@@ -277,7 +277,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(late_sender), CASE(late_receiver), CASE(collective), CASE(moving),
                  CASE(balanced),    CASE(asleep),        CASE(late_root),  CASE(subgroup),
                  CASE(halo),        CASE(polling),       CASE(persistent), CASE(turns),
-                 CASE(transfer), CASE(impatient)};
+                 CASE(transfer),    CASE(impatient)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
