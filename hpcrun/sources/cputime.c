@@ -16,9 +16,11 @@
 #include "lib/base/hash.h"
 
 /* A fixed period could lock onto a loop of the same length, so it is drawn afresh: often at first,
- * when each sample counts for much. */
+ * when each sample counts for much. But a draw costs several samples, which at a high rate would
+ * take time from the start of the run. */
 #define MIN_SAMPLES_PER_DRAW 6
 #define MAX_SAMPLES_PER_DRAW 128
+#define MIN_NS_PER_DRAW (25 * NS_PER_MS)
 #define HANDOVER_TICKS 2
 #define BACKLOG_TICKS 3
 #define SHORT_THREADS_TO_WAIT 4
@@ -74,7 +76,9 @@ static void open_perf(struct sampler *sampler, uint64_t period_ns)
 static void draw_period(struct sampler *sampler)
 {
     struct cputime_state *state = &sampler->cputime;
-    uint32_t length = MIN_SAMPLES_PER_DRAW + state->draws / 2;
+    uint32_t least = (uint32_t)(MIN_NS_PER_DRAW / sampler->period);
+    uint32_t length =
+        (least > MIN_SAMPLES_PER_DRAW ? least : MIN_SAMPLES_PER_DRAW) + state->draws / 2;
     state->samples_until_redraw = length < MAX_SAMPLES_PER_DRAW ? length : MAX_SAMPLES_PER_DRAW;
     state->thousandths =
         state->draws++ ? (state->thousandths + 619) % 1000 : (uint32_t)random_below(state, 1000);
