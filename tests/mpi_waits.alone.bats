@@ -19,12 +19,13 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# plant MPI RANKS CASE STEPS MICROSECONDS: sets $truth and $verdict, and leaves ./db.
+# plant MPI RANKS CASE STEPS MICROSECONDS: sets $truth, $stalled and $verdict, and leaves ./db.
 plant() {
     echo "case: $*"
     rm -rf m db
     truth=$(timeout 120 "mpirun.$1" -n "$2" env "LD_PRELOAD=${SHIM:-}" \
         hpcrun -o m "$BATS_FILE_TMPDIR/waits.$1" "${@:3}")
+    read -r truth stalled <<<"$truth"
     hpcprof -q -o db m
     verdict=$(verdict db)
     echo "$verdict"
@@ -48,7 +49,8 @@ explains() {
         assert_near "$(total mpi_blame)" "$(total mpi_wait)" 0.1% 'the blame'
         [[ -z ${NEEDS_CORES:-} || $verdict != *'queued for a CPU'* ]] ||
             skip 'other programs took the CPUs, so they are a true cause of much of the waiting'
-        assert_between "$(share db ';cause' --metric mpi_blame)" 85 100 'the blame on the cause'
+        assert_between "$(share db ';cause' --metric mpi_blame)" \
+            "$(calc "85 * (1 - $stalled / $truth)")" 100 "the blame on the cause, of $truth s"
         assert_contains "${verdict%% 2. *}" "$5"
     done
 }
@@ -77,7 +79,7 @@ efficiency() {
 }
 
 @test "a chain of three ranks is followed to its origin" {
-    explains 3 late_sender 5 7000 'for rank 0, which'
+    explains 3 late_sender 3 20000 'for rank 0, which'
 }
 
 @test "a straggler that changes rank" {
@@ -88,8 +90,8 @@ efficiency() {
 
 @test "steps of 200 microseconds" {
     NEEDS_CORES=1
-    explains 2 collective 4000 60 'for rank 1, which'
-    explains 2 moving 6000 60 'cause'
+    explains 2 collective 12000 60 'for rank 1, which'
+    explains 2 moving 12000 60 'cause'
 }
 
 @test "a late root, a sub-communicator and a halo exchange, with more ranks than cores" {
@@ -125,11 +127,11 @@ efficiency() {
 
 @test "clocks that differ by seconds, and drift" {
     export SHIM=$BATS_FILE_TMPDIR/wrong_clock.so
-    explains 3 late_sender 5 7000 'for rank 0, which'
+    explains 3 late_sender 3 20000 'for rank 0, which'
     assert_between "$(query db 'SELECT (max(start_ts) - min(start_ts)) / 1e9 FROM process')" 0 2 \
         "the time between the ranks' starts"
     NEEDS_CORES=1
-    explains 2 collective 3000 60 'for rank 1, which'
+    explains 2 collective 12000 60 'for rank 1, which'
 }
 
 @test "a large transfer with no late party is not waiting" {

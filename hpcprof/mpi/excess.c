@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/mpi/excess.h"
 
+#include <math.h>
+
 #define LARGE_PART 0.3
 
 void excess_init(struct excess *out, const struct profile *profile)
@@ -52,12 +54,18 @@ static int compare_contexts(const void *a, const void *b)
     return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
+/* What is left above the noise. A difference that only just stands out was mostly luck. */
+static double sure_part(const struct excess_cell *cell)
+{
+    return excess_is_clear(cell) ? fmax(1, cell->ns - 2 * sqrt(cell->variance)) : 0;
+}
+
 static double share_of_parent(const struct excess_cell *cell, const struct excess_cell *parent)
 {
     if (cell->ns <= 0)
         return 0;
     if (parent->clear_children > parent->ns / 2)
-        return excess_is_clear(cell) ? cell->ns / parent->clear_children : 0;
+        return sure_part(cell) / parent->sure_children;
     return cell->ns / parent->all_children;
 }
 
@@ -95,6 +103,7 @@ uint32_t excess_distribute(struct excess *excess, line_shares *out)
         struct excess_cell *parent = parent_of(excess, excess->touched.at[i]);
         parent->all_children += cell->ns > 0 ? cell->ns : 0;
         parent->clear_children += excess_is_clear(cell) ? cell->ns : 0;
+        parent->sure_children += sure_part(cell);
     }
     cell_of(excess, DATABASE_NONE)->share = 1;
     for (size_t i = 0; i < excess->touched.count; i++) {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* excess.h - where one set of samples has more time than another.
  * The difference is handed down from the roots: each context passes its share to the children that
- * stand out from the noise. So two routines that merely swap places cancel, and a difference that
- * is clear only in a subtree's sum still lands in that subtree.
+ * stand out from the noise, by how far they do. So two routines that merely swap places cancel, and
+ * a difference that is clear only in a subtree's sum still lands in that subtree.
  * Cost: follows the contexts that have samples, so it can be used again for each rank. */
 #pragma once
 
@@ -13,6 +13,7 @@
 struct excess_cell {
     double ns, variance, samples;
     double clear_children, all_children; /* the sums of their differences, where positive */
+    double sure_children;                /* and of what those have above the noise */
     double share;
     bool is_touched;
 };

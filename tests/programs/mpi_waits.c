@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Usage: mpi_waits CASE STEPS MICROSECONDS
  * In every step all ranks spend that long in `common`, and one is made late by `cause`. Prints the
- * true waiting in seconds, from a clock that all ranks share, so it holds on a busy machine too. */
+ * true waiting in seconds, from a clock that all ranks share, so it holds on a busy machine too.
+ * Where each rank has a CPU, a second number is the part that came in steps far longer than
+ * planned. That is the doing of a machine that stalled, and not of `cause`. */
 #define _GNU_SOURCE
 #include <mpi.h>
 #include <sched.h>
@@ -20,6 +22,7 @@
 static int rank, size, step, tag;
 static double unit, word, total;
 static char *block;
+static bool has_own_cpu;
 
 /* By step: when this rank made itself available, and when it began to wait for those in the mask.
  */
@@ -93,6 +96,7 @@ static void share_out_cpus(bool favours_first)
     for (int cpu = 0, skip = are_enough ? rank : 0; !CPU_COUNT(&own); cpu++)
         if (CPU_ISSET(cpu, &all) && skip-- == 0)
             CPU_SET(cpu, &own);
+    has_own_cpu = are_enough;
     CPU_XOR(&all, &all, &own);
     if (are_enough || favours_first)
         sched_setaffinity(0, sizeof all, are_enough || rank == 0 ? &own : &all);
@@ -250,18 +254,20 @@ static void transfer(void)
 /* Through PMPI, so that it is no part of the measurement. */
 static void print_truth(int steps)
 {
-    double *all = calloc((size_t)size * steps, sizeof *all), waited = 0;
+    double *all = calloc((size_t)size * steps, sizeof *all), own[2] = {0}, sums[2];
     PMPI_Allgather(ready, steps, MPI_DOUBLE, all, steps, MPI_DOUBLE, WORLD);
     for (step = 0; step < steps; step++) {
         double last = began[step];
         for (int other = 0; other < size; other++)
             if (awaited >> other & 1 && all[other * steps + step] > last)
                 last = all[other * steps + step];
-        waited += last - began[step];
+        double waited = last - began[step];
+        own[0] += waited;
+        own[1] += has_own_cpu && waited > 3 * unit + 1e-3 ? waited : 0;
     }
-    PMPI_Allreduce(&waited, &total, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+    PMPI_Allreduce(own, sums, 2, MPI_DOUBLE, MPI_SUM, WORLD);
     if (rank == 0)
-        printf("%f\n", total);
+        printf("%f %f\n", sums[0], sums[1]);
     free(all);
 }
 
