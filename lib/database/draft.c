@@ -29,12 +29,15 @@ void draft_add_table(struct draft *draft, enum table_id id, const union db_cell 
 
 struct database draft_as_database(const struct draft *draft)
 {
-#define VIEW(type, field) .field = {draft->field.at, draft->field.count},
+    /* Readers add offsets to an empty array too, which C does not allow with a null pointer. */
+    static const max_align_t nothing;
+    const void *empty = &nothing;
+#define VIEW(type, field) .field = {draft->field.at ?: empty, draft->field.count},
     return (struct database){.title = draft->title,
                              .run_id = draft->run_id,
                              .world_size = draft->world_size,
                              .strings = {draft->strings.bytes.at, draft->strings.bytes.count},
-                             .timeline_records[TIMELINE_SAMPLES] = draft->samples.at,
+                             .timeline_records[TIMELINE_SAMPLES] = draft->samples.at ?: empty,
                              DRAFT_ARRAYS(VIEW)};
 #undef VIEW
 }
