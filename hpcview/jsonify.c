@@ -36,12 +36,12 @@ void jsonify_set(json_t *object, const char *key, double value)
 
 json_t *jsonify_code(const struct database *db, uint32_t context)
 {
-    static const char *const kinds[] = {"function", "inline", "loop", "line"};
+
     if (context == DATABASE_NONE)
         return json_null();
     const struct db_scope *scope = context_scope(db, context);
     return json_pack(
-        "{sI ss so so so so so}", "context_id", (json_int_t)context, "kind", kinds[scope->kind],
+        "{sI ss so so so so so}", "context_id", (json_int_t)context, "kind", scope_kind_name(scope),
         "name", jsonify_string(db, db->scopes.at[scope->function].name), "module",
         jsonify_string(db, scope->module), "address",
         scope->entry_addr ? json_sprintf("0x%" PRIx64, scope->entry_addr) : json_null(), "file",

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "hpcview/model/selection.h"
-#include "hpcview/model/sleepers.h"
 #include "lib/base/files.h"
 #include "lib/base/text.h"
 
@@ -181,7 +180,7 @@ struct label label_amount(const struct profile *profile, double value)
     double seconds_per_unit = profile_seconds_per_unit(profile);
     if (seconds_per_unit)
         return label_seconds(value * seconds_per_unit);
-    if (!strcmp(database_text(profile->db, profile->db->metrics.at[profile->metric].unit), "bytes"))
+    if (metric_is_bytes(profile->db, profile->metric))
         return label_bytes(value);
     if (value < 1e5)
         return label_format("%.0f", value);
@@ -220,7 +219,7 @@ struct label label_process(const struct database *db, size_t index)
 
 struct label label_metric(const struct profile *profile)
 {
-    const char *name = database_text(profile->db, profile->db->metrics.at[profile->metric].name);
+    const char *name = metric_name(profile->db, profile->metric);
     if (metric_is_wall_time(profile->db, profile->metric))
         return label_format(strcmp(name, "realtime") ? "blocked time" : "wall time");
     return label_fit(strcmp(name, "cputime") ? name : "CPU time", 32);

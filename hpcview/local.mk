@@ -3,7 +3,7 @@ noinst_LIBRARIES += hpcview/libview.a
 hpcview_libview_a_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
 hpcview_libview_a_SOURCES = \
 	hpcview/findings/efficiency.c hpcview/findings/efficiency.h \
-	hpcview/findings/mpi.c hpcview/findings/mpi.h \
+	hpcview/findings/mpi.c \
 	hpcview/report/efficiency.c \
 	hpcview/findings/findings.c hpcview/findings/findings.h \
 	hpcview/findings/openmp.c \
@@ -23,14 +23,15 @@ hpcview_libview_a_SOURCES = \
 	hpcview/model/footprint.c hpcview/model/footprint.h \
 	hpcview/model/health.c hpcview/model/health.h \
 	hpcview/model/intervals.c hpcview/model/intervals.h \
+	hpcview/model/metrics.c hpcview/model/metrics.h \
 	hpcview/model/openmp.c hpcview/model/openmp.h \
-	hpcview/model/placement_columns.h \
+	hpcview/model/columns.h \
 	hpcview/model/profile.c hpcview/model/profile.h \
 	hpcview/model/selection.c hpcview/model/selection.h \
 	hpcview/model/selection_request.c hpcview/model/selection_request.h \
 	hpcview/model/ratios.c hpcview/model/ratios.h \
 	hpcview/model/sleepers.c hpcview/model/sleepers.h \
-	hpcview/model/spread.c hpcview/model/spread.h \
+	hpcview/model/spread.h \
 	hpcview/model/stacks.c hpcview/model/stacks.h \
 	hpcview/model/view.c hpcview/model/view.h \
 	hpcview/page.c hpcview/page.h \

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "hpcview/data/model.h"
-#include "hpcview/findings/findings.h"
 #include "hpcview/jsonify.h"
 #include "hpcview/page.h"
 
@@ -17,5 +16,3 @@ void data_print_cautions(struct page *page, const struct data *data);
 
 /* The data command: an overview, or all about the objects and code that `subject` names. */
 int data_print(FILE *out, const struct profile *profile, const char *subject, struct error *err);
-
-void find_numa_faults(findings *list, const struct profile *profile);

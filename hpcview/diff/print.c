@@ -5,7 +5,6 @@
 #include "hpcview/diff/diff.h"
 #include "hpcview/label.h"
 #include "hpcview/model/selection.h"
-#include "hpcview/model/workers.h"
 
 enum {
     MOST_ROWS = 10,

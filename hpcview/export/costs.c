@@ -24,8 +24,8 @@ static const struct database *db_of(const struct costs *costs)
 void costs_init(struct costs *out, struct paths *paths, uint32_t metric)
 {
     const struct database *db = paths->profile->db;
-    double seconds = profile_seconds_per_unit(&(struct profile){.db = db, .metric = metric});
-    bool is_bytes = !strcmp(database_text(db, db->metrics.at[metric].unit), "bytes");
+    double seconds = metric_seconds_per_unit(db, metric);
+    bool is_bytes = metric_is_bytes(db, metric);
     *out = (struct costs){
         .paths = paths,
         .metric = metric,
@@ -96,8 +96,7 @@ void costs_read_sums(struct costs *costs, uint32_t thread)
     if (thread == DATABASE_NONE) {
         for (uint32_t line = 0; line < db->contexts.count; line++)
             if (context_scope(db, line)->kind == CONTEXT_LINE)
-                add_to_sum(costs, line,
-                           db->inclusive.at[costs->metric * db->contexts.count + line]);
+                add_to_sum(costs, line, metric_costs(db, costs->metric)[line]);
     } else {
         for (size_t i = 0; i < db->threads.at[thread].value_count; i++)
             if (value_at(db, thread, i)->metric == costs->metric)

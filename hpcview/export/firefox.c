@@ -8,7 +8,6 @@
 #include "hpcview/export/export.h"
 #include "hpcview/export/firefox_tables.h"
 #include "hpcview/export/tracks.h"
-#include "hpcview/model/workers.h"
 
 #define PROCESSED_VERSION 63
 #define GECKO_VERSION 33
@@ -253,8 +252,7 @@ static int write_profile(struct writer *writer, struct error *err)
 int export_firefox(FILE *out, const struct profile *profile, struct error *err)
 {
     const struct database *db = profile->db;
-    uint32_t allocated;
-    struct error absent;
+    uint32_t allocated = metric_named(db, "allocated");
     struct writer writer = {
         .out = out,
         .db = db,
@@ -264,7 +262,7 @@ int export_firefox(FILE *out, const struct profile *profile, struct error *err)
     };
     writer.tables = (struct firefox_tables){.out = out, .db = db, .paths = &writer.paths};
     paths_init(&writer.paths, profile, true);
-    writer.has_allocations = profile_find_metric(db, "allocated", &allocated, &absent) == 0;
+    writer.has_allocations = allocated != DATABASE_NONE;
     if (writer.has_allocations) {
         paths_add_metric(&writer.paths, allocated);
         costs_init(&writer.allocations, &writer.paths, allocated);

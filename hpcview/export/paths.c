@@ -33,7 +33,7 @@ void paths_add_metric(struct paths *paths, uint32_t metric)
     const struct profile *profile = paths->profile;
     const struct database *db = profile->db;
     for (uint32_t context = 0; context < db->contexts.count; context++) {
-        if (!db->inclusive.at[metric * db->contexts.count + context])
+        if (!metric_costs(db, metric)[context])
             continue;
         const struct db_scope *scope = context_scope(db, context);
         const struct db_context *call = &db->contexts.at[context];

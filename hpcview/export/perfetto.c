@@ -3,8 +3,6 @@
 #include "hpcview/export/export.h"
 #include "hpcview/export/packets.h"
 #include "hpcview/export/tracks.h"
-#include "hpcview/model/sleepers.h"
-#include "hpcview/model/workers.h"
 #include "lib/base/text.h"
 
 enum {
@@ -47,7 +45,7 @@ static void write_samples(struct writer *writer, uint32_t thread)
 static void write_running_total(struct writer *writer, uint64_t thread_track)
 {
     const struct costs *costs = &writer->costs;
-    const char *metric = database_text(writer->db, writer->db->metrics.at[costs->metric].name);
+    const char *metric = metric_name(writer->db, costs->metric);
     uint64_t track = packets_counter(&writer->packets, thread_track,
                                      label_fit(metric, LABEL_MAX_WIDTH).text, costs->unit);
     uint64_t sum = 0, written = 0;

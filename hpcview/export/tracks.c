@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/export/tracks.h"
 
+#include "hpcview/model/columns.h"
 #include "hpcview/model/selection.h"
 #include "lib/base/intern.h"
-#include "lib/database/tables.h"
+#include "lib/database/data_tables.h"
 
 /* Above any that Linux gives. */
 #define FIRST_MADE_UP_ID 10000000
@@ -78,18 +79,6 @@ static void add_point(struct counter_track *track, const struct database *db, in
 
 static void add_statistics(counter_tracks *tracks, const struct database *db)
 {
-    enum {
-        TRACK_ID,
-        TRACK_NAME,
-        TRACK_PROCESS,
-        TRACK_UNIT
-    };
-    enum {
-        POINT_ID,
-        POINT_TIME,
-        POINT_TRACK,
-        POINT_VALUE
-    };
     INTERNED(int64_t) ids = {0};
     struct table_rows rows = database_table(db, TABLE_PROCESS_COUNTER_TRACK);
     for (size_t row = 0; row < rows.count; row++) {
@@ -105,30 +94,26 @@ static void add_statistics(counter_tracks *tracks, const struct database *db)
     }
     rows = database_table(db, TABLE_COUNTER);
     for (size_t row = 0; row < rows.count; row++) {
-        uint32_t track = intern(&ids, table_cell(rows, row, POINT_TRACK).integer);
+        uint32_t track = intern(&ids, table_cell(rows, row, COUNTER_TRACK).integer);
         if (track < tracks->count)
-            add_point(&tracks->at[track], db, table_cell(rows, row, POINT_TIME).integer,
-                      table_cell(rows, row, POINT_VALUE).real);
+            add_point(&tracks->at[track], db, table_cell(rows, row, COUNTER_TIME).integer,
+                      table_cell(rows, row, COUNTER_VALUE).real);
     }
     intern_free(&ids);
 }
 
 static void add_heaps(counter_tracks *tracks, const struct database *db)
 {
-    enum {
-        PROCESS,
-        TIME,
-        BYTES
-    };
     struct table_rows rows = database_table(db, TABLE_DATA_LIVE);
     size_t first = tracks->count;
     for (uint32_t process = 0; rows.count && process < db->processes.count; process++)
         vec_push(tracks, (struct counter_track){TRACK_HEAP, process, true, {0}});
     for (size_t row = 0; row < rows.count; row++) {
-        uint64_t process = (uint64_t)table_cell(rows, row, PROCESS).integer;
+        uint64_t process = (uint64_t)table_cell(rows, row, DATA_LIVE_PROCESS).integer;
         if (process < tracks->count - first)
-            add_point(&tracks->at[first + process], db, table_cell(rows, row, TIME).integer,
-                      (double)table_cell(rows, row, BYTES).integer);
+            add_point(&tracks->at[first + process], db,
+                      table_cell(rows, row, DATA_LIVE_TIME).integer,
+                      (double)table_cell(rows, row, DATA_LIVE_BYTES).integer);
     }
 }
 

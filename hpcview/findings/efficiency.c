@@ -3,15 +3,8 @@
 
 #include <math.h>
 
+#include "hpcview/model/columns.h"
 #include "hpcview/model/openmp.h"
-#include "lib/database/tables.h"
-
-enum {
-    RANK_SECONDS = 2,
-    RANK_MPI,
-    RANK_WAIT,
-    RANK_QUEUED,
-};
 
 static double ratio(double part, double whole)
 {
@@ -23,12 +16,12 @@ static void add_ranks(struct efficiency *out, struct table_rows ranks)
     double count = (double)ranks.count, useful = 0, most_useful = 0, transfer = 0, queued = 0;
     for (size_t i = 0; i < ranks.count; i++) {
         double seconds = table_cell(ranks, i, RANK_SECONDS).real;
-        double in_mpi = table_cell(ranks, i, RANK_MPI).real;
+        double in_mpi = table_cell(ranks, i, RANK_MPI_SECONDS).real;
         out->seconds = fmax(out->seconds, seconds);
         most_useful = fmax(most_useful, seconds - in_mpi);
         useful += (seconds - in_mpi) / count;
-        transfer += (in_mpi - table_cell(ranks, i, RANK_WAIT).real) / count;
-        queued += table_cell(ranks, i, RANK_QUEUED).real / count;
+        transfer += (in_mpi - table_cell(ranks, i, RANK_WAIT_SECONDS).real) / count;
+        queued += table_cell(ranks, i, RANK_QUEUED_SECONDS).real / count;
     }
     /* How long the run would take if data moved in no time. */
     double ideal = fmax(most_useful, out->seconds - transfer);

@@ -5,9 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "hpcview/data/data.h"
-#include "hpcview/findings/mpi.h"
-
 static void (*const finders[])(findings *list, const struct profile *profile) = {
     find_openmp, find_placement, find_numa_faults, find_mpi_faults, find_memory_growth, NULL,
 };

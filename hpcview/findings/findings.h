@@ -23,6 +23,8 @@ void findings_free(findings *list);
 struct finding *findings_add(findings *list, const char *kind, double seconds, const char *format,
                              ...) PRINTF_LIKE(4);
 
+void find_mpi_faults(findings *list, const struct profile *profile);
+void find_numa_faults(findings *list, const struct profile *profile);
 void find_openmp(findings *list, const struct profile *profile);
 void find_placement(findings *list, const struct profile *profile);
 

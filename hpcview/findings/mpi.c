@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "hpcview/findings/mpi.h"
+/* One finding for each cause of much waiting in MPI, and one for much transfer. */
 
 #include <string.h>
 
 #include "hpcview/findings/efficiency.h"
+#include "hpcview/findings/findings.h"
 #include "hpcview/label.h"
 #include "hpcview/model/openmp.h"
 #include "lib/base/intern.h"
@@ -188,8 +189,7 @@ static void tell(findings *list, const struct profile *profile, struct story *st
                      (story->wording->is_code ? name_code(profile, cause, call)
                                               : name_call(profile, profile->frame[cause]))
                          .text);
-    struct error ignored;
-    profile_find_metric(profile->db, "mpi_wait", &finding->metric, &ignored);
+    finding->metric = metric_named(profile->db, "mpi_wait");
     finding->context = call;
     finding->cause = cause;
 }
@@ -246,12 +246,6 @@ static void find_waiting(findings *list, const struct profile *profile,
     intern_free(&keys);
 }
 
-static bool starts_or_ends_mpi(const struct database *db, uint32_t call)
-{
-    const char *name = database_text(db, context_scope(db, call)->name);
-    return strncmp(name, "MPI_Init", strlen("MPI_Init")) == 0 || strcmp(name, "MPI_Finalize") == 0;
-}
-
 static void tell_transfer(findings *list, const struct profile *profile,
                           const struct efficiency *run, struct weighted most)
 {
@@ -285,7 +279,8 @@ static void find_transfer(findings *list, const struct profile *profile,
     weights calls = {0};
     for (size_t i = 0; i < rows.count; i++) {
         int64_t call = table_cell(rows, i, CALL_CONTEXT).integer;
-        if (call != CELL_NULL && !starts_or_ends_mpi(profile->db, (uint32_t)call))
+        if (call != CELL_NULL &&
+            !scope_starts_or_ends_mpi(profile->db, context_scope(profile->db, (uint32_t)call)))
             vec_push(&calls, (struct weighted){call, table_cell(rows, i, CALL_SECONDS).real -
                                                          table_cell(rows, i, CALL_WAIT).real});
     }

@@ -2,8 +2,8 @@
 /* Finds arrays that lie far from the threads that use them. Each process is judged by itself. */
 #include <math.h>
 
-#include "hpcview/data/data.h"
 #include "hpcview/data/names.h"
+#include "hpcview/findings/findings.h"
 
 static const double least_time_share = 0.02;   /* of the run, on the object */
 static const double least_bytes = 1 << 20;     /* touched in one process; less stays in a cache */

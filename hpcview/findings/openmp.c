@@ -152,8 +152,7 @@ static struct label name_loss(const struct inquiry *inquiry, double seconds)
 static void give_evidence(struct finding *finding, const struct database *db, const char *metric,
                           uint32_t context, uint32_t cause)
 {
-    struct error ignored;
-    profile_find_metric(db, metric, &finding->metric, &ignored);
+    finding->metric = metric ? metric_named(db, metric) : 0;
     finding->context = context;
     finding->cause = cause;
 }

@@ -4,13 +4,7 @@
 
 #include "hpcview/findings/findings.h"
 #include "hpcview/label.h"
-#include "hpcview/model/placement_columns.h"
-#include "lib/database/tables.h"
-
-enum {
-    HOST_NAME,
-    HOST_CORE_COUNT = 3
-};
+#include "hpcview/model/columns.h"
 
 /* A busy thread, or all those on one host with the same cores. */
 struct group {

@@ -399,7 +399,7 @@ name_list changes_path_names(const struct changes *changes, uint32_t path)
     for (; path != DATABASE_NONE; path = match->paths.at[path].caller) {
         uint32_t function = match->paths.at[path].function;
         const char *name = strtab_get(&match->texts, match->functions.at[function].name);
-        if (strcmp(name, "<program root>") != 0 && strcmp(name, "<thread root>") != 0)
+        if (!name_is_plain_root(name))
             vec_push(&names, name);
     }
     for (size_t i = 0; i < names.count / 2; i++) {

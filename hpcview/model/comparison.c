@@ -5,7 +5,6 @@
 
 #include "hpcview/model/health.h"
 #include "hpcview/model/selection.h"
-#include "hpcview/model/workers.h"
 
 typedef void cost_reader(struct run_costs *, const struct database *, uint32_t metric);
 
@@ -199,7 +198,7 @@ int comparison_make(struct comparison *out, const struct comparison_request *req
     *out = (struct comparison){.request = *request, .unit.db = first->db};
     if (find_metric(&out->unit.metric, first, request->metric, err) < 0)
         return -1;
-    out->request.metric = database_text(first->db, first->db->metrics.at[out->unit.metric].name);
+    out->request.metric = metric_name(first->db, out->unit.metric);
     if (request->fail_above >= 0)
         out->request.threshold = fmin(request->threshold, request->fail_above);
     struct costs costs;

@@ -40,15 +40,50 @@ static bool *mark_piece(const struct profile *profile, struct piece piece)
     return marks;
 }
 
+/* By thread. The caller frees it. */
+static double *find_thread_costs(const struct profile *profile, struct piece piece)
+{
+    const struct database *db = profile->db;
+    bool *marks = mark_piece(profile, piece);
+    double *costs = alloc_zeroed(db->threads.count, sizeof *costs);
+    for (size_t t = 0; t < db->threads.count; t++) {
+        const struct db_thread *thread = &db->threads.at[t];
+        double sum = 0;
+        for (size_t i = 0; i < thread->value_count; i++) {
+            const struct db_value *value = &db->values.at[thread->first_value + i];
+            if (marks[value->context] && value->metric == profile->metric)
+                sum += value->value;
+        }
+        costs[t] = sum;
+    }
+    free(marks);
+    return costs;
+}
+
+static bool *find_busy_threads(const struct profile *profile)
+{
+    const struct database *db = profile->db;
+    double *all_costs = find_thread_costs(profile, (struct piece){.kind = PIECE_ALL});
+    double *busiest = alloc_zeroed(db->processes.count, sizeof *busiest);
+    for (size_t t = 0; t < db->threads.count; t++)
+        if (all_costs[t] > busiest[db->threads.at[t].process])
+            busiest[db->threads.at[t].process] = all_costs[t];
+    bool *is_busy = alloc_zeroed(db->threads.count, sizeof *is_busy);
+    for (size_t t = 0; t < db->threads.count; t++) {
+        uint32_t process = db->threads.at[t].process;
+        is_busy[t] = db->processes.at[process].rank >= 0 &&
+                     all_costs[t] > SPREAD_IDLE_SHARE * busiest[process];
+    }
+    free(busiest);
+    free(all_costs);
+    return is_busy;
+}
+
 static bool *find_counted_threads(const struct profile *profile, enum holder_kind kind)
 {
     const struct database *db = profile->db;
-    if (kind == HOLDERS_BUSY_THREADS) {
-        double *costs = spread_thread_costs(profile, DATABASE_NONE);
-        bool *is_busy = spread_busy_threads(db, costs);
-        free(costs);
-        return is_busy;
-    }
+    if (kind == HOLDERS_BUSY_THREADS)
+        return find_busy_threads(profile);
     bool *counts = alloc_zeroed(db->threads.count, sizeof *counts);
     for (size_t t = 0; t < db->threads.count; t++)
         counts[t] =
@@ -148,25 +183,39 @@ static void find_outliers(struct distribution *all, const struct profile *profil
         all->low_count++;
 }
 
+/* In the holders' order. The caller frees them. */
+static struct holding *find_holdings(struct spread *spread, const struct profile *profile,
+                                     const struct holders *holders, struct piece piece)
+{
+    struct holding *holdings = alloc_zeroed(holders->list.count, sizeof *holdings);
+    double *costs = find_thread_costs(profile, piece);
+    for (size_t t = 0; t < profile->db->threads.count; t++)
+        if (holders->place_of_thread[t] != DATABASE_NONE)
+            holdings[holders->place_of_thread[t]].cost += costs[t];
+    free(costs);
+    for (size_t i = 0; i < holders->list.count; i++) {
+        holdings[i].holder = holders->list.at[i];
+        spread_add(spread, holdings[i].holder, holdings[i].cost);
+    }
+    return holdings;
+}
+
+struct spread distribution_spread(const struct profile *profile, const struct holders *holders,
+                                  struct piece piece)
+{
+    struct spread spread = {0};
+    free(find_holdings(&spread, profile, holders, piece));
+    return spread;
+}
+
 void distribution_make(struct distribution *out, const struct profile *profile,
                        const struct holders *holders, struct piece piece)
 {
     size_t count = holders->list.count;
     *out = (struct distribution){.count = count,
-                                 .by_number = alloc_zeroed(count, sizeof(struct holding)),
                                  .by_cost = alloc_zeroed(count, sizeof(struct holding))};
-    bool *marks = mark_piece(profile, piece);
-    double *costs = spread_marked_costs(profile, marks);
-    free(marks);
-    for (size_t t = 0; t < profile->db->threads.count; t++)
-        if (holders->place_of_thread[t] != DATABASE_NONE)
-            out->by_number[holders->place_of_thread[t]].cost += costs[t];
-    free(costs);
-    for (size_t i = 0; i < count; i++) {
-        out->by_number[i].holder = holders->list.at[i];
-        out->by_cost[i] = out->by_number[i];
-        spread_add(&out->spread, holders->list.at[i], out->by_number[i].cost);
-    }
+    out->by_number = find_holdings(&out->spread, profile, holders, piece);
+    memcpy(out->by_cost, out->by_number, count * sizeof *out->by_cost);
     qsort(out->by_cost, count, sizeof *out->by_cost, compare_holdings);
     if (count)
         find_outliers(out, profile);
@@ -189,8 +238,11 @@ void distribution_of_functions(struct spread *out, const struct profile *profile
     double *costs = alloc_zeroed(holders->list.count, (count + 1) * sizeof *costs);
     for (size_t i = 0; i < count; i++)
         slot_of_source[functions[i].source] = i + 1;
+    bool *is_waiting = openmp_waiting_contexts(profile);
     for (size_t context = 0; context < db->contexts.count; context++)
-        slots[context] = slot_of_source[profile_source(profile, profile->frame[context])];
+        if (!is_waiting[context])
+            slots[context] = slot_of_source[profile_source(profile, profile->frame[context])];
+    free(is_waiting);
     for (size_t t = 0; t < db->threads.count; t++) {
         const struct db_thread *thread = &db->threads.at[t];
         size_t place = holders->place_of_thread[t];

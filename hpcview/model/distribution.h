@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* distribution.h - the cost of one piece of the program in each rank or thread.
  * Words: a holder is a process or a thread, by its index in the database.
- * Holds: the holders are those of spread.h, so the figures are the report's.
  * Cost:  a pass over the threads' values, and a sort of the holders. */
 #pragma once
 
+#include "hpcview/model/profile.h"
 #include "hpcview/model/spread.h"
 
 enum piece_kind {
@@ -58,7 +58,12 @@ void distribution_make(struct distribution *out, const struct profile *profile,
                        const struct holders *holders, struct piece piece);
 void distribution_free(struct distribution *distribution);
 
-/* Sets `count` spreads: that of the self cost of each of those functions. */
+/* The spread alone, which needs no sort. */
+struct spread distribution_spread(const struct profile *profile, const struct holders *holders,
+                                  struct piece piece);
+
+/* Sets `count` spreads: that of the self cost of each of those functions, as profile_functions has
+ * it. */
 void distribution_of_functions(struct spread *out, const struct profile *profile,
                                const struct holders *holders, const struct hot_spot *functions,
                                size_t count);

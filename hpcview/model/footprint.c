@@ -7,11 +7,6 @@
 #include "lib/base/alloc.h"
 
 enum {
-    TRACK_NAME = 1,
-    TRACK_PROCESS,
-};
-
-enum {
     WINDOWS = 5
 };
 

@@ -2,13 +2,7 @@
 /* footprint.h - each process's resident memory: its peak, and whether it kept growing. */
 #pragma once
 
-#include "lib/database/tables.h"
-
-enum {
-    COUNTER_TIME = 1,
-    COUNTER_TRACK,
-    COUNTER_VALUE,
-};
+#include "hpcview/model/columns.h"
 
 struct footprint {
     double peak; /* in bytes; 0 without statistics */

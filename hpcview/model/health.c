@@ -4,9 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "hpcview/model/placement_columns.h"
+#include "hpcview/model/columns.h"
 #include "lib/database/import/import.h"
-#include "lib/database/tables.h"
 
 static bool is_named(const struct database *db, const struct db_quality *row, const char *name)
 {

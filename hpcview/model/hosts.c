@@ -1,16 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/model/hosts.h"
 
-#include "hpcview/model/placement_columns.h"
+#include "hpcview/model/columns.h"
 #include "hpcview/model/selection.h"
 #include "lib/base/intern.h"
 #include "lib/base/number_list.h"
-#include "lib/database/tables.h"
-
-enum {
-    HOST_NAME,
-    HOST_LAYOUT,
-};
 
 enum {
     CPU_LAYOUT,

@@ -37,16 +37,6 @@ void interval_walk_free(struct interval_walk *walk)
     vec_free(&walk->open);
 }
 
-static bool is_own_name(const struct interval_walk *walk, uint32_t name)
-{
-    struct index_probe probe =
-        index_probe(&walk->own_names.index, hash_bytes(0, &name, sizeof name));
-    for (uint32_t id; index_next(&walk->own_names.index, &probe, &id);)
-        if (walk->own_names.at[id] == name)
-            return true;
-    return false;
-}
-
 static void open_slice(struct interval_walk *walk, const struct db_slice *slice)
 {
     size_t i = 0;
@@ -62,7 +52,8 @@ static void advance(struct interval_walk *walk, db_slices *slices, uint64_t time
 {
     for (; slices->count && slices->at->start_ns <= time_ns; slices->at++, slices->count--)
         if (slice_end_ns(slices->at) > time_ns &&
-            (slices == &walk->own || !is_own_name(walk, slices->at->name)))
+            (slices == &walk->own ||
+             intern_find(&walk->own_names, &slices->at->name) == INTERN_ABSENT))
             open_slice(walk, slices->at);
 }
 

@@ -66,16 +66,6 @@ void match_survey(struct match *match, const struct database *db)
     vec_free(&files);
 }
 
-static bool is_shared(const struct match *match, uint32_t name)
-{
-    const struct index *index = &match->shared_names.index;
-    struct index_probe probe = index_probe(index, hash_bytes(0, &name, sizeof name));
-    for (uint32_t id; index_next(index, &probe, &id);)
-        if (match->shared_names.at[id] == name)
-            return true;
-    return false;
-}
-
 static uint32_t add_function(struct match *match, struct function_key key)
 {
     uint32_t function = intern(&match->functions, key);
@@ -98,7 +88,7 @@ static uint32_t *match_scopes(struct match *match, const struct database *db)
         if (scope->function != i)
             continue;
         struct function_key key = {lasting_name(match, db, scope), 0};
-        if (is_shared(match, key.name))
+        if (intern_find(&match->shared_names, &key.name) != INTERN_ABSENT)
             key.file = file_name(match, db, scope);
         functions[i] = add_function(match, key);
     }

@@ -9,10 +9,7 @@
 
 const double *openmp_costs(const struct database *db, const char *metric)
 {
-    for (size_t i = 0; i < db->metrics.count; i++)
-        if (strcmp(database_text(db, db->metrics.at[i].name), metric) == 0)
-            return db->inclusive.at + i * db->contexts.count;
-    return NULL;
+    return metric_costs(db, metric_named(db, metric));
 }
 
 double *openmp_serial_blame(const struct database *db)
@@ -30,17 +27,14 @@ double *openmp_serial_blame(const struct database *db)
     return blame;
 }
 
-static double sum_roots(const struct database *db, const double *costs)
+static double total_of(const struct database *db, const char *metric)
 {
-    double sum = 0;
-    for (uint32_t root = 0; costs && root < db->contexts.count; root = db->contexts.at[root].end)
-        sum += costs[root];
-    return sum;
+    return metric_total(db, metric_named(db, metric));
 }
 
 struct team_times openmp_times(const struct database *db)
 {
-    struct team_times times = {.lock_wait = sum_roots(db, openmp_costs(db, METRIC_LOCK_WAIT))};
+    struct team_times times = {.lock_wait = total_of(db, METRIC_LOCK_WAIT)};
     struct queueing queueing = health_queueing(db);
     times.queued_seconds = queueing.seconds;
     times.queued = queueing.share;
@@ -63,10 +57,10 @@ struct team_times openmp_times(const struct database *db)
         return times;
     times.threads /= (double)times.teams;
     double *serial = openmp_serial_blame(db);
-    times.serial = sum_roots(db, serial);
+    for (uint32_t root = 0; root < db->contexts.count; root = db->contexts.at[root].end)
+        times.serial += serial[root];
     free(serial);
-    times.imbalance = sum_roots(db, openmp_costs(db, METRIC_OMP_IDLE)) -
-                      sum_roots(db, openmp_costs(db, METRIC_OMP_SERIAL));
+    times.imbalance = total_of(db, METRIC_OMP_IDLE) - total_of(db, METRIC_OMP_SERIAL);
     return times;
 }
 
@@ -77,7 +71,7 @@ static bool scope_is_waiting(const struct profile *profile, const struct db_scop
     if (scope->module || strncmp(name, "<omp ", strlen("<omp ")) != 0 ||
         strcmp(name, "<omp overhead>") == 0)
         return false;
-    const char *metric = database_text(db, db->metrics.at[profile->metric].name);
+    const char *metric = metric_name(db, profile->metric);
     return strcmp(metric, METRIC_OMP_IDLE) != 0 && strcmp(metric, METRIC_LOCK_WAIT) != 0;
 }
 

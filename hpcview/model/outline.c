@@ -132,15 +132,6 @@ static void sort_children(struct outline *outline, uint32_t row, struct outline_
     free(items);
 }
 
-static bool holds(const key_set *set, uint64_t key)
-{
-    struct index_probe probe = index_probe(&set->index, hash_bytes(0, &key, sizeof key));
-    for (uint32_t id; index_next(&set->index, &probe, &id);)
-        if (set->at[id] == key)
-            return true;
-    return false;
-}
-
 outline_lines outline_list(struct outline *outline, const key_set *open, struct outline_order order)
 {
     outline_lines lines = {0}, waiting = {0};
@@ -148,7 +139,8 @@ outline_lines outline_list(struct outline *outline, const key_set *open, struct 
     while (waiting.count) {
         struct outline_line line = waiting.at[--waiting.count];
         bool is_root = line.row == VIEW_ROOT;
-        bool is_wanted = is_root || holds(open, outline->nodes.at[line.row].key);
+        bool is_wanted =
+            is_root || intern_find(open, &outline->nodes.at[line.row].key) != INTERN_ABSENT;
         uint32_t count = is_wanted ? outline_child_count(outline, line.row) : 0;
         line.is_open = count;
         if (!is_root)

@@ -2,7 +2,6 @@
 #include "hpcview/model/profile.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "hpcview/model/openmp.h"
 #include "lib/base/files.h"
@@ -15,12 +14,12 @@ int profile_find_metric(const struct database *db, const char *name, uint32_t *m
 {
     if (!db->metrics.count)
         return error_set(err, "the database has no metric: nothing was measured");
-    for (*metric = 0; *metric < db->metrics.count; ++*metric)
-        if (!name || !strcasecmp(name, database_text(db, db->metrics.at[*metric].name)))
-            return 0;
-    char *known = alloc_text(database_text(db, db->metrics.at[0].name));
+    *metric = name ? metric_meant(db, name) : 0;
+    if (*metric != DATABASE_NONE)
+        return 0;
+    char *known = alloc_text(metric_name(db, 0));
     for (size_t i = 1; i < db->metrics.count; i++) {
-        char *longer = alloc_format("%s, %s", known, database_text(db, db->metrics.at[i].name));
+        char *longer = alloc_format("%s, %s", known, metric_name(db, i));
         free(known);
         known = longer;
     }
@@ -75,7 +74,8 @@ void profile_init(struct profile *out, const struct database *db, uint32_t metri
     *out = (struct profile){
         .db = db,
         .metric = metric,
-        .inclusive = count ? db->inclusive.at + metric * count : NULL,
+        .total = metric_total(db, metric),
+        .inclusive = metric_costs(db, metric),
         .self = alloc_zeroed(count, sizeof *out->self),
         .frame = alloc_zeroed(count, sizeof *out->frame),
         .source = profile_find_sources(db),
@@ -85,8 +85,6 @@ void profile_init(struct profile *out, const struct database *db, uint32_t metri
         bool is_root = parent == DATABASE_NONE;
         out->frame[context] =
             is_root || context_is_frame(db, context) ? context : out->frame[parent];
-        if (is_root)
-            out->total += out->inclusive[context];
     }
     for (size_t context = count; context--;) {
         if (context_scope(db, context)->kind == CONTEXT_LINE)
@@ -104,14 +102,6 @@ void profile_free(struct profile *profile)
     free(profile->is_hidden);
 }
 
-double profile_seconds_per_unit(const struct profile *profile)
-{
-    const char *unit = database_text(profile->db, profile->db->metrics.at[profile->metric].unit);
-    if (!strcmp(unit, "seconds"))
-        return 1;
-    return strcmp(unit, "nanoseconds") ? 0 : 1e-9;
-}
-
 bool *contexts_within(const struct database *db, const bool *scopes)
 {
     bool *marks = alloc_zeroed(db->contexts.count, sizeof *marks);
@@ -125,12 +115,24 @@ bool *contexts_within(const struct database *db, const bool *scopes)
     return marks;
 }
 
+bool name_is_plain_root(const char *name)
+{
+    return !strcmp(name, "<program root>") || !strcmp(name, "<thread root>");
+}
+
 bool context_is_plain_root(const struct database *db, uint32_t context)
 {
-    if (db->contexts.at[context].parent != DATABASE_NONE)
-        return false;
-    const char *name = database_text(db, context_scope(db, context)->name);
-    return !strcmp(name, "<program root>") || !strcmp(name, "<thread root>");
+    return db->contexts.at[context].parent == DATABASE_NONE &&
+           name_is_plain_root(database_text(db, context_scope(db, context)->name));
+}
+
+const char *scope_kind_name(const struct db_scope *scope)
+{
+    static const char *const kinds[] = {[CONTEXT_FUNCTION] = "function",
+                                        [CONTEXT_INLINE] = "inline",
+                                        [CONTEXT_LOOP] = "loop",
+                                        [CONTEXT_LINE] = "line"};
+    return kinds[scope->kind];
 }
 
 bool scope_is_mpi(const struct database *db, const struct db_scope *scope)
@@ -139,6 +141,14 @@ bool scope_is_mpi(const struct database *db, const struct db_scope *scope)
     const char *module = database_text(db, scope->module);
     return scope->kind == CONTEXT_FUNCTION &&
            (!strncmp(name, "MPI_", 4) || !strncmp(name, "PMPI_", 5) || path_is_mpi_library(module));
+}
+
+bool scope_starts_or_ends_mpi(const struct database *db, const struct db_scope *scope)
+{
+    const char *name = database_text(db, scope->name);
+    name += *name == 'P';
+    return !strcmp(name, "MPI_Init") || !strcmp(name, "MPI_Init_thread") ||
+           !strcmp(name, "MPI_Finalize");
 }
 
 bool scope_is_kernel(const struct database *db, const struct db_scope *scope)

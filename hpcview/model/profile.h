@@ -5,6 +5,7 @@
  * Cost:  one pass over the contexts. Nothing in this folder prints, or recurses on a tree. */
 #pragma once
 
+#include "hpcview/model/metrics.h"
 #include "lib/base/alloc.h"
 #include "lib/database/database.h"
 
@@ -38,7 +39,7 @@ struct hot_spot {
 
 typedef VEC(struct hot_spot) hot_spots;
 
-/* A NULL name chooses the first metric. Letter case is ignored. */
+/* As metric_meant; a NULL name chooses the first. The error lists those that there are. */
 int profile_find_metric(const struct database *db, const char *name, uint32_t *metric,
                         struct error *err);
 
@@ -49,7 +50,10 @@ void profile_free(struct profile *profile);
 uint32_t *profile_find_sources(const struct database *db);
 
 /* Seconds for one unit of the metric, or 0 if it is no time. */
-double profile_seconds_per_unit(const struct profile *profile);
+static inline double profile_seconds_per_unit(const struct profile *profile)
+{
+    return metric_seconds_per_unit(profile->db, profile->metric);
+}
 
 /* Both give those with a cost, the largest self cost first. Here a loop's self cost is that of its
  * body with the code inlined there, without inner loops and calls. Waiting in OpenMP is no
@@ -99,9 +103,16 @@ bool *contexts_within(const struct database *db, const bool *scopes);
 
 /* Whether this is <program root> or <thread root>, which only hold the call paths together. */
 bool context_is_plain_root(const struct database *db, uint32_t context);
+bool name_is_plain_root(const char *name);
+
+/* "function", "inline", "loop" or "line", as SQL and JSON have it. */
+const char *scope_kind_name(const struct db_scope *scope);
 
 /* Whether the scope is a function of MPI's own. */
 bool scope_is_mpi(const struct database *db, const struct db_scope *scope);
+
+/* Whether it is MPI_Init or MPI_Finalize, in any of their forms. */
+bool scope_starts_or_ends_mpi(const struct database *db, const struct db_scope *scope);
 
 bool scope_is_kernel(const struct database *db, const struct db_scope *scope);
 

@@ -2,7 +2,6 @@
 #include "hpcview/model/run_costs.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "hpcview/model/health.h"
 #include "hpcview/model/selection.h"
@@ -25,17 +24,13 @@ static void find_precision(struct run_costs *run, uint32_t index)
 {
     const struct database *db = run->db;
     const struct db_metric *metric = &db->metrics.at[index];
-    const char *unit = database_text(db, metric->unit);
-    double total = 0;
-    for (uint32_t root = 0; root < db->contexts.count; root = db->contexts.at[root].end)
-        total += db->inclusive.at[index * db->contexts.count + root];
-    run->sample = total / fmax((double)metric->samples, 1);
-    bool is_bytes = !strcmp(unit, "bytes");
+    run->sample = metric_total(db, index) / fmax((double)metric->samples, 1);
+    bool is_bytes = metric_is_bytes(db, index);
     if (is_bytes)
         run->sample = fmin(run->sample, LARGEST_SAMPLED_BYTES);
     else if (metric_is_waiting(db, index))
         run->sample = fmin(run->sample, LARGEST_SAMPLED_WAIT);
-    else if (metric->asked_hz && !strcmp(unit, "seconds"))
+    else if (metric->asked_hz && metric_seconds_per_unit(db, index) == 1)
         run->sample = fmax(run->sample, 1 / metric->asked_hz);
     run->total_is_known = !is_bytes && !is_by_time(db);
 }
@@ -63,20 +58,13 @@ static void add_metric(struct run_costs *run, uint32_t metric, double factor)
     const struct database *db = run->db;
     for (uint32_t context = 0; context < db->contexts.count; context++)
         if (context_scope(db, context)->kind == CONTEXT_LINE)
-            run->own[context] += factor * db->inclusive.at[metric * db->contexts.count + context];
+            run->own[context] += factor * metric_costs(db, metric)[context];
 }
 
 void run_costs_plain(struct run_costs *out, const struct database *db, uint32_t metric)
 {
     free(begin(out, db, metric).of_thread);
     add_metric(out, metric, 1);
-}
-
-static bool starts_or_ends_mpi(const char *name)
-{
-    name += *name == 'P';
-    return !strcmp(name, "MPI_Init") || !strcmp(name, "MPI_Init_thread") ||
-           !strcmp(name, "MPI_Finalize");
 }
 
 /* By context, where its cost goes: to the MPI call around it, else to itself. Starting and ending
@@ -86,10 +74,9 @@ static uint32_t *find_holders(const struct database *db)
     uint32_t *holders = alloc_zeroed(db->contexts.count, sizeof *holders);
     for (uint32_t context = 0; context < db->contexts.count;) {
         const struct db_scope *scope = context_scope(db, context);
-        bool is_mpi = scope->kind == CONTEXT_FUNCTION && scope_is_mpi(db, scope);
+        bool is_mpi = scope_is_mpi(db, scope);
         uint32_t end = is_mpi ? db->contexts.at[context].end : context + 1;
-        uint32_t holder =
-            is_mpi && starts_or_ends_mpi(database_text(db, scope->name)) ? DATABASE_NONE : context;
+        uint32_t holder = is_mpi && scope_starts_or_ends_mpi(db, scope) ? DATABASE_NONE : context;
         while (context < end)
             holders[context++] = holder;
     }
@@ -245,7 +232,7 @@ int run_costs_weigh(struct run_costs *run, uint32_t metric, struct error *err)
 {
     const struct database *db = run->db;
     struct weighing *lines = alloc_zeroed(db->contexts.count, sizeof *lines);
-    bool is_clock = profile_seconds_per_unit(&(struct profile){.db = db, .metric = metric}) == 1;
+    bool is_clock = metric_seconds_per_unit(db, metric) == 1;
     int rc = 0;
     for (size_t thread = 0; is_clock && rc == 0 && thread < db->timelines.count; thread++) {
         db_samples samples = {0};

@@ -93,12 +93,11 @@ static void sum_up(struct selection *selection)
         selection->inclusive[value->metric * count + value->context] += value->value;
     }
     for (size_t metric = 0; metric < whole->metrics.count; metric++) {
-        double *inclusive = selection->inclusive + metric * count, total = 0, whole_total = 0;
+        double *inclusive = selection->inclusive + metric * count, total = 0;
+        double whole_total = metric_total(whole, metric);
         for (size_t context = count; context--;) {
             uint32_t parent = whole->contexts.at[context].parent;
             *(parent == DATABASE_NONE ? &total : &inclusive[parent]) += inclusive[context];
-            whole_total +=
-                parent == DATABASE_NONE ? whole->inclusive.at[metric * count + context] : 0;
         }
         /* Samples are not counted by thread, so they are shared out as the cost is. */
         if (!selection->is_by_time && whole_total)
@@ -166,7 +165,7 @@ int selection_check_metric(const struct database *db, uint32_t metric, struct er
         return error_set(err,
                          "the database has %s only as sums over all threads, so --ranks and "
                          "--threads cannot select from it; they need its *.metric-db files",
-                         database_text(db, db->metrics.at[metric].name));
+                         metric_name(db, metric));
     if (!db->selection || !db->selection->is_by_time || db->metrics.at[metric].samples)
         return 0;
     for (size_t thread = 0; thread < db->threads.count; thread++) {
@@ -179,5 +178,5 @@ int selection_check_metric(const struct database *db, uint32_t metric, struct er
     }
     return error_set(
         err, "%s was recorded without times, so --from, --to and --interval cannot select from it",
-        database_text(db, db->metrics.at[metric].name));
+        metric_name(db, metric));
 }

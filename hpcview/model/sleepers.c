@@ -6,16 +6,6 @@
 /* A sleeper ran for under this share of its time, and slept through most of its process's. */
 static const double most_running = 0.05, least_of_process = 0.5;
 
-static bool is_named(const struct database *db, uint32_t metric, const char *name)
-{
-    return strcmp(database_text(db, db->metrics.at[metric].name), name) == 0;
-}
-
-bool metric_is_wall_time(const struct database *db, uint32_t metric)
-{
-    return is_named(db, metric, "realtime") || is_named(db, metric, "blocktime");
-}
-
 static double thread_cost(const struct database *db, const struct db_thread *thread,
                           uint32_t metric)
 {
@@ -29,7 +19,7 @@ static double thread_cost(const struct database *db, const struct db_thread *thr
 bool context_is_placeholder_line(const struct database *db, uint32_t context,
                                  enum placeholder placeholder)
 {
-    const struct db_scope *scope = &db->scopes.at[db->contexts.at[context].scope];
+    const struct db_scope *scope = context_scope(db, context);
     return scope->kind == CONTEXT_LINE && !scope->module &&
            strcmp(database_text(db, db->scopes.at[scope->function].name),
                   measurement_placeholder_name(placeholder)) == 0;
@@ -43,9 +33,9 @@ static bool only_slept(const struct database *db, const struct db_thread *thread
     double blocked = 0, elapsed = 0, process_seconds = (double)process->elapsed_ns / 1e9;
     for (size_t i = 0; i < thread->value_count; i++) {
         const struct db_value *value = &db->values.at[thread->first_value + i];
-        if (is_named(db, value->metric, "blocktime"))
+        if (metric_is_named(db, value->metric, "blocktime"))
             blocked += value->value;
-        else if (is_named(db, value->metric, "realtime") &&
+        else if (metric_is_named(db, value->metric, "realtime") &&
                  !context_is_placeholder_line(db, value->context, PLACEHOLDER_QUEUED))
             elapsed += value->value;
     }

@@ -3,6 +3,7 @@
  * as much wall time as a thread that works, so the report would be mostly about them. */
 #pragma once
 
+#include "hpcview/model/profile.h"
 #include "hpcview/model/selection.h"
 #include "lib/measurement/measurement.h"
 
@@ -11,9 +12,6 @@ struct sleepers {
     double seconds;
     uint32_t longest; /* a thread */
 };
-
-/* Whether the metric includes blocked time. */
-bool metric_is_wall_time(const struct database *db, uint32_t metric);
 
 bool context_is_placeholder_line(const struct database *db, uint32_t context,
                                  enum placeholder placeholder);

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "hpcview/model/workers.h"
 #include "lib/measurement/measurement.h"
 
 static bool is_waiting_placeholder(const char *name)

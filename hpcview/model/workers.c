@@ -4,17 +4,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "hpcview/model/placement_columns.h"
+#include "hpcview/model/columns.h"
 #include "hpcview/model/selection.h"
 #include "hpcview/model/spread.h"
-#include "lib/database/tables.h"
 #include "lib/measurement/openmp_format.h"
-
-enum {
-    ROW_OWNER = 0,
-    RANK_SECONDS = 2,
-    RANK_QUEUED_SECONDS = 5,
-};
 
 struct process_facts {
     double seconds, outside_mpi, queued_in_mpi_run;
@@ -28,18 +21,6 @@ struct thread_facts {
     double cpu, queued, active;
 };
 
-bool metric_is_named(const struct database *db, uint32_t metric, const char *name)
-{
-    return !strcmp(database_text(db, db->metrics.at[metric].name), name);
-}
-
-bool metric_is_waiting(const struct database *db, uint32_t metric)
-{
-    return metric_is_named(db, metric, "mpi_wait") ||
-           metric_is_named(db, metric, METRIC_OMP_IDLE) ||
-           metric_is_named(db, metric, METRIC_LOCK_WAIT);
-}
-
 static struct process_facts *learn_processes(const struct database *db)
 {
     struct process_facts *all = alloc_zeroed(db->processes.count, sizeof *all);
@@ -47,7 +28,7 @@ static struct process_facts *learn_processes(const struct database *db)
         all[p].seconds = (double)db->processes.at[p].elapsed_ns / 1e9;
     struct table_rows ranks = database_table(db, TABLE_MPI_RANK);
     for (size_t row = 0; row < ranks.count; row++) {
-        int64_t process = table_cell(ranks, row, ROW_OWNER).integer;
+        int64_t process = table_cell(ranks, row, RANK_PROCESS).integer;
         if (process == CELL_NULL)
             continue;
         struct process_facts *facts = &all[process];
@@ -77,7 +58,7 @@ static struct thread_facts *learn_threads(const struct database *db)
     struct thread_facts *all = alloc_zeroed(db->threads.count, sizeof *all);
     struct table_rows rows = database_table(db, TABLE_PLACEMENT);
     for (size_t row = 0; row < rows.count; row++) {
-        int64_t thread = table_cell(rows, row, ROW_OWNER).integer;
+        int64_t thread = table_cell(rows, row, PLACEMENT_THREAD).integer;
         if (thread != CELL_NULL)
             all[thread] = (struct thread_facts){
                 .cpu = table_cell(rows, row, PLACEMENT_CPU_SECONDS).real,

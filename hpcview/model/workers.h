@@ -21,8 +21,3 @@ struct workers {
 };
 
 struct workers workers_find(const struct database *db);
-
-/* Whether the metric is elapsed time at the place where a thread waited. */
-bool metric_is_waiting(const struct database *db, uint32_t metric);
-
-bool metric_is_named(const struct database *db, uint32_t metric, const char *name);

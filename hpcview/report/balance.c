@@ -6,9 +6,9 @@
 #include <math.h>
 
 #include "hpcview/label.h"
+#include "hpcview/model/distribution.h"
 #include "hpcview/model/openmp.h"
 #include "hpcview/model/selection.h"
-#include "hpcview/model/spread.h"
 
 enum {
     MAX_FUNCTIONS = 2,
@@ -20,17 +20,10 @@ static const double least_share = 0.1;
 
 struct balance {
     const struct report *report;
-    double *all_costs;
+
     bool by_thread;
     json_t *json;
 };
-
-static struct spread spread_of(const struct balance *balance, const double *costs)
-{
-    const struct database *db = balance->report->db;
-    return balance->by_thread ? spread_over_threads(db, costs, balance->all_costs)
-                              : spread_over_ranks(db, costs);
-}
 
 static struct label name_holder(const struct balance *balance, uint32_t index)
 {
@@ -71,23 +64,26 @@ static void print_spread(const struct balance *balance, const char *subject, uin
              name_holder(balance, spread.most_at).text);
 }
 
-static void print_functions(const struct balance *balance)
+static void print_functions(const struct balance *balance, const struct holders *holders)
 {
     const struct report *report = balance->report;
-    for (size_t i = 0; i < report->functions.count && i < MAX_FUNCTIONS; i++) {
+    size_t count = 0;
+    while (count < report->functions.count && count < MAX_FUNCTIONS &&
+           report->functions.at[count].cost.self >= least_share * report->profile->total)
+        count++;
+    struct spread spreads[MAX_FUNCTIONS];
+    if (count)
+        distribution_of_functions(spreads, report->profile, holders, report->functions.at, count);
+    for (size_t i = 0; i < count; i++) {
         const struct hot_spot *spot = &report->functions.at[i];
-        if (spot->cost.self < least_share * report->profile->total)
-            break;
-        double *costs = spread_thread_costs(report->profile, spot->source);
-        struct spread spread = spread_of(balance, costs);
         const struct db_scope *scope = context_scope(report->db, spot->context);
         struct label name =
             scope_is_unnamed(report->db, scope)
                 ? label_place(report->db, spot->context, SUBJECT_WIDTH - 5)
                 : label_name(database_text(report->db, scope->name), SUBJECT_WIDTH - 5);
-        if (spread.sum)
-            print_spread(balance, label_format("  in %s", name.text).text, spot->context, spread);
-        free(costs);
+        if (spreads[i].sum)
+            print_spread(balance, label_format("  in %s", name.text).text, spot->context,
+                         spreads[i]);
     }
 }
 
@@ -139,10 +135,14 @@ void report_spread(const struct report *report)
         return;
     }
     struct balance balance = {
-        report, spread_thread_costs(report->profile, DATABASE_NONE), false,
-        report_set(report, "spread", json_pack("{s[] s[]}", "ranks", "threads"))};
-    struct spread ranks = spread_over_ranks(report->db, balance.all_costs);
-    struct spread threads = spread_over_threads(report->db, balance.all_costs, balance.all_costs);
+        report, false, report_set(report, "spread", json_pack("{s[] s[]}", "ranks", "threads"))};
+    const struct profile *profile = report->profile;
+    struct holders all_ranks, busy_threads;
+    holders_find(&all_ranks, profile, profile->metric, HOLDERS_RANKS);
+    holders_find(&busy_threads, profile, profile->metric, HOLDERS_BUSY_THREADS);
+    struct piece all = {.kind = PIECE_ALL};
+    struct spread ranks = distribution_spread(profile, &all_ranks, all);
+    struct spread threads = distribution_spread(profile, &busy_threads, all);
     bool many_ranks = ranks.count > 1, many_threads = threads.count > ranks.count;
     if (many_ranks || many_threads || !report->db->selection)
         page_section(report->page, title);
@@ -155,15 +155,16 @@ void report_spread(const struct report *report)
     if (many_ranks) {
         print_spread(&balance, label_count((double)ranks.count, "rank", "ranks").text,
                      DATABASE_NONE, ranks);
-        print_functions(&balance);
+        print_functions(&balance, &all_ranks);
     }
     if (many_threads) {
         balance.by_thread = true;
         print_spread(&balance,
                      label_count((double)threads.count, "busy thread", "busy threads").text,
                      DATABASE_NONE, threads);
-        print_functions(&balance);
+        print_functions(&balance, &busy_threads);
     }
     print_outsiders(&balance, ranks, threads);
-    free(balance.all_costs);
+    holders_free(&all_ranks);
+    holders_free(&busy_threads);
 }

@@ -82,7 +82,7 @@ struct fate {
 
 static struct fate fate_of(const struct database *db, uint32_t metric)
 {
-    struct fate fate = {0};
+    struct fate fate = {.total = metric_total(db, metric)};
     struct table_rows rows = database_table(db, TABLE_EVENT);
     for (size_t row = 0; row < rows.count; row++) {
         int64_t mode = table_cell(rows, row, EVENT_MODE).integer;
@@ -92,8 +92,6 @@ static struct fate fate_of(const struct database *db, uint32_t metric)
         for (size_t column = EVENT_ENABLED_NS; column < EVENT_COLUMN_COUNT; column++)
             fate.sums[column] += (double)table_cell(rows, row, column).integer;
     }
-    for (size_t root = 0; root < db->contexts.count; root = db->contexts.at[root].end)
-        fate.total += db->inclusive.at[metric * db->contexts.count + root];
     return fate;
 }
 

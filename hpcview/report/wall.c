@@ -1,22 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* wall.c - the report's split of wall time into running and blocked, and whom it leaves out. */
 #include <math.h>
-#include <string.h>
 
 #include "hpcview/label.h"
 #include "hpcview/report/report.h"
-
-static double blocked_seconds(const struct database *db)
-{
-    uint32_t metric;
-    if (profile_find_metric(db, "blocktime", &metric, &(struct error){0}) < 0)
-        return 0;
-    const double *inclusive = db->inclusive.at + metric * db->contexts.count;
-    double seconds = 0;
-    for (uint32_t root = 0; root < db->contexts.count; root = db->contexts.at[root].end)
-        seconds += inclusive[root];
-    return seconds;
-}
 
 static double placeholder_seconds(const struct profile *profile, enum placeholder placeholder)
 {
@@ -29,7 +16,8 @@ static double placeholder_seconds(const struct profile *profile, enum placeholde
 
 static void print_split(const struct report *report)
 {
-    double total = report->profile->total, blocked = blocked_seconds(report->db);
+    double total = report->profile->total,
+           blocked = metric_total(report->db, metric_named(report->db, "blocktime"));
     double queued = placeholder_seconds(report->profile, PLACEHOLDER_QUEUED);
     double running = fmax(
         total - blocked - queued - placeholder_seconds(report->profile, PLACEHOLDER_UNSAMPLED), 0);
@@ -68,8 +56,8 @@ static void print_sleepers(const struct report *report)
 
 void report_wall_time(const struct report *report)
 {
-    const struct db_metric *metric = &report->db->metrics.at[report->profile->metric];
-    if (report->profile->total && !strcmp(database_text(report->db, metric->name), "realtime"))
+
+    if (report->profile->total && metric_is_named(report->db, report->profile->metric, "realtime"))
         print_split(report);
     if (report->sleepers.count)
         print_sleepers(report);

@@ -4,6 +4,7 @@
 
 #include "hpcview/data/data.h"
 #include "hpcview/data/names.h"
+#include "hpcview/findings/findings.h"
 #include "hpcview/server/pieces.h"
 
 enum {

@@ -190,7 +190,7 @@ static bool next_batch(struct sql_scan *scan, size_t *row_count)
         sum_thread(rows, db, thread, metric);
     else if (has_thread)
         sum_context_of_thread(rows, db, (struct cost_row){context, thread, metric, .inclusive = 0});
-    else if (db->inclusive.at[metric * db->contexts.count + context])
+    else if (metric_costs(db, metric)[context])
         sum_context(rows, scan, context, metric);
     for (size_t i = 0; column == CONTEXT_ID && i < rows->count; i++)
         rows->at[i].is_line = context_scope(db, context)->kind == CONTEXT_LINE;
@@ -242,8 +242,8 @@ static size_t estimate_rows(const struct sql_scan *scan)
 static int compare_names(const void *left, const void *right, void *database)
 {
     const struct database *db = database;
-    return strcmp(database_text(db, db->metrics.at[*(const uint32_t *)left].name),
-                  database_text(db, db->metrics.at[*(const uint32_t *)right].name));
+    return strcmp(metric_name(db, *(const uint32_t *)left),
+                  metric_name(db, *(const uint32_t *)right));
 }
 
 static void *open_table(const struct sql_table *table, const struct database *db)

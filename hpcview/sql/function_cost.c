@@ -67,7 +67,7 @@ static void *open_table(const struct sql_table *table, const struct database *db
     struct profile profile = {db,
                               .source = profile_find_sources(db)}; /* with no array by context */
     for (; profile.metric < db->metrics.count; profile.metric++) {
-        profile.inclusive = db->inclusive.at + profile.metric * db->contexts.count;
+        profile.inclusive = metric_costs(db, profile.metric);
         add_metric(rows, &profile);
     }
     profile_free(&profile);

@@ -31,10 +31,6 @@ static size_t context_count(const struct sql_scan *scan)
 
 static struct sql_cell context_cell(const struct sql_scan *scan, int column)
 {
-    static const char *const kinds[] = {[CONTEXT_FUNCTION] = "function",
-                                        [CONTEXT_INLINE] = "inline",
-                                        [CONTEXT_LOOP] = "loop",
-                                        [CONTEXT_LINE] = "line"};
     const struct db_context *context = &scan->db->contexts.at[scan->row];
     const struct db_scope *scope = &scan->db->scopes.at[context->scope];
     switch (column) { /* large joins read this, so it touches only what was asked for */
@@ -43,7 +39,7 @@ static struct sql_cell context_cell(const struct sql_scan *scan, int column)
     case PARENT_ID:
         return sql_integer_unless(context->parent, DATABASE_NONE);
     case KIND:
-        return sql_text(kinds[scope->kind]);
+        return sql_text(scope_kind_name(scope));
     case NAME:
         return sql_string(scan, scope->name);
     case MODULE:

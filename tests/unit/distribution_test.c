@@ -154,18 +154,31 @@ static void pieces_sum_to_the_trees_rows_and_agree_with_the_report(void **state)
     hot_spots functions = profile_functions(profile);
     struct spread spreads[5];
     distribution_of_functions(spreads, profile, &subject.holders, functions.at, COUNT_OF(spreads));
-    double *all = spread_thread_costs(profile, DATABASE_NONE);
+
     for (size_t i = 0; i < COUNT_OF(spreads); i++) {
-        double *costs = spread_thread_costs(profile, functions.at[i].source);
-        struct spread reported = spread_over_threads(profile->db, costs, all);
+        struct spread reported = spreads[i];
         struct piece piece = {PIECE_EVERYWHERE, functions.at[i].context, true};
-        assert_memory_equal(&spreads[i], &reported, sizeof reported);
+        assert_true(reported.sum == functions.at[i].cost.self);
         assert_memory_equal(&distribute(&subject, piece)->spread, &reported, sizeof reported);
         piece.is_self = false;
         assert_true(distribute(&subject, piece)->spread.sum == functions.at[i].cost.inclusive);
-        free(costs);
     }
-    free(all);
+    vec_free(&functions);
+    end(&subject);
+}
+
+static void a_function_has_no_share_of_what_it_ran_while_waiting(void **state)
+{
+    (void)state;
+    struct subject subject = {0};
+    fixture_process(&subject.fixture, 0);
+    fixture_cost(&subject.fixture, "main|poll|:5", 0, 3);
+    fixture_cost(&subject.fixture, "main|<omp barrier>|poll|:5", 0, 7);
+    finish(&subject, HOLDERS_RANKS);
+    hot_spots functions = profile_functions(&subject.profile);
+    struct spread spread;
+    distribution_of_functions(&spread, &subject.profile, &subject.holders, functions.at, 1);
+    assert_true(functions.at[0].cost.self == 3 && spread.sum == 3);
     vec_free(&functions);
     end(&subject);
 }
@@ -236,6 +249,7 @@ int main(void)
         cmocka_unit_test(sampling_alone_makes_no_outlier_among_many),
         cmocka_unit_test(wall_time_is_without_the_threads_that_only_slept),
         cmocka_unit_test(pieces_sum_to_the_trees_rows_and_agree_with_the_report),
+        cmocka_unit_test(a_function_has_no_share_of_what_it_ran_while_waiting),
         cmocka_unit_test(the_matrix_groups_ranks_and_keeps_to_its_window),
         cmocka_unit_test(a_thread_sits_on_the_cpus_of_its_binding),
     };
