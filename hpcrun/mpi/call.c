@@ -2,6 +2,7 @@
 #include "hpcrun/mpi/call.h"
 
 #include "hpcrun/mpi/collectives.h"
+#include "hpcrun/mpi/exchange.h"
 #include "hpcrun/mpi/messages.h"
 #include "hpcrun/mpi/polls.h"
 #include "hpcrun/mpi/requests.h"
@@ -86,6 +87,7 @@ static bool is_test(const struct call *call)
 void call_account(struct call *call, int64_t entry, int64_t exit)
 {
     struct mpi_thread *self = call->self;
+    exchange_settle(self);
     if (self->burst.untimed)
         polls_end_burst(self, entry);
     if (is_test(call))
@@ -97,7 +99,6 @@ void call_account(struct call *call, int64_t entry, int64_t exit)
     call->exit = (struct mark){entry + ticks, self->inside + ticks};
     call->wait_start = self->polls.count ? self->polls.first : start;
     call->polling = self->polls.count ? self->polls.ticks : 0;
-    self->is_exchanging = false;
     call->is_measured = measuring_is_on();
     if (call->is_measured) {
         OWNER_ADD(&call->site->count, 1);

@@ -64,16 +64,22 @@ struct burst {
 
 #define BRISK_NS 5000
 
+/* A receive that has been counted, and whose time the next call will book: see exchange.h. */
+struct brisk_receive {
+    struct tally *site;
+    struct channel *channel;
+    int64_t entry, exit; /* `exit` is 0 if the last call was no such receive */
+};
+
 struct mpi_thread {
     const void *_Atomic frame; /* of the wrapper that is running, or NULL */
     _Atomic int64_t entered;   /* when it began */
     int64_t inside;
     int64_t grain, brisk;     /* in ticks: see events.c; and BRISK_NS */
-    bool is_exchanging;       /* its last call was a brisk receive */
-    int64_t exchanged;        /* when that ended */
     mpi_word small_type;      /* a send of these, and no more than ... */
     int small_count;          /* ... this many, was small last time */
     struct mark synchronised; /* when it last left a collective of all ranks */
+    struct brisk_receive brisk_receive;
     struct polls polls;
     struct burst burst;
     _Atomic int64_t measured;     /* the part of `inside` while measuring was on */
