@@ -30,6 +30,17 @@ __attribute__((noinline)) static void conclude(struct call *call, int code)
         call_conclude(call);
 }
 
+/* Volatile, or it becomes a call of memcpy. */
+INLINE void copy_requests(mpi_word *out, mpi_word array, size_t count)
+{
+    if (handle_is_pointer(HANDLE_REQUEST))
+        for (size_t i = 0; i < count; i++)
+            out[i] = ((volatile mpi_word *)array)[i];
+    else
+        for (size_t i = 0; i < count; i++)
+            out[i] = ((volatile uint32_t *)array)[i];
+}
+
 INLINE int run(mpi_word *a, enum function_id id, burst_function *next, const void *return_addr)
 {
     struct mpi_thread *self = mpi_self;
@@ -42,14 +53,15 @@ INLINE int run(mpi_word *a, enum function_id id, burst_function *next, const voi
 
     mpi_word requests[MAX_REQUESTS];
     _Alignas(mpi_word) int statuses[MAX_REQUESTS * MAX_STATUS_INTS];
-    for (unsigned i = 0; given && i < count; i++) /* volatile, or it becomes a call of memcpy */
-        requests[i] = handle_is_pointer(HANDLE_REQUEST) ? ((volatile mpi_word *)*given)[i]
-                                                        : ((volatile uint32_t *)*given)[i];
+    if (given)
+        copy_requests(requests, *given, count);
     if (*status == library.ignored_status)
         *status = (mpi_word)statuses;
     call_set_frame(self, requests);
     int code = next(a[0], a[1], a[2], a[3], a[4], a[5]);
-    struct tally *site = tally_find(self, site_key(return_addr, id), &functions[id]);
+    struct tally *site = self->burst.site;
+    if (!site || site->key != site_key(return_addr, id))
+        site = tally_find(self, site_key(return_addr, id), &functions[id]);
     if (code == 0 && !*(int *)*slot(a, id, has(id, 'F') ? 'F' : 'm'))
         polls_count_untimed(self, site);
     else
