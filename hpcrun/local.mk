@@ -72,6 +72,8 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/altstack.c \
 	hpcrun/runtime/binaries.c hpcrun/runtime/binaries.h \
 	hpcrun/runtime/cct.c hpcrun/runtime/cct.h \
+	hpcrun/runtime/clock_pair.h \
+	hpcrun/runtime/create.c \
 	hpcrun/runtime/environment.c hpcrun/runtime/environment.h \
 	hpcrun/runtime/exec.c \
 	hpcrun/runtime/flush.c hpcrun/runtime/flush.h \
@@ -84,6 +86,7 @@ hpcrun_libhpcrun_so_SOURCES = $(UNWINDER_SOURCES) \
 	hpcrun/runtime/path_cache.c hpcrun/runtime/path_cache.h \
 	hpcrun/runtime/process.c hpcrun/runtime/process.h \
 	hpcrun/runtime/real.c hpcrun/runtime/real.h \
+	hpcrun/runtime/role.c hpcrun/runtime/role.h \
 	hpcrun/runtime/rows.c hpcrun/runtime/rows.h \
 	hpcrun/runtime/sample.c hpcrun/runtime/sample.h \
 	hpcrun/runtime/signals.h \

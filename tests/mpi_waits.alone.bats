@@ -113,6 +113,14 @@ efficiency() {
     done
 }
 
+@test "a little work for each test is not time in MPI" {
+    local mpi
+    for mpi in openmpi mpich; do
+        plant "$mpi" 2 busy 20 10000
+        assert_between "$(query db 'SELECT mpi_seconds / seconds FROM mpi_rank WHERE rank = 1')" 0 0.6
+    done
+}
+
 @test "ranks that take turns" {
     NEEDS_CORES=1
     explains 2 turns 10 10000 'waited for the others first'

@@ -75,3 +75,10 @@ static inline void arch_float_restore(uint64_t state)
                      : "r"(state >> 32), "r"(state & UINT32_MAX)
                      : "memory");
 }
+
+/* `code` has the instruction before the pc, and the one at it. Whether either is YIELD or ISB. */
+static inline bool arch_is_at_spin_hint(const uint32_t code[2])
+{
+    return code[0] == 0xd503203f || code[1] == 0xd503203f || code[0] == 0xd5033fdf ||
+           code[1] == 0xd5033fdf;
+}

@@ -60,3 +60,10 @@ static inline void arch_float_restore(uint64_t state)
     uint32_t word = (uint32_t)state;
     __asm__ volatile("ldmxcsr %0" : : "m"(word) : "memory");
 }
+
+/* `code` has the four bytes before the pc, and the four after. Whether PAUSE ends or starts there.
+ */
+static inline bool arch_is_at_spin_hint(const uint32_t code[2])
+{
+    return code[0] >> 16 == 0x90f3 || (code[1] & 0xffff) == 0x90f3;
+}

@@ -68,7 +68,7 @@ static bool prepare_arguments(struct call *call)
         return collectives_note_freed(call);
     if (!has_requests && !has_status)
         return true;
-    int count = call_has(call, 'k') ? call_int(call, 'k') : 1;
+    int count = call_request_count(call);
     size_t each = sizeof(mpi_word) + MAX_STATUS_INTS * sizeof(int);
     if (count < 0 || (has_requests && count && !call_ints(call, 'q')) ||
         !reserve_scratch(call->self, ((size_t)count + 1) * each))
@@ -91,7 +91,7 @@ void call_account(struct call *call, int64_t entry, int64_t exit)
     if (self->burst.untimed)
         polls_end_burst(self, entry);
     if (is_test(call))
-        entry = polls_extend(self, entry, exit);
+        entry = polls_extend(self, call->site, entry, exit);
     else
         polls_end(self);
     int64_t ticks = exit > entry ? exit - entry : 0;

@@ -78,6 +78,11 @@ static inline int call_int(const struct call *call, char role)
     return call_is_fortran(call) ? *call_ints(call, role) : (int)*call_slot(call, role);
 }
 
+static inline int call_request_count(const struct call *call)
+{
+    return call_has(call, 'k') ? call_int(call, 'k') : 1;
+}
+
 static inline mpi_word call_handle_at(const struct call *call, char role, enum handle_kind kind,
                                       int i)
 {

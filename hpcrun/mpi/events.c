@@ -67,7 +67,7 @@ void events_note_sample(struct sample *sample, uint32_t metric, uint64_t value)
     struct mpi_thread *self = mpi_self;
     if (!self || self->thread != sample->thread)
         return;
-    polls_note_sample(self);
+    polls_note_sample(self, sample);
     if (self->frame || !mpi.is_ready || metric != 0 || process.metrics[0].unit > UNIT_NANOSECONDS ||
         value > UINT32_MAX)
         return;

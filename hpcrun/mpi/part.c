@@ -6,35 +6,27 @@
 #include "hpcrun/mpi/events.h"
 #include "hpcrun/mpi/groups.h"
 #include "hpcrun/mpi/tallies.h"
+#include "hpcrun/runtime/clock_pair.h"
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/process.h"
 #include "lib/measurement/mpi_format.h"
 
 #define MPI_THREAD_MULTIPLE 3
-#define CLOCK_TRIES 3
-#define CLOCK_TOLERANCE_TICKS 2000
 
 struct mpi_process mpi;
 __thread struct mpi_thread *mpi_self;
 
 static const struct table_spec *thread_table;
-static struct clock_reading first_reading;
+static struct clock_pair first_reading;
 
 struct clock_reading mpi_read_clock(void)
 {
-    struct clock_reading now;
-    for (int i = 0; i < CLOCK_TRIES; i++) { /* the thread may be interrupted between the two */
-        int64_t before = arch_ticks();
-        now.ns = monotonic_ns();
-        now.ticks = arch_ticks();
-        if (now.ticks - before < CLOCK_TOLERANCE_TICKS)
-            break;
-    }
-    now.ns_per_tick =
-        now.ticks > first_reading.ticks && now.ns > first_reading.ns
-            ? (double)(now.ns - first_reading.ns) / (double)(now.ticks - first_reading.ticks)
-            : 1;
-    return now;
+    struct clock_pair now = clock_pair_read();
+    bool has_rate = now.ticks > first_reading.ticks && now.ns > first_reading.ns;
+    return (struct clock_reading){now.ticks, now.ns,
+                                  has_rate ? (double)(now.ns - first_reading.ns) /
+                                                 (double)(now.ticks - first_reading.ticks)
+                                           : 1};
 }
 
 static struct cpu_times read_cpu_times(uint32_t tid)
@@ -116,7 +108,7 @@ void mpi_finish(struct mpi_thread *self)
 
 static bool start(void)
 {
-    first_reading = mpi_read_clock();
+    first_reading = clock_pair_read();
     thread_table = rows_declare(MPI_THREAD_TABLE);
     tallies_declare();
     events_declare();

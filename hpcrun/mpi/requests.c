@@ -54,14 +54,9 @@ void request_add(const struct call *call, const struct request *request)
         note_posting(kept, call);
 }
 
-static int count_requests(const struct call *call)
-{
-    return call_has(call, 'k') ? call_int(call, 'k') : 1;
-}
-
 void requests_start(struct call *call)
 {
-    for (int i = 0, count = count_requests(call); i < count; i++) {
+    for (int i = 0, count = call_request_count(call); i < count; i++) {
         struct request *request = map_remove(&request_map, call->requests[i]);
         /* Open MPI may replace the handle. */
         mpi_word handle = call_handle_at(call, 'q', HANDLE_REQUEST, i);
@@ -125,7 +120,7 @@ static int find_index_base(const struct call *call, int first, int count)
 
 void requests_complete(struct call *call)
 {
-    int count = count_requests(call);
+    int count = call_request_count(call);
     const int *statuses = call_ints(call, call_has(call, 'S') ? 'S' : 's');
     const int *indices = call_has(call, 'i') ? call_ints(call, 'i') : NULL;
     int done = call_has(call, 'm') ? *call_ints(call, 'm') : indices ? 1 : count;

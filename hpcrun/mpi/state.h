@@ -21,6 +21,10 @@ struct tally {
     uint64_t key;
     const struct function *function; /* NULL for messages */
     uint32_t node;
+    /* For a test: how many of its loop's last samples there are, and a bit for each; see polls.h.
+     */
+    int loop_samples;
+    uint32_t found_work;
     _Atomic uint64_t count, bytes, ticks;
     uint64_t written_count, written_bytes, written_ticks; /* the flusher's */
 };
@@ -49,6 +53,7 @@ enum sample_place {
     SAMPLED_NOWHERE,
     SAMPLED_INSIDE,
     SAMPLED_OUTSIDE,
+    SAMPLED_AT_WORK, /* outside, and in the program's own code */
 };
 
 /* Tests that are only counted: see polls.h. */

@@ -5,9 +5,9 @@
 #include "hpcrun/openmp/locks.h"
 
 #include "hpcrun/openmp/mutexes.h"
-#include "hpcrun/openmp/paths.h"
 #include "hpcrun/runtime/guard.h"
 #include "hpcrun/runtime/real.h"
+#include "hpcrun/runtime/role.h"
 #include "hpcrun/runtime/sample.h"
 #include "hpcrun/unwind/site.h"
 
@@ -45,12 +45,8 @@ struct call {
 static void look_up_call(struct call *call)
 {
     struct site scratch;
-    uint64_t addr = arch_strip_return_addr((uint64_t)call->return_addr) - 1;
-    uint32_t number = *site_bucket(addr);
-    while (number && site_table->sites[number].addr != addr)
-        number = site_table->sites[number].next;
     const struct site *site =
-        number ? &site_table->sites[number] : site_learn(&scratch, addr, true);
+        site_of_call(&scratch, arch_strip_return_addr((uint64_t)call->return_addr));
     if (site)
         call->frame = site->frame, call->function = site->function;
 }
@@ -71,8 +67,7 @@ static uint32_t find_taker(struct thread *thread, const void *taken_at, const vo
     if (!calls[0].frame)
         return node;
     const struct cct_node *leaf = cct_node(&thread->tree, node);
-    if (frame_module(leaf->frame) &&
-        module_by_id(frame_module(leaf->frame))->kind == MODULE_RUNTIME)
+    if (role_of(leaf->frame) == ROLE_OURS)
         leaf = cct_node(&thread->tree, node = leaf->parent);
     bool is_on_stack = calls[0].function == calls[1].function && leaf->frame == calls[1].frame;
     return cct_child(&thread->tree, is_on_stack ? leaf->parent : node, calls[0].frame);
@@ -146,7 +141,7 @@ void locks_sampled(struct sample *sample, uint64_t value)
     struct thread *thread = sample->thread;
     struct openmp_activity *own = &thread->openmp.now;
     /* LLVM's runtime reports a test of a lock as a wait, and says nothing if it fails. */
-    if (sample->node && paths_is_program(cct_node(&thread->tree, sample->node)->frame))
+    if (role_is_program_code(&thread->tree, sample->node))
         own->wanted_lock = NULL;
     if (!own->held_count || own->wanted_lock)
         return;

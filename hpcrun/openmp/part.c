@@ -3,6 +3,7 @@
 
 #include "hpcrun/openmp/locks.h"
 #include "hpcrun/openmp/regions.h"
+#include "hpcrun/runtime/clock_pair.h"
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/guard.h"
 #include "hpcrun/runtime/process.h"
@@ -16,37 +17,17 @@
 
 struct openmp openmp;
 
-struct clock_pair {
-    uint64_t ns;
-    int64_t ticks;
-};
-
 static const struct table_spec *table;
 static struct clock_pair first_reading;
 static uint32_t time_metric; /* the one whose samples take blame */
-
-/* The quickest of a few tries, as the thread may be descheduled between the two clocks. */
-static struct clock_pair read_clocks(void)
-{
-    struct clock_pair best = {0};
-    int64_t least = INT64_MAX;
-    for (int i = 0; i < 3; i++) {
-        int64_t before = arch_ticks();
-        uint64_t ns = monotonic_ns();
-        int64_t took = arch_ticks() - before;
-        if (took < least)
-            least = took, best = (struct clock_pair){ns, before + took / 2};
-    }
-    return best;
-}
 
 void openmp_start_clock(void)
 {
     if (openmp.quantum || !table)
         return;
-    struct clock_pair now = read_clocks();
+    struct clock_pair now = clock_pair_read();
     while (now.ns - first_reading.ns < CALIBRATION_NS)
-        now = read_clocks();
+        now = clock_pair_read();
     uint64_t ticks = (uint64_t)(now.ticks - first_reading.ticks) ?: 1;
     uint64_t rate = (uint64_t)((unsigned __int128)(now.ns - first_reading.ns) * MEGA / ticks) ?: 1;
     openmp.ns_per_megatick = rate;
@@ -83,7 +64,7 @@ static bool start(void)
     openmp.lock_wait = process_add_metric(METRIC_LOCK_WAIT, UNIT_SECONDS);
     openmp.lock_blame = process_add_metric(METRIC_LOCK_BLAME, UNIT_SECONDS);
     table = rows_declare(OPENMP_TABLE, OPENMP_COLUMNS);
-    first_reading = read_clocks();
+    first_reading = clock_pair_read();
     while (time_metric < process.settings.event_count &&
            (process.settings.events[time_metric].unit == UNIT_EVENTS ||
             process.settings.events[time_metric].source == SOURCE_BLOCKTIME))

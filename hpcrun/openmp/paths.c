@@ -4,47 +4,15 @@
 #include "hpcrun/openmp/paths.h"
 
 #include "hpcrun/openmp/locks.h"
-#include "lib/measurement/openmp_format.h"
+#include "hpcrun/runtime/role.h"
 
 /* Of a path's room, for the placeholders that are added to it. */
 #define SPARE_FRAMES 4
-
-enum role {
-    ROLE_UNKNOWN,
-    ROLE_PROGRAM,
-    ROLE_SYSTEM,
-    ROLE_OPENMP,
-    ROLE_OURS,
-};
 
 struct call_path {
     uint64_t *frames; /* the innermost first */
     size_t depth;
 };
-
-static enum role find_role(const struct module *module)
-{
-    if (module->kind == MODULE_RUNTIME)
-        return ROLE_OURS;
-    if (module->kind == MODULE_VDSO || module->kind == MODULE_KERNEL ||
-        path_is_c_library(module->path))
-        return ROLE_SYSTEM;
-    return path_is_openmp_runtime(module->path) ? ROLE_OPENMP : ROLE_PROGRAM;
-}
-
-static enum role role_of(uint64_t frame)
-{
-    static uint8_t roles[MEASUREMENT_MAX_MODULE + 1] = {0};
-    uint32_t id = frame_module(frame);
-    if (!roles[id])
-        roles[id] = (uint8_t)(id ? find_role(module_by_id(id)) : ROLE_PROGRAM);
-    return roles[id];
-}
-
-bool paths_is_program(uint64_t frame)
-{
-    return frame_module(frame) && role_of(frame) == ROLE_PROGRAM;
-}
 
 static void append(struct call_path *path, uint64_t frame)
 {

@@ -13,9 +13,6 @@ size_t paths_rewrite(struct thread *thread, struct unwind *job, size_t depth);
 /* Inside the guard: the thread's node for a node of another thread. */
 uint32_t paths_copy(struct thread *thread, const struct thread *owner, uint32_t node);
 
-/* Whether the frame is code, and not of the C library, an OpenMP runtime or ours. */
-bool paths_is_program(uint64_t frame);
-
 static inline enum placeholder wait_placeholder(enum wait_kind kind)
 {
     return kind == WAIT_TASKS ? PLACEHOLDER_OMP_TASK_WAIT : PLACEHOLDER_OMP_BARRIER;

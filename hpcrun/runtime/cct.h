@@ -3,8 +3,9 @@
  * Owner:   the sampled thread; the flusher reads the nodes and costs that it has published.
  * Signals: safe, with signals blocked.
  * Holds:   nodes count from 1, and a parent's number is below its child's. Node 0 is above the
- * roots. Cost:    a comparison for each outer frame shared with the last path, a hash probe for the
- * rest. */
+ *          roots.
+ * Cost:    a comparison for each outer frame shared with the last path, a hash probe for the rest.
+ */
 #pragma once
 
 #include <stdatomic.h>

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* rows.h - each thread's queue of table rows on their way to the file.
  * Owner:   the thread adds, in its handler or between guard_enter and guard_leave; the flusher
- * takes. Signals: safe. */
+ *          takes.
+ * Signals: safe. */
 #pragma once
 
 #include <stdatomic.h>

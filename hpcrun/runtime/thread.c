@@ -82,7 +82,33 @@ static void reset_state(struct thread *thread, uint32_t origin_node)
     thread->in_file = thread->must_be_written = thread->busy = thread->has_deferred = false;
 }
 
-static void release_state(void *state)
+static unsigned count_generations(uint32_t origin_node)
+{
+    unsigned count = 0;
+    for (uint32_t at = origin_node; at; at = cct_node(&thread_origins, at)->parent)
+        count += cct_node(&thread_origins, at)->frame == frame_make(0, PLACEHOLDER_THREAD_ROOT);
+    return count;
+}
+
+struct thread *thread_take_state(const struct thread *creator, size_t depth)
+{
+    if (!lock_wait(&pool_lock, LOCK_PATIENCE_NS))
+        return NULL;
+    uint32_t origin = creator ? creator->record.origin_node : 0;
+    if (creator && count_generations(origin) < MAX_GENERATIONS)
+        origin = cct_insert(&thread_origins, origin, creator->frames, depth);
+    struct thread *thread = free_threads;
+    if (thread)
+        free_threads = thread->next_free;
+    lock_release(&pool_lock);
+
+    thread = thread ?: new_state();
+    if (thread)
+        reset_state(thread, origin);
+    return thread;
+}
+
+void thread_release_state(void *state)
 {
     if (!lock_wait(&pool_lock, LOCK_PATIENCE_NS))
         return;
@@ -141,6 +167,14 @@ static void start_sampling(struct thread *thread)
     arch_float_restore(float_state);
 }
 
+void thread_begin(struct thread *thread)
+{
+    uint64_t mask = signals_block_all();
+    start_sampling(thread);
+    altstack_enter_thread(thread);
+    signals_restore_for_sampling(mask, thread->inherited_hidden_mask);
+}
+
 void thread_stop_sampling(struct thread *thread)
 {
     for (uint32_t i = 0; thread->sampling && i < process.settings.event_count; i++)
@@ -176,7 +210,7 @@ static void at_thread_exit(void *state)
     thread_run_on_own_stack(end_thread, thread);
     thread_self = NULL;
     if (altstack_leave_thread() && !thread->running)
-        release_state(thread);
+        thread_release_state(thread);
     signals_restore(mask);
     watcher_remove_thread();
 }
@@ -194,10 +228,7 @@ void threads_start(void)
     thread->stack.end = top;
     thread->root = PLACEHOLDER_PROGRAM_ROOT;
     reset_state(thread, 0);
-    uint64_t mask = signals_block_all();
-    start_sampling(thread);
-    altstack_enter_thread(thread);
-    signals_restore_for_sampling(mask, 0);
+    thread_begin(thread);
 }
 
 /* Other threads' states may have been copied in mid-change, so they are left behind. */
@@ -219,122 +250,4 @@ void threads_after_fork(void)
     lock_release(&thread->lock);
     reset_state(thread, 0);
     start_sampling(thread);
-}
-
-struct creation {
-    struct registers registers;
-    struct thread *child;
-};
-
-static unsigned count_generations(uint32_t origin_node)
-{
-    unsigned count = 0;
-    for (uint32_t at = origin_node; at; at = cct_node(&thread_origins, at)->parent)
-        count += cct_node(&thread_origins, at)->frame == frame_make(0, PLACEHOLDER_THREAD_ROOT);
-    return count;
-}
-
-static void prepare_child(void *argument)
-{
-    struct creation *creation = argument;
-    struct thread *creator = thread_self;
-    if (creator && creator->busy) /* a hook is using its room for a path */
-        creator = NULL;
-    for (uint32_t i = 0; creator && creator->sampling && i < process.settings.event_count; i++)
-        if (creator->samplers[i].source->before_create)
-            creator->samplers[i].source->before_create(&creator->samplers[i]);
-    struct unwind job = {.stack = creator ? creator->stack : (struct span){0}};
-    size_t depth = creator ? sample_unwind_as_is(creator, &job, &creation->registers) : 0;
-    if (!lock_wait(&pool_lock, LOCK_PATIENCE_NS))
-        return;
-    uint32_t origin = creator ? creator->record.origin_node : 0;
-    if (creator && count_generations(origin) < MAX_GENERATIONS)
-        origin = cct_insert(&thread_origins, origin, creator->frames, depth);
-    struct thread *child = free_threads;
-    if (child)
-        free_threads = child->next_free;
-    lock_release(&pool_lock);
-
-    creation->child = child ? child : new_state();
-    if (creation->child)
-        reset_state(creation->child, origin);
-}
-
-static size_t stack_size_of(const pthread_attr_t *attributes)
-{
-    size_t size = 0;
-    pthread_attr_t defaults;
-    if (!attributes)
-        pthread_attr_init(&defaults);
-    pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
-    return size;
-}
-
-/* NULL if the thread is to run unmeasured. */
-__attribute__((noinline)) static struct thread *
-before_create(const pthread_attr_t *attributes, void *(*function)(void *), void *argument)
-{
-    process_start_early();
-    if (!process_is_measured() || process.stopped)
-        return NULL;
-    struct creation creation = {0};
-    arch_capture(&creation.registers);
-    thread_run_aside(prepare_child, &creation);
-    struct thread *child = creation.child;
-    if (!child) {
-        thread_past_counts[COUNT_THREADS]++;
-        thread_past_counts[COUNT_THREADS_UNMEASURED]++;
-        return NULL;
-    }
-    child->function = function;
-    child->argument = argument;
-    child->stack_size = stack_size_of(attributes);
-    child->inherited_hidden_mask = signals_hidden_mask();
-    watcher_add_thread();
-    return child;
-}
-
-static void abandon_child(struct thread *child)
-{
-    thread_run_aside(release_state, child);
-    watcher_remove_thread();
-}
-
-/* It ends in a tail call, so the program's backtraces have no frame of ours. */
-static void *run_thread(void *state)
-{
-    struct thread *thread = state;
-    /* The C library keeps a thread's descriptor at the top of its stack. */
-    thread->stack.end = (uint64_t)pthread_self();
-    thread->stack.start = thread->stack.end - thread->stack_size;
-    thread->root = PLACEHOLDER_THREAD_ROOT;
-    uint64_t mask = signals_block_all();
-    start_sampling(thread);
-    altstack_enter_thread(thread);
-    signals_restore_for_sampling(mask, thread->inherited_hidden_mask);
-    return thread->function(thread->argument);
-}
-
-HOOK int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*function)(void *),
-                        void *argument)
-{
-    struct thread *child = before_create(attributes, function, argument);
-    if (!child)
-        return REAL(pthread_create)(id, attributes, function, argument);
-    int error = REAL(pthread_create)(id, attributes, run_thread, child);
-    if (error)
-        abandon_child(child);
-    return error;
-}
-
-/* An int and a pointer come back in the same register, so one start routine serves both. */
-HOOK int thrd_create(thrd_t *id, thrd_start_t function, void *argument)
-{
-    struct thread *child = before_create(NULL, (void *(*)(void *))(void *)function, argument);
-    if (!child)
-        return REAL(thrd_create)(id, function, argument);
-    int result = REAL(thrd_create)(id, (thrd_start_t)(void *)run_thread, child);
-    if (result != thrd_success)
-        abandon_child(child);
-    return result;
 }

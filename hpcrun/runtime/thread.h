@@ -78,6 +78,14 @@ extern struct cct thread_origins;
 void threads_start(void);
 void threads_after_fork(void);
 
+/* With signals blocked: a state for a thread that is about to be created, or NULL. The creator, if
+ * it is measured, has `depth` frames of its call path in `frames`. */
+struct thread *thread_take_state(const struct thread *creator, size_t depth);
+void thread_release_state(void *state);
+
+/* Starts measuring the calling thread, whose `stack` and `root` are set. */
+void thread_begin(struct thread *thread);
+
 /* Only the owner adds, so no locked instruction is needed. */
 static inline void thread_count(struct thread *thread, enum count_kind kind, uint64_t amount)
 {

@@ -16,8 +16,8 @@
 #include "lib/base/hash.h"
 
 /* A fixed period could lock onto a loop of the same length, so it is drawn afresh: often at first,
- * when each sample counts for much. But a draw costs several samples, which at a high rate would
- * take time from the start of the run. */
+ * when each sample counts for much. But a draw costs up to several samples, which at a high rate
+ * would take time from the start of the run. */
 #define MIN_SAMPLES_PER_DRAW 6
 #define MAX_SAMPLES_PER_DRAW 128
 #define MIN_NS_PER_DRAW (25 * NS_PER_MS)
@@ -57,17 +57,26 @@ static bool start_timer(struct sampler *sampler)
            sys(SYS_timer_settime, sampler->cputime.timer, 0, &every_tick, NULL) == 0;
 }
 
-/* A new event, since changing the old one's period would mean holding a descriptor. */
-static void open_perf(struct sampler *sampler, uint64_t period_ns)
+static void open_perf(struct sampler *sampler, uint64_t period_ns, enum perf_flags flags)
 {
     struct perf_event old = sampler->perf;
     struct perf_event_attr attr = event_attr(sampler->event, sampler->event->terms, period_ns);
-    if (perf_open(&sampler->perf, &attr, 1, PERF_SIGNALS)) {
+    if (perf_open(&sampler->perf, &attr, 1, PERF_SIGNALS | flags)) {
         sampler->cputime.perf_period_ns = period_ns;
         perf_close(&old);
     } else {
         sampler->perf = old; /* perhaps the program has no descriptor to spare */
     }
+}
+
+/* Without the descriptor it takes a new event. That costs six times as much, and unmapping the old
+ * one's ring interrupts every other thread. */
+static void set_period(struct sampler *sampler, uint64_t period_ns)
+{
+    if (perf_set_period(&sampler->perf, period_ns))
+        sampler->cputime.perf_period_ns = period_ns;
+    else
+        open_perf(sampler, period_ns, PERF_SPARE_FD);
 }
 
 /* Within 50%, so that a loop as long as the period is met at every speed. Steps of the golden ratio
@@ -82,15 +91,15 @@ static void draw_period(struct sampler *sampler)
     state->samples_until_redraw = length < MAX_SAMPLES_PER_DRAW ? length : MAX_SAMPLES_PER_DRAW;
     state->thousandths =
         state->draws++ ? (state->thousandths + 619) % 1000 : (uint32_t)random_below(state, 1000);
-    open_perf(sampler, sampler->period * (500 + state->thousandths) / 1000 +
-                           random_below(state, sampler->period / 1000 + 1));
+    set_period(sampler, sampler->period * (500 + state->thousandths) / 1000 +
+                            random_below(state, sampler->period / 1000 + 1));
 }
 
 static void hand_over_after(struct sampler *sampler, uint64_t wait_ns)
 {
     struct cputime_state *state = &sampler->cputime;
     state->tried_perf = true;
-    open_perf(sampler, wait_ns + random_below(state, sampler->period) + MIN_FIRST_PERIOD_NS);
+    open_perf(sampler, wait_ns + random_below(state, sampler->period) + MIN_FIRST_PERIOD_NS, 0);
     if (!sampler->perf.ring) /* once, however many clocks the thread has */
         sampler->thread->counts[COUNT_THREADS_TICK_ONLY] = 1;
 }
@@ -288,10 +297,10 @@ static void stop(struct sampler *sampler)
     kernel_log_free(&sampler->kernel_log);
 }
 
-/* A child inherits neither timers nor rings, and there is no descriptor. */
+/* A child inherits neither timers nor rings. */
 static void abandon(struct sampler *sampler)
 {
-    (void)sampler;
+    perf_abandon(&sampler->perf);
 }
 
 const struct source cputime_source = {start, poll, pace, stop, abandon, NULL, prepare_to_create};

@@ -9,6 +9,7 @@
 #include "hpcrun/runtime/signals.h"
 
 /* The parts of the program's limit on descriptors that events may take. */
+#define SHARE_IF_SPARE 16
 #define SHARE_IF_USEFUL 8
 #define SHARE_IF_NEEDED 2
 
@@ -37,9 +38,12 @@ bool perf_open(struct perf_event *out, const struct perf_event_attr *attr, unsig
     if (ring >= 0)
         out->ring = (struct perf_event_mmap_page *)ring;
     bool needs_fd = flags & PERF_NEEDS_FD || (flags & PERF_KEEP_FD && !out->ring);
+    unsigned share = needs_fd                ? SHARE_IF_NEEDED
+                     : flags & PERF_KEEP_FD  ? SHARE_IF_USEFUL
+                     : flags & PERF_SPARE_FD ? SHARE_IF_SPARE
+                                             : 0;
     /* Before the signal is set up, which names the descriptor by its number at that time. */
-    if ((needs_fd || flags & PERF_KEEP_FD) &&
-        descriptors_kept < descriptor_limit() / (needs_fd ? SHARE_IF_NEEDED : SHARE_IF_USEFUL) &&
+    if (share && descriptors_kept < descriptor_limit() / share &&
         sys(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &out->id) == 0) {
         out->fd = fd = descriptor_move_high(fd);
         descriptors_kept++;

@@ -25,6 +25,7 @@ enum perf_flags {
      * memory is spent. */
     PERF_KEEP_FD = 2,
     PERF_NEEDS_FD = 4, /* the same, but fails without the descriptor */
+    PERF_SPARE_FD = 8, /* keeps it only while few are kept, and needs the ring */
 };
 
 /* Opens and enables the event. `ring_pages` is a power of two, or 0 for no ring. */

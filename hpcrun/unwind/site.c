@@ -133,14 +133,24 @@ const struct site *site_learn(struct site *scratch, uint64_t addr, bool after_ca
     return lasting ? keep(scratch, after_call ? MAX_SITES : MAX_LEAF_SITES) : scratch;
 }
 
-const struct site *site_find(struct site *scratch, uint64_t pc)
+static const struct site *find_or_learn(struct site *scratch, uint64_t addr, bool after_call)
 {
-    for (uint32_t number = *site_bucket(pc); number; number = site_table->sites[number].next) {
+    for (uint32_t number = *site_bucket(addr); number; number = site_table->sites[number].next) {
         const struct site *site = &site_table->sites[number];
-        if (site->addr == pc && module_is_current(module_by_id(frame_module(site->frame))))
+        if (site->addr == addr && module_is_current(module_by_id(frame_module(site->frame))))
             return site;
     }
-    return site_learn(scratch, pc, false);
+    return site_learn(scratch, addr, after_call);
+}
+
+const struct site *site_find(struct site *scratch, uint64_t pc)
+{
+    return find_or_learn(scratch, pc, false);
+}
+
+const struct site *site_of_call(struct site *scratch, uint64_t return_addr)
+{
+    return find_or_learn(scratch, return_addr - 1, true);
 }
 
 bool site_full_rule(struct rule *out, const struct site *site, bool after_call)

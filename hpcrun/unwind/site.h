@@ -49,8 +49,9 @@ static inline _Atomic uint32_t *site_bucket(uint64_t addr)
  * there is no code at the address. */
 const struct site *site_learn(struct site *scratch, uint64_t addr, bool after_call);
 
-/* The site of an instruction that has just run, kept or else learned. */
+/* The site of an instruction that has just run, or of a call; kept or else learned. */
 const struct site *site_find(struct site *scratch, uint64_t pc);
+const struct site *site_of_call(struct site *scratch, uint64_t return_addr);
 
 /* The site's rule for every register, which is needed too rarely to keep. */
 bool site_full_rule(struct rule *out, const struct site *site, bool after_call);

@@ -214,6 +214,23 @@ static void impatient(void)
     }
 } /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
 
+/* It tests once for each item of its work, so often that the loop looks like one that only waits.
+ */
+static void busy(void)
+{
+    if (rank == 0) {
+        compute(0);
+        return send_to(1);
+    }
+    MPI_Request request;
+    MPI_Irecv(&word, 1, MPI_DOUBLE, 0, tag, WORLD, &request);
+    for (int found = 0; !found;) {
+        MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+        for (int i = 0; i < 400; i++)
+            STAY();
+    }
+} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+
 static void persistent(void)
 {
     static MPI_Request request;
@@ -283,7 +300,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(late_sender), CASE(late_receiver), CASE(collective), CASE(moving),
                  CASE(balanced),    CASE(asleep),        CASE(late_root),  CASE(subgroup),
                  CASE(halo),        CASE(polling),       CASE(persistent), CASE(turns),
-                 CASE(transfer),    CASE(impatient)};
+                 CASE(transfer),    CASE(impatient),     CASE(busy)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
