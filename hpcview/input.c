@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/input.h"
 
+#include <fcntl.h>
 #include <libgen.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +12,7 @@
 
 #include "hpcview/model/health.h"
 #include "lib/base/files.h"
+#include "lib/base/progress.h"
 #include "lib/database/import/import.h"
 #include "lib/measurement/runs.h"
 
@@ -24,6 +27,7 @@ enum place {
 static int run_hpcprof(const char *measurements, const char *database, bool force,
                        struct error *err)
 {
+    progress_end(); /* hpcprof shows its own */
     char *program = path_beside_self("hpcprof");
     const char *argv[8] = {program, "-q", "-o", database};
     size_t argc = 4;
@@ -95,23 +99,49 @@ void input_keep_sources(void)
     atexit(remove_temporary_folders);
 }
 
+/* No signal handler can remove a tree, least of all one that hpcprof is still writing. So a child
+ * waits until all have closed the returned descriptor, as they do however they end. -1 if it
+ * cannot. */
+static int remove_when_abandoned(const char *folder)
+{
+    int ends[2];
+    if (pipe(ends) < 0)
+        return -1;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    if (fork() == 0) {
+        close(ends[1]);
+        if (read(ends[0], &(char){0}, 1) == 0)
+            files_remove_tree(folder, &(struct error){0});
+        _exit(0);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    close(ends[0]);
+    return ends[1];
+}
+
 /* The files are usually removed at once, and live on as long as they are mapped. */
 static int open_temporary(struct database *out, const char *measurements, struct error *err)
 {
     const char *base = getenv("TMPDIR");
     char *folder = alloc_format("%s/hpcview-XXXXXX", base && *base ? base : "/tmp");
-    int rc = mkdtemp(folder) ? 0 : error_set(err, "cannot create %s: %m; set TMPDIR", folder);
-    if (rc == 0) {
-        char *database = alloc_format("%s/database", folder);
-        rc = run_hpcprof(measurements, database, false, err);
-        if (rc == 0)
-            rc = database_open(out, database, err);
-        vec_push(&temporary_folders, alloc_text(folder));
-        if (!keeps_sources)
-            remove_temporary_folders();
-        free(database);
+    if (!mkdtemp(folder)) {
+        error_set(err, "cannot create %s: %m; set TMPDIR", folder);
+        free(folder);
+        return -1;
     }
-    free(folder);
+    vec_push(&temporary_folders, folder);
+    int lifeline = remove_when_abandoned(folder);
+    char *database = alloc_format("%s/database", folder);
+    int rc = run_hpcprof(measurements, database, false, err) ?: database_open(out, database, err);
+    free(database);
+    if (!keeps_sources)
+        remove_temporary_folders();
+    if (lifeline >= 0 && keeps_sources)
+        fcntl(lifeline, F_SETFD, FD_CLOEXEC); /* a browser may outlive the viewer */
+    else if (lifeline >= 0)
+        close(lifeline);
     return rc;
 }
 
@@ -164,12 +194,14 @@ static int open_xml(struct database *out, const char *path, struct error *err)
             path);
     if (database_import(out, path, err) < 0)
         return -1;
-    text_list metrics = health_texts(out, QUALITY_THREADS_MISSING);
+    struct health health = health_read(out);
+    text_list metrics = health_texts(&health, QUALITY_THREADS_MISSING);
     if (metrics.count)
         say("the threads' files in %s lack part of %s, which goes to " IMPORT_ALL_THREADS
             "; some *.metric-db files may be missing",
             path, metrics.at[0]);
     vec_free(&metrics);
+    health_free(&health);
     return 0;
 }
 

@@ -58,9 +58,27 @@ json_t *jsonify_header(const struct profile *profile)
                      "selection", jsonify_text(db->selection ? db->selection->description : NULL));
 }
 
+char *jsonify_format(json_t *value, size_t flags)
+{
+    char *text = json_dumps(value, flags | JSONIFY_DIGITS);
+    json_decref(value);
+    if (!text) {
+        say("out of memory");
+        exit(2);
+    }
+    return text;
+}
+
+/* Jansson would write to a stream a few bytes at a time. */
+void jsonify_write(FILE *out, json_t *value, size_t flags)
+{
+    char *text = jsonify_format(value, flags);
+    fputs_unlocked(text, out);
+    free(text);
+}
+
 void jsonify_print(FILE *out, json_t *root)
 {
-    json_dumpf(root, out, JSON_INDENT(2) | JSONIFY_DIGITS);
+    jsonify_write(out, root, JSON_INDENT(2));
     fputc('\n', out);
-    json_decref(root);
 }

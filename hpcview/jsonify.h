@@ -29,5 +29,9 @@ json_t *jsonify_code(const struct database *db, uint32_t context);
 /* An object with the fields that a result starts with: the version, and what was selected. */
 json_t *jsonify_header(const struct profile *profile);
 
+/* Each takes the reference over, and `flags` are Jansson's. The caller frees the text. */
+char *jsonify_format(json_t *value, size_t flags);
+void jsonify_write(FILE *out, json_t *value, size_t flags);
+
 /* Indented, and with a line end. It takes the reference over. */
 void jsonify_print(FILE *out, json_t *root);

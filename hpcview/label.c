@@ -62,7 +62,7 @@ static size_t operator_length(const char *text)
 {
     static const char word[] = "operator";
     size_t length = strlen(word);
-    if (strncmp(text, word, length) != 0)
+    if (*text != *word || strncmp(text, word, length) != 0)
         return 0;
     return length + (strncmp(text + length, "()", 2) ? strspn(text + length, "<>=-") : 2);
 }
@@ -76,8 +76,8 @@ static char *fold_brackets(const char *name, int kept_depth)
     for (const char *at = name; *at;) {
         size_t length = operator_length(at);
         bool follows_name = at > name && at[-1] != ':';
-        bool opens = !length && strchr("<(", *at) && (depth || follows_name);
-        if (!length && depth && strchr(">)", *at))
+        bool opens = !length && (*at == '<' || *at == '(') && (depth || follows_name);
+        if (!length && depth && (*at == '>' || *at == ')'))
             depth--;
         length += !length;
         if (depth <= kept_depth)
@@ -106,8 +106,9 @@ struct label label_name(const char *name, int width)
 {
     char *folded = alloc_text(name);
     for (int depth = 3; depth >= 0 && label_width(folded) > width; depth--) {
+        char *shorter = fold_brackets(folded, depth);
         free(folded);
-        folded = fold_brackets(name, depth);
+        folded = shorter;
     }
     drop_namespaces(folded, width);
     struct label label = label_fit(folded, width);

@@ -6,7 +6,9 @@ hpcview_libview_a_SOURCES = \
 	hpcview/findings/mpi.c \
 	hpcview/report/efficiency.c \
 	hpcview/findings/findings.c hpcview/findings/findings.h \
+	hpcview/findings/inquiry.c hpcview/findings/inquiry.h \
 	hpcview/findings/openmp.c \
+	hpcview/findings/serial.c \
 	hpcview/findings/growth.c \
 	hpcview/findings/placement.c \
 	hpcview/jsonify.c hpcview/jsonify.h \
@@ -47,7 +49,8 @@ hpcview_libview_a_SOURCES = \
 	hpcview/report/report.c hpcview/report/report.h \
 	hpcview/report/statistics.c \
 	hpcview/report/wall.c \
-	hpcview/tree.c hpcview/tree.h
+	hpcview/tree.c hpcview/tree.h hpcview/tree_json.c \
+	hpcview/tree_walk.c hpcview/tree_walk.h
 
 include hpcview/data/local.mk
 include hpcview/sql/local.mk
@@ -60,6 +63,7 @@ dist_man_MANS += docs/man/hpcview.1
 bin_PROGRAMS += hpcview/hpcview
 hpcview_hpcview_CFLAGS = $(AM_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS)
 hpcview_hpcview_SOURCES = \
+	hpcview/help.c \
 	hpcview/input.c hpcview/input.h \
 	hpcview/main.c \
 	hpcview/options.c hpcview/options.h

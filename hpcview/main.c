@@ -12,6 +12,7 @@
 #include "hpcview/report/report.h"
 #include "hpcview/server/command.h"
 #include "hpcview/sql/query.h"
+#include "lib/base/progress.h"
 #include "lib/base/text.h"
 
 enum {
@@ -25,10 +26,17 @@ static int finish_writing(FILE *out, const char *name, struct error *err)
     return failed ? error_set(err, "cannot write to %s: %m", name) : 0;
 }
 
+static int run_sql(const struct options *options, const struct database *db, const char *sql,
+                   struct error *err)
+{
+    progress_step("running the query", 0);
+    return query_run_within(stdout, db, sql, options->results, options->limits, err);
+}
+
 static int run_query(const struct options *options, const struct database *db, struct error *err)
 {
     if (options->sql)
-        return query_run_within(stdout, db, options->sql, options->results, options->limits, err);
+        return run_sql(options, db, options->sql, err);
     if (isatty(STDIN_FILENO))
         say("type one SQL statement, then Ctrl-D");
     char *text = NULL;
@@ -40,8 +48,7 @@ static int run_query(const struct options *options, const struct database *db, s
     else if (length > 0 && !text[length - 1])
         rc = error_set(err, "the SQL holds a NUL byte; save it as UTF-8, not UTF-16");
     else
-        rc = query_run_within(stdout, db, length > 0 ? text : "", options->results, options->limits,
-                              err);
+        rc = run_sql(options, db, length > 0 ? text : "", err);
     free(text);
     return rc;
 }
@@ -61,6 +68,8 @@ static int run_view(const struct options *options, const struct database *db, st
     struct profile profile;
     profile_init(&profile, db, metric);
     profile.ratios = ratios.list.count ? &ratios : NULL;
+    progress_step("writing", 0);
+    progress_yield(stdout);
     int rc = 0;
     if (options->verb == VERB_REPORT)
         report_print(stdout, &profile, options->format);
@@ -80,6 +89,7 @@ static int run_selected_view(const struct options *options, const struct databas
 {
     if (!selection_is_requested(&options->selection))
         return run_view(options, db, err);
+    progress_step("selecting", 0);
     struct selection selection;
     int rc = selection_make(&selection, db, &options->selection, err)
                  ?: run_view(options, &selection.db, err);
@@ -92,8 +102,10 @@ static int run(const struct options *options, struct error *err)
     struct database db;
     if (options->verb == VERB_EXPORT && options->export->write == export_html)
         input_keep_sources();
+    progress_step("reading the profile", 0);
     if (input_open(&db, options->path, err) < 0)
         return -1;
+    progress_end();
     if (options->verb != VERB_REPORT)
         report_warn(stderr, &db);
     int rc = options->verb == VERB_QUERY ? run_query(options, &db, err)
@@ -156,6 +168,7 @@ int main(int argc, char **argv)
         rc = serve_run(&options, &err);
     else if (rc == 0)
         rc = options.verb == VERB_DIFF ? diff_run(&options, &err) : run(&options, &err);
+    progress_end();
     if (rc < 0 || finish_writing(stdout, "standard output", &err) < 0) {
         say("%s", err.text);
         return EXIT_ERROR;

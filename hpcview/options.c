@@ -89,78 +89,10 @@ static const struct {
 /* Each is in the order of its enum. */
 static const char *const verbs[] = {"report", "tree", "query", "export",
                                     "data",   "diff", "serve", NULL};
-static const char *const views[] = {"top-down", "bottom-up", "flat", NULL};
-static const char *const orders[] = {"total", "self", NULL};
+
 static const char *const result_formats[] = {"table", "csv", "json", NULL};
 static const char *const page_formats[] = {"text", "markdown", "json", NULL};
 static const char *const scalings[] = {"strong", "weak", NULL};
-
-void options_print_help(FILE *out)
-{
-    fputs("Usage: hpcview DATABASE [--port N] [--no-browser] [--old RUN]\n"
-          "       hpcview report   DATABASE [--metric M]\n"
-          "       hpcview tree     DATABASE [--metric M] [TREE OPTIONS]\n"
-          "       hpcview data     DATABASE [OBJECT|FUNCTION|FILE:LINE] [--metric M]\n"
-          "       hpcview query    DATABASE [SQL] [--format table|csv|json]\n"
-          "       hpcview export   DATABASE --format FORMAT [--metric M] [-o FILE]\n"
-          "       hpcview diff     OLD NEW [--metric M] [DIFF OPTIONS]\n"
-          "\n"
-          "Shows a profile. DATABASE is hpcprof's output, or hpcrun's measurements directory,\n"
-          "which is then merged first, or an XML database from HPCToolkit.\n"
-          "\n"
-          "  (none)   opens the viewer in a browser, and answers SQL over HTTP\n"
-          "  report   one screen: hot functions and loops, the hot path, spread, data quality\n"
-          "  tree     the call tree, with loops, inlining and lines\n"
-          "  data     after hpcrun --memory: from arrays to loops, and from loops to arrays\n"
-          "  query    runs SQL, read from standard input if none is given\n"
-          "  export   writes the profile for another tool, to standard output without -o. FORMAT\n"
-          "           is folded, speedscope, pprof, perfetto, firefox or html\n"
-          "  diff     what grew and shrank between runs, or where scaling was lost\n"
-          "\n"
-          "  -m, --metric M       cputime, or a counter as given to hpcrun (default: the first)\n"
-          "      --formula NAME=FORMULA\n"
-          "                       adds a column, such as 'CPI = cycles / instructions'\n"
-          "      --format text|markdown|json\n"
-          "                       for report, tree and diff\n"
-          "  -h, --help           prints this text\n"
-          "  -V, --version        prints the version\n"
-          "\n"
-          "To select part of the run, for report, tree, export and diff:\n"
-          "  --from TIME, --to TIME   since the run began: 30 (seconds), 250ms, 5m, 1.5h\n"
-          "  --ranks LIST         such as 2 or 0-3,8\n"
-          "  --threads LIST       numbered within each process; 0 is the main thread\n"
-          "  --interval NAME      one of the program's named intervals\n"
-          "\n"
-          "Viewer options:\n"
-          "  --port N             on 127.0.0.1 (default: any that is free)\n"
-          "  --no-browser         only prints the address\n"
-          "  --old RUN, --new RUN   runs to compare with, and more runs like DATABASE; repeatable\n"
-          "  --scaling, --threshold   as for diff\n"
-          "\n"
-          "Tree options:\n"
-          "  --view top-down|bottom-up|flat    the default is top-down\n"
-          "  --top-down, --bottom-up, --flat   the same\n"
-          "  --threshold PERCENT  hides smaller rows (default 1; 0 shows all)\n"
-          "  --depth N            hides deeper rows (default 40, bottom-up 5; 0 shows all)\n"
-          "  --sort total|self    the cost that orders and hides rows (default self, top-down "
-          "total)\n"
-          "  --full-names         never shortens a function's name\n"
-          "\n"
-          "Diff options:\n"
-          "  --old RUN, --new RUN   repeated, several runs a side, which shows how runs vary\n"
-          "  --scaling strong|weak  OLD is the smaller run, of the same or a smaller problem\n"
-          "  --fail-above PERCENT   exits with 1 if the total or a function grew by more than\n"
-          "                         the noise, and than this share of the old total\n"
-          "  --threshold PERCENT    calls no smaller change (default: --fail-above, else 2)\n"
-          "\n"
-          "Query options (0 lifts a limit):\n"
-          "  --time-limit TIME      of CPU time, such as 90 (seconds) or 10m (default 60)\n"
-          "  --memory-limit SIZE    such as 500M or 8G (default 2G)\n"
-          "\n"
-          "SQL tables and their columns:\n",
-          out);
-    query_print_schema(out);
-}
 
 static int find_word(const char *word, const char *const *words)
 {
@@ -216,11 +148,11 @@ static int parse_limits(struct tree_options *tree, const char *const *given, str
 static int parse_tree(struct tree_options *tree, const char *const *given, enum page_format format,
                       struct error *err)
 {
-    int view = choose(given, OPTION_VIEW, views, VIEW_TOP_DOWN, err);
+    int view = choose(given, OPTION_VIEW, tree_view_names, VIEW_TOP_DOWN, err);
     if (view < 0)
         return -1;
     *tree = tree_defaults(view);
-    int order = choose(given, OPTION_SORT, orders, (int)tree->order, err);
+    int order = choose(given, OPTION_SORT, tree_order_names, (int)tree->order, err);
     if (order < 0)
         return -1;
     tree->order = order;
@@ -384,7 +316,7 @@ static int collect(struct options *out, const char **given, int argc, char **arg
             add_run(&out->diff, code == code_of(OPTION_OLD) ? SIDE_OLD : SIDE_NEW, optarg, err) < 0)
             return -1;
         if (code >= code_of(OPTION_TOP_DOWN) && code <= code_of(OPTION_FLAT))
-            given[OPTION_VIEW] = views[code - code_of(OPTION_TOP_DOWN)];
+            given[OPTION_VIEW] = tree_view_names[code - code_of(OPTION_TOP_DOWN)];
     }
     while (optind < argc)
         argv[operands++] = argv[optind++];

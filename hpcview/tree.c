@@ -6,7 +6,7 @@
 
 #include "hpcview/label.h"
 #include "hpcview/ratio_columns.h"
-#include "lib/base/files.h"
+#include "hpcview/tree_walk.h"
 #include "lib/base/text.h"
 
 enum {
@@ -15,22 +15,16 @@ enum {
     MAX_INDENT = 40, /* levels; deeper rows are numbered, or a deep stack would print gigabytes */
 };
 
-/* The rows [next, end) of one level are still to be printed. */
-struct level {
-    uint32_t next, end;
-    size_t parent; /* its place among the rows shown */
-};
-
 struct printer {
-    FILE *out;
+    const struct profile *profile;
+    const struct tree_options *options;
     struct page page;
     struct ratio_table table;
     VEC(char) subject;
-    const struct tree_options *options;
-    struct view view;
-    VEC(struct level) levels;
-    size_t shown, too_small, too_deep;
 };
+
+const char *const tree_view_names[] = {"top-down", "bottom-up", "flat", NULL};
+const char *const tree_order_names[] = {"total", "self", NULL};
 
 struct tree_options tree_defaults(enum view_kind view)
 {
@@ -52,8 +46,8 @@ static void add_text(struct printer *printer, const char *text)
 
 static void add_name(struct printer *printer, uint32_t frame)
 {
-    const struct database *db = printer->view.profile->db;
-    const char *name = database_text(db, context_scope(db, frame)->name);
+    const struct database *db = printer->profile->db;
+    const char *name = context_name(db, frame);
     if (printer->options->full_names) {
         char *safe = text_printable(name);
         add_text(printer, safe);
@@ -74,7 +68,7 @@ static void add_place(struct printer *printer, const char *lead, struct label pl
 /* The name of unnamed code holds its place already. */
 static void add_function(struct printer *printer, uint32_t frame)
 {
-    const struct database *db = printer->view.profile->db;
+    const struct database *db = printer->profile->db;
     add_name(printer, frame);
     if (!scope_is_unnamed(db, context_scope(db, frame)))
         add_place(printer, "  ", label_place(db, frame, PLACE_WIDTH));
@@ -82,7 +76,7 @@ static void add_function(struct printer *printer, uint32_t frame)
 
 static void add_context(struct printer *printer, uint32_t context)
 {
-    const struct database *db = printer->view.profile->db;
+    const struct database *db = printer->profile->db;
     const struct db_scope *scope = context_scope(db, context);
     if (context_is_frame(db, context)) {
         add_function(printer, context);
@@ -98,7 +92,7 @@ static void add_context(struct printer *printer, uint32_t context)
 
 static void add_subject(struct printer *printer, const struct view_row *row)
 {
-    const struct profile *profile = printer->view.profile;
+    const struct profile *profile = printer->profile;
     const struct database *db = profile->db;
     const struct db_scope *scope = context_scope(db, row->context);
     switch (row->kind) {
@@ -120,18 +114,10 @@ static void add_subject(struct printer *printer, const struct view_row *row)
     }
 }
 
-/* A row on its way out. */
-struct entry {
-    uint32_t row;
-    size_t depth, parent;
-    struct ratio_values ratios;
-    bool is_cut; /* the depth limit hides its children */
-};
-
-static void print_row(struct printer *printer, const struct entry *entry)
+static void print_row(struct printer *printer, const struct tree_entry *entry)
 {
-    const struct profile *profile = printer->view.profile;
-    const struct view_row *row = &printer->view.rows.at[entry->row];
+    const struct profile *profile = printer->profile;
+    const struct view_row *row = entry->row;
     const struct label costs[] = {label_percent(row->cost.inclusive, profile->total),
                                   label_amount(profile, row->cost.inclusive),
                                   label_percent(row->cost.self, profile->total),
@@ -146,97 +132,37 @@ static void print_row(struct printer *printer, const struct entry *entry)
     ratio_table_row(&printer->table, costs, &entry->ratios, printer->subject.at);
 }
 
-static json_t *subject_json(const struct profile *profile, const struct view_row *row)
-{
-    const struct database *db = profile->db;
-    const struct db_context *call = &db->contexts.at[row->context];
-    bool has_call = row->kind == ROW_CONTEXT || row->kind == ROW_CALLER;
-    json_t *subject = jsonify_code(
-        db, row->kind == ROW_CALLER ? profile_caller(profile, row->context) : row->context);
-    json_object_set_new(subject, "call_file", jsonify_string(db, has_call ? call->call_file : 0));
-    json_object_set_new(subject, "call_line",
-                        has_call && call->call_line ? json_integer(call->call_line) : json_null());
-    if (row->kind == ROW_MODULE)
-        json_object_update_new(subject, json_pack("{ss sO sn sn sn}", "kind", "module", "name",
-                                                  json_object_get(subject, "module"), "address",
-                                                  "file", "line"));
-    return subject;
-}
-
-/* Rows are flat and written one by one: few readers can follow JSON as deep as a stack. */
-static void print_json_row(const struct printer *printer, const struct entry *entry)
-{
-    const struct profile *profile = printer->view.profile;
-    const struct view_row *row = &printer->view.rows.at[entry->row];
-    json_t *fields = json_pack("{sI so sI}", "id", (json_int_t)printer->shown, "parent",
-                               entry->depth ? json_integer((json_int_t)entry->parent) : json_null(),
-                               "depth", (json_int_t)entry->depth);
-    json_object_update_new(fields, subject_json(profile, row));
-    jsonify_set(fields, "total", row->cost.inclusive);
-    jsonify_set(fields, "self", row->cost.self);
-    json_object_set_new(fields, "derived", ratio_json(profile->ratios, &entry->ratios));
-    json_object_set_new(fields, "cut", json_boolean(entry->is_cut));
-    fputs(printer->shown ? ",\n" : "\n", printer->out);
-    json_dumpf(fields, printer->out, JSONIFY_DIGITS);
-    json_decref(fields);
-}
-
-/* Opens a level for the children worth showing. Returns false if the depth limit hides them. */
-static bool descend(struct printer *printer, uint32_t parent)
-{
-    const struct view_row *row = view_expand(&printer->view, parent);
-    double least = printer->options->threshold / 100 * printer->view.profile->total;
-    struct level level = {row->first_child, row->first_child, printer->shown};
-    uint32_t end = row->first_child + row->child_count;
-    while (level.end < end && printer->view.rows.at[level.end].weight >= least)
-        level.end++;
-    printer->too_small += end - level.end;
-    /* A lone child that says only "no line is known" adds nothing to its parent. */
-    if (level.next == level.end ||
-        (level.next + 1 == level.end && view_is_unknown_line(&printer->view, level.next)))
-        return true;
-    if (printer->options->depth && printer->levels.count == printer->options->depth) {
-        printer->too_deep++;
-        return false;
-    }
-    vec_push(&printer->levels, level);
-    return true;
-}
-
-static void print_hidden(struct printer *printer)
+static void print_hidden(struct printer *printer, const struct tree_walk *walk)
 {
     const struct tree_options *options = printer->options;
-    if (printer->too_small || printer->too_deep)
+    if (walk->too_small || walk->too_deep)
         page_gap(&printer->page);
-    if (printer->too_small)
+    if (walk->too_small)
         page_line(&printer->page, "Hidden: %s with a %s cost under %g%% (--threshold 0 shows all).",
-                  label_count(printer->too_small, "branch", "branches").text,
-                  options->order == ORDER_SELF ? "self" : "total", options->threshold);
-    if (printer->too_deep)
+                  label_count(walk->too_small, "branch", "branches").text,
+                  tree_order_names[options->order], options->threshold);
+    if (walk->too_deep)
         page_line(&printer->page,
                   "Hidden: levels past %" PRIu32 ", under %s marked [+] (--depth 0 shows all).",
-                  options->depth, label_count(printer->too_deep, "row", "rows").text);
+                  options->depth, label_count(walk->too_deep, "row", "rows").text);
 }
-
-static const struct {
-    const char *name, *meaning;
-} views[] = {
-    [VIEW_TOP_DOWN] = {"top-down", "each function, then what it runs"},
-    [VIEW_BOTTOM_UP] = {"bottom-up", "each function, then the callers that its cost came from"},
-    [VIEW_FLAT] = {"flat", "modules, functions, loops and lines, whoever called them"},
-};
 
 static void print_titles(struct printer *printer)
 {
+    static const char *const meanings[] = {
+        [VIEW_TOP_DOWN] = "each function, then what it runs",
+        [VIEW_BOTTOM_UP] = "each function, then the callers that its cost came from",
+        [VIEW_FLAT] = "modules, functions, loops and lines, whoever called them",
+    };
     static const struct page_column costs[] = {
         {"", 0, 6}, {"total", 1, 8}, {"", 2, 6}, {"self", 1, 8}};
-    const struct profile *profile = printer->view.profile;
+    const struct profile *profile = printer->profile;
     const struct tree_options *options = printer->options;
     if (profile->db->selection)
         page_line(&printer->page, "%s", label_selection(profile->db).text);
     page_line(&printer->page, "%s (%s), %s: %s", label_metric(profile).text,
-              label_amount(profile, profile->total).text, views[options->view].name,
-              views[options->view].meaning);
+              label_amount(profile, profile->total).text, tree_view_names[options->view],
+              meanings[options->view]);
     page_gap(&printer->page);
     ratio_table_begin(&printer->table, &printer->page, costs, COUNT_OF(costs), profile->ratios,
                       !profile->ratios               ? ""
@@ -244,60 +170,21 @@ static void print_titles(struct printer *printer)
                                                      : "(of the total cost)");
 }
 
-static void print_rows(struct printer *printer)
+static void print_text(FILE *out, struct tree_walk *walk)
 {
-    const struct ratios *ratios = printer->view.profile->ratios;
-    descend(printer, VIEW_ROOT);
-    while (printer->levels.count && !ferror(printer->out)) {
-        struct level *level = &printer->levels.at[printer->levels.count - 1];
-        if (level->next == level->end) {
-            printer->levels.count--;
-            continue;
-        }
-        struct entry entry = {level->next++, printer->levels.count - 1, .parent = level->parent};
-        if (ratios)
-            entry.ratios =
-                ratios_of_row(ratios, &printer->view.rows.at[entry.row], printer->options->order);
-        entry.is_cut = !descend(printer, entry.row);
-        if (printer->options->format == PAGE_JSON)
-            print_json_row(printer, &entry);
-        else
-            print_row(printer, &entry);
-        printer->shown++;
-    }
-}
-
-static void print_json(struct printer *printer)
-{
-    const struct tree_options *options = printer->options;
-    json_t *header = jsonify_header(printer->view.profile);
-    jsonify_set(header, "total", printer->view.profile->total);
-    json_object_set_new(header, "view", json_string(views[options->view].name));
-    json_object_set_new(header, "sort",
-                        json_string(options->order == ORDER_SELF ? "self" : "total"));
-    jsonify_set(header, "threshold", options->threshold);
-    jsonify_set(header, "depth", options->depth);
-    fputc('{', printer->out);
-    json_dumpf(header, printer->out, JSON_EMBED | JSONIFY_DIGITS);
-    json_decref(header);
-    fputs(", \"rows\": [", printer->out);
-    print_rows(printer);
-    fprintf(printer->out, "\n], \"hidden\": {\"small\": %zu, \"deep\": %zu}}\n", printer->too_small,
-            printer->too_deep);
+    struct printer printer = {walk->view.profile, walk->options,
+                              .page = page_on(out, walk->options->format)};
+    print_titles(&printer);
+    for (struct tree_entry entry; !ferror(out) && tree_walk_next(walk, &entry);)
+        print_row(&printer, &entry);
+    print_hidden(&printer, walk);
+    vec_free(&printer.subject);
 }
 
 void tree_print(FILE *out, const struct profile *profile, const struct tree_options *options)
 {
-    struct printer printer = {out, page_on(out, options->format), .options = options};
-    view_init(&printer.view, profile, options->view, options->order);
-    if (options->format == PAGE_JSON) {
-        print_json(&printer);
-    } else {
-        print_titles(&printer);
-        print_rows(&printer);
-        print_hidden(&printer);
-    }
-    vec_free(&printer.subject);
-    vec_free(&printer.levels);
-    view_free(&printer.view);
+    struct tree_walk walk;
+    tree_walk_begin(&walk, profile, options);
+    (options->format == PAGE_JSON ? tree_print_json : print_text)(out, &walk);
+    tree_walk_free(&walk);
 }

@@ -16,6 +16,9 @@ struct tree_options {
     enum page_format format;
 };
 
+/* In the order of their enums, and then NULL. */
+extern const char *const tree_view_names[], *const tree_order_names[];
+
 /* The defaults differ from view to view. */
 struct tree_options tree_defaults(enum view_kind view);
 

@@ -96,6 +96,16 @@ seconds() {
     assert_equal "$(ls archive)$(ls scratch)" m
 }
 
+@test "a merge into a temporary folder leaves nothing when it is interrupted" {
+    mkdir bin scratch
+    cp "$(command -v hpcview)" bin
+    printf '%s\n' '#!/bin/sh' 'kill $PPID' 'mkdir "$3" && echo half >"$3/experiment.xml"' >bin/hpcprof
+    chmod +x bin/hpcprof
+    touch one-process
+    TMPDIR=$PWD/scratch run -143 bin/hpcview report one-process
+    assert_equal "$(ls scratch)" ''
+}
+
 @test "an empty directory is an error, and makes no database" {
     mkdir m
     run -2 hpcview report m

@@ -69,13 +69,6 @@ static void load_objects(struct data *data)
     }
 }
 
-static void add_cost(struct data_cost *sum, struct data_cost cost)
-{
-    sum->value += cost.value;
-    sum->local += cost.local;
-    sum->remote += cost.remote;
-}
-
 static void add_use(struct data *data, struct table_rows rows, struct data_use use)
 {
     const char *distance = text_at(data->db, rows, use.row, DATA_COST_DISTANCE);
@@ -84,7 +77,7 @@ static void add_use(struct data *data, struct table_rows rows, struct data_use u
     vec_push(&data->uses, use);
     if (use.object == DATABASE_NONE)
         return;
-    add_cost(&data->objects.at[use.object].cost, use.cost);
+    data_cost_add(&data->objects.at[use.object].cost, use.cost);
     data->attributed += use.cost.value;
     data->estimated += number_at(rows, use.row, DATA_COST_ESTIMATED) ? use.cost.value : 0;
 }
@@ -173,7 +166,7 @@ data_uses data_group(const struct data *data, const data_uses *uses, enum data_g
                           : grouping == BY_PATH   ? use.context
                                                   : profile_source(data->profile, use.context));
         if (at < sums.count)
-            add_cost(&sums.at[at].cost, use.cost);
+            data_cost_add(&sums.at[at].cost, use.cost);
         else
             vec_push(&sums, use);
     }

@@ -11,6 +11,13 @@ struct data_cost {
     double value, local, remote;
 };
 
+static inline void data_cost_add(struct data_cost *sum, struct data_cost cost)
+{
+    sum->value += cost.value;
+    sum->local += cost.local;
+    sum->remote += cost.remote;
+}
+
 struct data_object {
     uint32_t id, context;
     uint32_t site; /* a line of the ordinary tree that allocated it, or DATABASE_NONE */
@@ -63,7 +70,7 @@ data_uses data_group(const struct data *data, const data_uses *uses, enum data_g
 bool data_is_of_object(const struct data *data, const struct data_use *use, uint32_t object);
 bool data_is_in_loop(const struct data *data, const struct data_use *use, uint32_t loop);
 
-/* Whether the metric is one of memory, in which few samples are no reason for doubt. */
+/* Whether the metric is one of memory or I/O, in which few samples are no reason for doubt. */
 bool data_metric_is_counted(const struct profile *profile);
 
 /* An object matters by its share of the cost, of the peak, or with less weight, of the leaks. */

@@ -3,6 +3,7 @@
 
 #include <regex.h>
 #include <string.h>
+#include <strings.h>
 
 #include "lib/base/files.h"
 
@@ -45,26 +46,84 @@ struct label data_variable_on_line(const char *line)
     return count == 1 && !has_more ? label_fit(name.text, 24) : (struct label){""};
 }
 
+/* Reads on from the line before where it can. All zeros is a new one. */
+struct source_reader {
+    FILE *stream;
+    uint32_t file, number;
+    char *line;
+    size_t capacity;
+};
+
+static void close_source(struct source_reader *reader)
+{
+    if (reader->stream)
+        fclose(reader->stream);
+    free(reader->line);
+    *reader = (struct source_reader){0};
+}
+
+/* Empty if it cannot be read, may have moved, or is too long to be a plain allocation. */
+static const char *read_line(struct source_reader *reader, const struct database *db,
+                             const struct db_scope *scope)
+{
+    if (scope->file != reader->file || scope->line < reader->number) {
+        close_source(reader);
+        const struct db_source *source = database_find_source(db, scope->file);
+        char *path = source && !source->changed ? database_source_path(db, scope->file) : NULL;
+        reader->file = scope->file;
+        reader->stream = path ? fopen(path, "r") : NULL;
+        free(path);
+    }
+    while (reader->stream && reader->number < scope->line &&
+           getline(&reader->line, &reader->capacity, reader->stream) >= 0)
+        reader->number++;
+    return reader->line && reader->number == scope->line && strlen(reader->line) < 400
+               ? reader->line
+               : "";
+}
+
 struct label data_variable(const struct data *data, const struct data_object *object)
 {
-    const struct db_scope *scope = context_scope(data->db, object->context);
-    const struct db_source *source = database_find_source(data->db, scope->file);
-    char *path = scope->line && source && !source->changed
-                     ? database_source_path(data->db, scope->file)
-                     : NULL;
-    FILE *file = path ? fopen(path, "r") : NULL;
-    char *line = NULL;
-    size_t capacity = 0;
-    uint32_t number = 0;
-    while (file && number < scope->line && getline(&line, &capacity, file) >= 0)
-        number++;
-    bool is_usable = line && number == scope->line && strlen(line) < 400;
-    struct label name = is_usable ? data_variable_on_line(line) : (struct label){""};
-    if (file)
-        fclose(file);
-    free(line);
-    free(path);
+    struct source_reader reader = {0};
+    const char *line = read_line(&reader, data->db, context_scope(data->db, object->context));
+    struct label name = *line ? data_variable_on_line(line) : (struct label){""};
+    close_source(&reader);
     return name;
+}
+
+struct allocation {
+    const struct db_scope *scope;
+    uint32_t object;
+};
+
+static int compare_allocations(const void *left, const void *right)
+{
+    const struct db_scope *a = ((const struct allocation *)left)->scope;
+    const struct db_scope *b = ((const struct allocation *)right)->scope;
+    return COMPARE(a->file, b->file) ?: COMPARE(a->line, b->line);
+}
+
+bool *data_find_variable(const struct data *data, const char *name)
+{
+    size_t count = data->objects.count;
+    struct allocation *sites = alloc_zeroed(count, sizeof *sites);
+    for (uint32_t i = 0; i < count; i++)
+        sites[i] = (struct allocation){context_scope(data->db, data->objects.at[i].context), i};
+    qsort(sites, count, sizeof *sites, compare_allocations);
+    bool *found = alloc_zeroed(count, sizeof *found), matches = false;
+    struct source_reader reader = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!i || compare_allocations(&sites[i - 1], &sites[i]) != 0) {
+            const char *line = read_line(&reader, data->db, sites[i].scope);
+            bool may_match =
+                strcasestr(line, name) || (*line && strstr(name, "...")); /* as it was shown */
+            matches = may_match && !strcasecmp(data_variable_on_line(line).text, name);
+        }
+        found[sites[i].object] = matches;
+    }
+    close_source(&reader);
+    free(sites);
+    return found;
 }
 
 /* The address and module of unnamed code are in its place. */

@@ -11,6 +11,9 @@ struct label data_variable_on_line(const char *line);
 /* That of the object's allocating line, or empty. */
 struct label data_variable(const struct data *data, const struct data_object *object);
 
+/* By object, whether that is its variable, in any letter case. The caller frees it. */
+bool *data_find_variable(const struct data *data, const char *name);
+
 /* "grid in setup", "setup", "table (static)"; for NULL, what is attributed to no object. */
 struct label data_object_label(const struct data *data, const struct data_object *object,
                                int width);

@@ -177,8 +177,7 @@ static bool names_object(const struct data *data, const struct data_object *obje
                          const char *subject)
 {
     return !strcmp(label_format("@%u", object->id).text, subject) ||
-           is_named(object->name, subject) || is_at(data, object->context, subject) ||
-           (*subject != '@' && !strcasecmp(data_variable(data, object).text, subject));
+           is_named(object->name, subject) || is_at(data, object->context, subject);
 }
 
 /* An OpenMP body, such as "solve._omp_fn.0", goes by its host's name too. */
@@ -197,9 +196,12 @@ static int print_subject(FILE *out, const struct data *data, const char *subject
 {
     size_t objects = 0, places = 0;
     struct data_object *ranked = data_rank_objects(data);
+    bool *is_variable = data_find_variable(data, subject);
     for (size_t i = 0; *subject && i < data->objects.count; i++)
-        if (names_object(data, &ranked[i], subject) && objects++ < MAX_MATCHES)
+        if ((is_variable[ranked[i].id] || names_object(data, &ranked[i], subject)) &&
+            objects++ < MAX_MATCHES)
             data_print_object(out, data, &ranked[i]);
+    free(is_variable);
     free(ranked);
     if (objects > MAX_MATCHES)
         fprintf(out, "\nand %zu lesser objects of that name\n", objects - MAX_MATCHES);

@@ -3,6 +3,7 @@ hpcview_libview_a_SOURCES += \
 	hpcview/diff/diff.h hpcview/diff/json.c hpcview/diff/print.c \
 	hpcview/model/changes.c hpcview/model/changes.h \
 	hpcview/model/comparison.c hpcview/model/comparison.h \
+	hpcview/model/ledger.c hpcview/model/ledger.h \
 	hpcview/model/match.c hpcview/model/match.h \
 	hpcview/model/noise.c hpcview/model/noise.h \
 	hpcview/model/run_costs.c hpcview/model/run_costs.h \

@@ -3,6 +3,7 @@
 
 #include "hpcview/input.h"
 #include "hpcview/report/report.h"
+#include "lib/base/progress.h"
 
 struct opened_run {
     const struct database *whole;
@@ -20,6 +21,7 @@ static void warn(const struct compared_run *run)
     report_warn(stream, run->db);
     fclose(stream);
     if (size) {
+        progress_end();
         say("in %s:", run->name);
         fputs(text, stderr);
     }

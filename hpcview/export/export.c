@@ -6,6 +6,7 @@
 
 #include "hpcview/model/selection.h"
 #include "lib/base/new_file.h"
+#include "lib/base/progress.h"
 #include "lib/database/staging.h"
 #include "lib/measurement/format.h"
 
@@ -49,6 +50,8 @@ static int write_stream(FILE *out, const struct export_format *format,
     if (format->is_binary && isatty(fileno(out)))
         return error_set(err, "the format %s is binary, and no use on a terminal; give -o FILE",
                          format->name);
+    progress_step("exporting", 0);
+    progress_yield(out);
     off_t start = ftello(out);
     if (format->write(out, profile, err) < 0)
         return -1;

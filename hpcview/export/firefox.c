@@ -8,6 +8,7 @@
 #include "hpcview/export/export.h"
 #include "hpcview/export/firefox_tables.h"
 #include "hpcview/export/tracks.h"
+#include "lib/base/progress.h"
 
 #define PROCESSED_VERSION 63
 #define GECKO_VERSION 33
@@ -193,27 +194,22 @@ static void write_counter(struct writer *writer, const struct counter_track *tra
 
 static void write_counters(struct writer *writer)
 {
-    counter_tracks tracks = track_counters(writer->db);
-    VEC(size_t) shown = {0};
-    for (size_t i = 0; i < tracks.count; i++) {
-        const struct counter_track *track = &tracks.at[i];
-        if (track->points.count && writer->first_thread_plus_one[track->process] &&
-            (!strcmp(track->name, TRACK_HEAP) || !strcmp(track->name, TRACK_RESIDENT)))
-            vec_push(&shown, i);
-    }
-    COLUMN(writer->out, "counters", shown.count, write_counter(writer, &tracks.at[shown.at[i]]));
-    vec_free(&shown);
-    track_counters_free(&tracks);
+    struct counter_walk walk = counter_walk_begin(writer->db, TRACK_RESIDENT);
+    size_t count = 0;
+    fputs(",\"counters\":[", writer->out);
+    for (const struct counter_track *track; (track = counter_walk_next(&walk));)
+        if (writer->first_thread_plus_one[track->process]) {
+            fputs(count++ ? "," : "", writer->out);
+            write_counter(writer, track);
+        }
+    fputc(']', writer->out);
 }
 
 static json_t *meta_json(const struct writer *writer)
 {
     const struct database *db = writer->db;
     double hz = db->metrics.at[writer->costs.metric].asked_hz, interval = hz > 0 ? 1000 / hz : 1;
-    uint64_t start_ns = db->selection ? db->selection->start_ns : 0;
-    uint64_t end_ns = database_end_ns(db);
-    if (db->selection && db->selection->end_ns < end_ns)
-        end_ns = db->selection->end_ns;
+    uint64_t start_ns = selection_start_ns(db), end_ns = selection_end_ns(db);
     json_t *meta = json_pack(
         "{si si ss ss si si sb sb sb sb sb s{ss ss ss} so s[{ss s[sss] s[] ss}]}", "version",
         GECKO_VERSION, "preprocessedProfileVersion", PROCESSED_VERSION, "product",
@@ -237,9 +233,12 @@ static int write_profile(struct writer *writer, struct error *err)
 {
     const struct database *db = writer->db;
     fputs("{\"threads\":[", writer->out);
-    for (uint32_t thread = 0; thread < db->threads.count && !ferror(writer->out); thread++)
+    progress_expect(db->threads.count);
+    for (uint32_t thread = 0; thread < db->threads.count && !ferror(writer->out); thread++) {
         if (selection_has_thread(db, thread) && write_thread(writer, thread, err) < 0)
             return -1;
+        progress_advance(1);
+    }
     fputc(']', writer->out);
     write_counters(writer);
     firefox_write_tables(&writer->tables);

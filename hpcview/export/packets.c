@@ -7,7 +7,8 @@
 enum {
     SEQUENCE = 1,
     NO_BUILD_ID = 1,
-    MAX_CPUS = 4096
+    MAX_CPUS = 4096,
+    MOST_BYTES_OF_NUMBERS = 256 /* twenty fields */
 };
 enum {
     STATE_CLEARED = 1
@@ -35,7 +36,8 @@ static void send_packet(struct packets *packets, Perfetto__Packet packet)
     packet.trusted_packet_sequence_id = SEQUENCE;
     Perfetto__Trace trace = PERFETTO__TRACE__INIT;
     trace.packet = &packet;
-    if (packing_add(&packets->bytes, &trace.base))
+    bool has_only_numbers = packet.track_event || packet.perf_sample;
+    if (packing_add(&packets->bytes, &trace.base, has_only_numbers ? MOST_BYTES_OF_NUMBERS : 0))
         write_bytes(packets);
 }
 

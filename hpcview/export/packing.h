@@ -9,10 +9,13 @@
 
 typedef VEC(uint8_t) packed_bytes;
 
-/* Returns whether it is time to write the bytes out. */
-static inline bool packing_add(packed_bytes *bytes, const ProtobufCMessage *message)
+/* Returns whether it is time to write the bytes out. With 0 for its limit, the message is measured
+ * first, which takes nearly as long as packing it. */
+static inline bool packing_add(packed_bytes *bytes, const ProtobufCMessage *message,
+                               size_t most_bytes)
 {
-    vec_reserve(bytes, bytes->count + protobuf_c_message_get_packed_size(message) + 1);
+    vec_reserve(bytes,
+                bytes->count + (most_bytes ?: protobuf_c_message_get_packed_size(message)) + 1);
     bytes->count += protobuf_c_message_pack(message, bytes->at + bytes->count);
     return bytes->count >= 1 << 16;
 }

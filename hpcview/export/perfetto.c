@@ -3,6 +3,7 @@
 #include "hpcview/export/export.h"
 #include "hpcview/export/packets.h"
 #include "hpcview/export/tracks.h"
+#include "lib/base/progress.h"
 #include "lib/base/text.h"
 
 enum {
@@ -218,14 +219,17 @@ static int write_trace(struct writer *writer, FILE *out, struct error *err)
     packets_begin(&writer->packets, out, &writer->paths);
     write_processes(writer);
     int rc = 0;
-    for (uint32_t thread = 0; rc == 0 && thread < db->threads.count && !ferror(out); thread++)
+    progress_expect(db->threads.count);
+    for (uint32_t thread = 0; rc == 0 && thread < db->threads.count && !ferror(out); thread++) {
         if (selection_has_thread(db, thread))
             rc = write_thread(writer, thread, err);
-    counter_tracks counters = track_counters(db);
-    for (size_t i = 0; i < counters.count; i++)
-        if (counters.at[i].points.count)
-            write_counter(writer, &counters.at[i]);
-    track_counters_free(&counters);
+        progress_advance(1);
+    }
+    progress_step("exporting the statistics", 0);
+    progress_yield(out);
+    struct counter_walk walk = counter_walk_begin(db, NULL);
+    for (const struct counter_track *counter; (counter = counter_walk_next(&walk));)
+        write_counter(writer, counter);
     packets_end(&writer->packets);
     return rc;
 }

@@ -41,7 +41,7 @@ static void write_bytes(struct writer *writer, int flush)
 static void write_part(struct writer *writer, Pprof__Profile part)
 {
     part.base.descriptor = &pprof__profile__descriptor;
-    if (packing_add(&writer->bytes, &part.base))
+    if (packing_add(&writer->bytes, &part.base, 0))
         write_bytes(writer, Z_NO_FLUSH);
 }
 
@@ -71,11 +71,7 @@ static void write_header(struct writer *writer)
     type.type = add_string(writer, db->metrics.at[writer->costs.metric].name);
     type.unit = add_text(writer, units[writer->costs.unit]);
     uint64_t comment = add_text(writer, export_title(writer->paths.profile).text);
-    uint64_t start_ns = database_start_ns(db), end_ns = database_end_ns(db);
-    if (db->selection && db->selection->start_ns > start_ns)
-        start_ns = db->selection->start_ns;
-    if (db->selection && db->selection->end_ns < end_ns)
-        end_ns = db->selection->end_ns;
+    uint64_t start_ns = selection_start_ns(db), end_ns = selection_end_ns(db);
     write_part(writer, (Pprof__Profile){.sample_type = &type,
                                         .time_nanos = start_ns,
                                         .duration_nanos = end_ns > start_ns ? end_ns - start_ns : 0,

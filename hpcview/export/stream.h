@@ -29,12 +29,10 @@ static inline void stream_integer(FILE *out, uint64_t value)
 /* Each takes the reference over. The second writes an object's fields without its braces. */
 static inline void stream_value(FILE *out, json_t *value)
 {
-    json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY | JSONIFY_DIGITS);
-    json_decref(value);
+    jsonify_write(out, value, JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
 static inline void stream_fields(FILE *out, json_t *object)
 {
-    json_dumpf(object, out, JSON_COMPACT | JSON_EMBED | JSONIFY_DIGITS);
-    json_decref(object);
+    jsonify_write(out, object, JSON_COMPACT | JSON_EMBED);
 }

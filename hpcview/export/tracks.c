@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/export/tracks.h"
 
-#include "hpcview/model/columns.h"
 #include "hpcview/model/selection.h"
 #include "lib/base/intern.h"
 #include "lib/database/data_tables.h"
@@ -77,57 +76,48 @@ static void add_point(struct counter_track *track, const struct database *db, in
     vec_push(&track->points, point);
 }
 
-static void add_statistics(counter_tracks *tracks, const struct database *db)
+static void read_statistic(struct counter_walk *walk, struct table_rows rows)
 {
-    INTERNED(int64_t) ids = {0};
-    struct table_rows rows = database_table(db, TABLE_PROCESS_COUNTER_TRACK);
-    for (size_t row = 0; row < rows.count; row++) {
-        int64_t name = table_cell(rows, row, TRACK_NAME).integer;
-        int64_t process = table_cell(rows, row, TRACK_PROCESS).integer;
-        if (name != CELL_NULL && process != CELL_NULL &&
-            intern(&ids, table_cell(rows, row, TRACK_ID).integer) == tracks->count)
-            vec_push(tracks,
-                     (struct counter_track){database_text(db, (uint32_t)name),
-                                            (uint32_t)process,
-                                            table_cell(rows, row, TRACK_UNIT).integer != CELL_NULL,
-                                            {0}});
-    }
-    rows = database_table(db, TABLE_COUNTER);
-    for (size_t row = 0; row < rows.count; row++) {
-        uint32_t track = intern(&ids, table_cell(rows, row, COUNTER_TRACK).integer);
-        if (track < tracks->count)
-            add_point(&tracks->at[track], db, table_cell(rows, row, COUNTER_TIME).integer,
-                      table_cell(rows, row, COUNTER_VALUE).real);
-    }
-    intern_free(&ids);
+    uint64_t id = (uint64_t)table_cell(rows, 0, COUNTER_TRACK).integer;
+    int64_t name =
+        id < walk->tracks.count ? table_cell(walk->tracks, id, TRACK_NAME).integer : CELL_NULL;
+    if (name == CELL_NULL)
+        return;
+    struct counter_track *track = &walk->track;
+    track->name = database_text(walk->db, (uint32_t)name);
+    track->process =
+        footprint_track_process(walk->db, walk->tracks, id, walk->statistic ?: track->name);
+    track->is_bytes = table_cell(walk->tracks, id, TRACK_UNIT).integer != CELL_NULL;
+    for (size_t row = 0; track->process != DATABASE_NONE && row < rows.count; row++)
+        add_point(track, walk->db, table_cell(rows, row, COUNTER_TIME).integer,
+                  table_cell(rows, row, COUNTER_VALUE).real);
 }
 
-static void add_heaps(counter_tracks *tracks, const struct database *db)
+static void read_heap(struct counter_walk *walk, struct table_rows rows)
 {
-    struct table_rows rows = database_table(db, TABLE_DATA_LIVE);
-    size_t first = tracks->count;
-    for (uint32_t process = 0; rows.count && process < db->processes.count; process++)
-        vec_push(tracks, (struct counter_track){TRACK_HEAP, process, true, {0}});
-    for (size_t row = 0; row < rows.count; row++) {
-        uint64_t process = (uint64_t)table_cell(rows, row, DATA_LIVE_PROCESS).integer;
-        if (process < tracks->count - first)
-            add_point(&tracks->at[first + process], db,
-                      table_cell(rows, row, DATA_LIVE_TIME).integer,
-                      (double)table_cell(rows, row, DATA_LIVE_BYTES).integer);
-    }
+    uint64_t process = (uint64_t)table_cell(rows, 0, DATA_LIVE_PROCESS).integer;
+    walk->track = (struct counter_track){TRACK_HEAP, (uint32_t)process, true, walk->track.points};
+    for (size_t row = 0; process < walk->db->processes.count && row < rows.count; row++)
+        add_point(&walk->track, walk->db, table_cell(rows, row, DATA_LIVE_TIME).integer,
+                  (double)table_cell(rows, row, DATA_LIVE_BYTES).integer);
 }
 
-counter_tracks track_counters(const struct database *db)
+struct counter_walk counter_walk_begin(const struct database *db, const char *statistic)
 {
-    counter_tracks tracks = {0};
-    add_statistics(&tracks, db);
-    add_heaps(&tracks, db);
-    return tracks;
+    return (struct counter_walk){db, statistic, database_table(db, TABLE_PROCESS_COUNTER_TRACK),
+                                 database_table(db, TABLE_COUNTER),
+                                 .heaps = database_table(db, TABLE_DATA_LIVE)};
 }
 
-void track_counters_free(counter_tracks *tracks)
+const struct counter_track *counter_walk_next(struct counter_walk *walk)
 {
-    for (size_t i = 0; i < tracks->count; i++)
-        vec_free(&tracks->at[i].points);
-    vec_free(tracks);
+    walk->track.points.count = 0;
+    while (!walk->track.points.count && walk->values.count)
+        read_statistic(walk, table_take_group(&walk->values, COUNTER_TRACK));
+    while (!walk->track.points.count && walk->heaps.count)
+        read_heap(walk, table_take_group(&walk->heaps, DATA_LIVE_PROCESS));
+    if (walk->track.points.count)
+        return &walk->track;
+    vec_free(&walk->track.points);
+    return NULL;
 }

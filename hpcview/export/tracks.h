@@ -3,6 +3,7 @@
 #pragma once
 
 #include "hpcview/label.h"
+#include "hpcview/model/footprint.h"
 
 /* The real ones, except where two would be alike, as on different nodes. */
 struct track_ids {
@@ -16,7 +17,6 @@ void track_ids_free(struct track_ids *ids);
 struct label track_process_name(const struct database *db, size_t process);
 struct label track_thread_name(const struct database *db, size_t thread);
 
-#define TRACK_RESIDENT "mem.rss"
 #define TRACK_HEAP "mem.heap"
 
 struct counter_point {
@@ -31,8 +31,16 @@ struct counter_track {
     VEC(struct counter_point) points;
 };
 
-typedef VEC(struct counter_track) counter_tracks;
+/* Goes through the processes' statistics and live heap, as far as they are selected. */
+struct counter_walk {
+    const struct database *db;
+    const char *statistic;
+    struct table_rows tracks, values, heaps; /* of the last two, the rows not yet reached */
+    struct counter_track track;
+};
 
-/* The processes' statistics and live heap, as far as they are selected. Some may have no points. */
-counter_tracks track_counters(const struct database *db);
-void track_counters_free(counter_tracks *tracks);
+/* `statistic`, unless NULL, is the only one that is wanted. */
+struct counter_walk counter_walk_begin(const struct database *db, const char *statistic);
+
+/* The next track that has points, until the next call. After NULL, nothing is left to free. */
+const struct counter_track *counter_walk_next(struct counter_walk *walk);

@@ -97,7 +97,7 @@ static void sum_by_key(weights *list)
 
 static struct label name_frame(const struct database *db, uint32_t frame)
 {
-    return label_name(database_text(db, context_scope(db, frame)->name), NAME_WIDTH);
+    return label_name(context_name(db, frame), NAME_WIDTH);
 }
 
 /* "MPI_Allreduce at cg.c:88", or without lines "MPI_Allreduce in solve". */
@@ -271,7 +271,7 @@ static void tell_transfer(findings *list, const struct profile *profile,
 static void find_transfer(findings *list, const struct profile *profile,
                           const struct efficiency *run)
 {
-    double seconds = (1 - run->communication) * run->seconds * (double)run->ranks;
+    double seconds = run->transfer * run->seconds * (double)run->ranks;
     if (!run->is_complete || efficiency_lacks_cpus(run) ||
         !is_much(run, seconds, LEAST_TRANSFER_SHARE))
         return;

@@ -4,6 +4,7 @@
 
 #include "hpcview/data/names.h"
 #include "hpcview/findings/findings.h"
+#include "lib/base/intern.h"
 
 static const double least_time_share = 0.02;   /* of the run, on the object */
 static const double least_bytes = 1 << 20;     /* touched in one process; less stays in a cache */
@@ -15,59 +16,84 @@ struct verdict {
     size_t users, processes; /* the most in any process with the fault, and how many have it */
     double bytes;            /* touched in the largest */
     struct data_cost cost;   /* in those processes */
-    uint32_t toucher;
 };
 
-/* Whether the pages lie on several nodes although one thread touched them, as when interleaved. */
-static bool is_spread(const struct data *data, uint32_t object, const struct data_use *toucher)
+/* By thread, whether the pages that it touched lie on several nodes, as when they are interleaved.
+ * The caller frees it. */
+static bool *find_spread_touchers(const struct data *data, uint32_t object)
 {
     struct table_rows rows = database_table(data->db, TABLE_DATA_TOUCH);
-    double by_node[64] = {0}, most = 0, all = 0;
+    size_t count = data->db->threads.count;
+    struct {
+        double all, most;
+    } *threads = alloc_zeroed(count, sizeof *threads);
+    INTERNED(uint64_t) places = {0}; /* of a thread and a node */
+    VEC(double) sums = {0};
     for (size_t i = 0; i < rows.count; i++) {
         int64_t node = table_cell(rows, i, DATA_TOUCH_NODE).integer;
-        if (table_cell(rows, i, DATA_TOUCH_OBJECT).integer != object || node < 0 ||
-            table_cell(rows, i, DATA_TOUCH_THREAD).integer != toucher->thread)
+        uint64_t thread = (uint64_t)table_cell(rows, i, DATA_TOUCH_THREAD).integer;
+        if (table_cell(rows, i, DATA_TOUCH_OBJECT).integer != object || node < 0 || thread >= count)
             continue;
         double pages = (double)table_cell(rows, i, DATA_TOUCH_PAGES).integer;
-        most = fmax(most, by_node[node % 64] += pages);
-        all += pages;
+        uint32_t place = intern(&places, thread << 32 | (uint32_t)node);
+        if (place >= sums.count)
+            vec_push(&sums, 0);
+        threads[thread].most = fmax(threads[thread].most, sums.at[place] += pages);
+        threads[thread].all += pages;
     }
-    return most < 0.6 * all;
+    bool *is_spread = alloc_zeroed(count, sizeof *is_spread);
+    for (size_t t = 0; t < count; t++)
+        is_spread[t] = threads[t].most < 0.6 * threads[t].all;
+    intern_free(&places);
+    vec_free(&sums);
+    free(threads);
+    return is_spread;
 }
 
-static bool is_in(const struct data *data, const struct data_use *use, uint32_t process)
+/* How one process's threads touched and used the object. */
+struct usage {
+    const struct data_use *toucher; /* of the most pages; NULL if none */
+    double pages, most_cost, others_cost;
+    size_t users;
+    struct data_cost cost;
+};
+
+/* By process. Both lists have the largest first. The caller frees the result. */
+static struct usage *find_usage(const struct database *db, const data_uses *touchers,
+                                const data_uses *users)
 {
-    return data->db->threads.at[use->thread].process == process;
+    struct usage *all = alloc_zeroed(db->processes.count, sizeof *all);
+    for (size_t i = 0; i < touchers->count; i++) {
+        struct usage *usage = &all[db->threads.at[touchers->at[i].thread].process];
+        usage->toucher = usage->toucher ?: &touchers->at[i];
+        usage->pages += touchers->at[i].cost.value;
+    }
+    for (size_t i = 0; i < users->count; i++) {
+        const struct data_use *user = &users->at[i];
+        struct usage *usage = &all[db->threads.at[user->thread].process];
+        usage->most_cost = fmax(usage->most_cost, user->cost.value);
+        usage->users += user->cost.value >= 0.1 * usage->most_cost;
+        if (usage->toucher && user->thread != usage->toucher->thread)
+            usage->others_cost += user->cost.value;
+        data_cost_add(&usage->cost, user->cost);
+    }
+    return all;
 }
 
 static void judge_process(struct verdict *verdict, const struct data *data,
-                          const struct data_use *toucher, double pages, const data_uses *users)
+                          const struct usage *usage)
 {
-    uint32_t process = data->db->threads.at[toucher->thread].process;
-    struct data_cost cost = {0};
-    double others = 0, most = 0;
-    size_t count = 0;
-    for (const struct data_use *user = users->at; user < users->at + users->count; user++) {
-        if (!is_in(data, user, process))
-            continue;
-        most = fmax(most, user->cost.value); /* the first */
-        count += user->cost.value >= 0.1 * most;
-        others += user->thread == toucher->thread ? 0 : user->cost.value;
-        cost = (struct data_cost){cost.value + user->cost.value, cost.local + user->cost.local,
-                                  cost.remote + user->cost.remote};
-    }
+    struct data_cost cost = usage->cost;
+    double bytes = usage->pages * data->page_size;
     bool is_near =
         data->numa_nodes > 1 && cost.remote < least_remote_share * (cost.local + cost.remote);
-    if (pages * data->page_size < least_bytes || toucher->cost.value < one_toucher_share * pages ||
-        count < 2 || others < least_others_share * cost.value || is_near ||
-        is_spread(data, toucher->object, toucher))
+    if (bytes < least_bytes || usage->toucher->cost.value < one_toucher_share * usage->pages ||
+        usage->users < 2 || usage->others_cost < least_others_share * cost.value || is_near)
         return;
-    if (!verdict->processes++)
-        verdict->toucher = toucher->thread;
-    verdict->users = count > verdict->users ? count : verdict->users;
-    verdict->bytes = fmax(verdict->bytes, pages * data->page_size);
-    verdict->cost.local += cost.local;
-    verdict->cost.remote += cost.remote;
+    verdict->processes++;
+    verdict->users = usage->users > verdict->users ? usage->users : verdict->users;
+    verdict->bytes = fmax(verdict->bytes, bytes);
+    data_cost_add(&verdict->cost, cost);
 }
 
 static struct verdict judge(const struct data *data, uint32_t object, bool *is_interleaved)
@@ -75,17 +101,14 @@ static struct verdict judge(const struct data *data, uint32_t object, bool *is_i
     struct verdict verdict = {0};
     data_uses touchers = data_group(data, &data->touches, BY_THREAD, data_is_of_object, object);
     data_uses users = data_group(data, &data->uses, BY_THREAD, data_is_of_object, object);
-    double *pages = alloc_zeroed(data->db->processes.count, sizeof *pages);
-    for (size_t i = 0; i < touchers.count; i++)
-        pages[data->db->threads.at[touchers.at[i].thread].process] += touchers.at[i].cost.value;
-    *is_interleaved = touchers.count && is_spread(data, object, &touchers.at[0]);
-    for (size_t i = 0; i < touchers.count; i++) {
-        double *total = &pages[data->db->threads.at[touchers.at[i].thread].process];
-        if (*total > 0) /* its greatest toucher comes first */
-            judge_process(&verdict, data, &touchers.at[i], *total, &users);
-        *total = 0;
-    }
-    free(pages);
+    bool *is_spread = find_spread_touchers(data, object);
+    struct usage *usage = find_usage(data->db, &touchers, &users);
+    *is_interleaved = touchers.count && is_spread[touchers.at[0].thread];
+    for (size_t p = 0; p < data->db->processes.count; p++)
+        if (usage[p].toucher && !is_spread[usage[p].toucher->thread])
+            judge_process(&verdict, data, &usage[p]);
+    free(usage);
+    free(is_spread);
     vec_free(&touchers);
     vec_free(&users);
     return verdict;

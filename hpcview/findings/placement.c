@@ -5,6 +5,7 @@
 #include "hpcview/findings/findings.h"
 #include "hpcview/label.h"
 #include "hpcview/model/columns.h"
+#include "lib/base/intern.h"
 
 /* A busy thread, or all those on one host with the same cores. */
 struct group {
@@ -59,31 +60,47 @@ static group_list group_threads(const struct database *db, struct table_rows row
     return groups;
 }
 
-static double free_cores(const struct database *db, const group_list *groups, size_t index)
+/* For each group, the cores of its host that no group uses. The caller frees them. */
+static double *find_free_cores(const struct database *db, const group_list *groups)
 {
-    int64_t host = groups->at[index].host;
+    INTERNED(int64_t) names = {0};
+    double *by_host = alloc_zeroed(groups->count, sizeof *by_host);
+    for (size_t i = 0; i < groups->count; i++) {
+        const struct group *group = &groups->at[i];
+        by_host[intern(&names, group->host)] -=
+            fmin(group->thread_count, (double)group->core_count);
+    }
     struct table_rows hosts = database_table(db, TABLE_HOST);
-    double cores = 0;
-    for (size_t i = 0; i < hosts.count && cores == 0; i++)
-        if (table_cell(hosts, i, HOST_NAME).integer == host)
-            cores = (double)table_cell(hosts, i, HOST_CORE_COUNT).integer;
-    while (index && groups->at[index - 1].host == host)
-        index--;
-    for (; index < groups->count && groups->at[index].host == host; index++)
-        cores -= fmin(groups->at[index].thread_count, (double)groups->at[index].core_count);
-    return cores;
+    bool *is_counted = alloc_zeroed(names.count, sizeof *is_counted);
+    for (size_t i = 0; i < hosts.count; i++) {
+        int64_t name = table_cell(hosts, i, HOST_NAME).integer;
+        int64_t cores = table_cell(hosts, i, HOST_CORE_COUNT).integer;
+        uint32_t host = intern_find(&names, &name);
+        if (host != INTERN_ABSENT && cores && !is_counted[host]) {
+            is_counted[host] = true;
+            by_host[host] += (double)cores;
+        }
+    }
+    double *by_group = alloc_zeroed(groups->count, sizeof *by_group);
+    for (size_t i = 0; i < groups->count; i++)
+        by_group[i] = by_host[intern(&names, groups->at[i].host)];
+    free(is_counted);
+    free(by_host);
+    intern_free(&names);
+    return by_group;
 }
 
 static void find_shared_cores(findings *list, const struct database *db, struct table_rows rows)
 {
     group_list groups = group_threads(db, rows);
+    double *free_cores = find_free_cores(db, &groups);
     const struct group *worst = NULL;
     double at_stake = 0, most = 0, spare = 0;
     size_t count = 0;
     for (size_t i = 0; i < groups.count; i++) {
         const struct group *group = &groups.at[i];
         double excess = group->demand / fmax((double)group->core_count, 1) - 1;
-        double unused = excess > 0.25 ? free_cores(db, &groups, i) : 0;
+        double unused = excess > 0.25 ? free_cores[i] : 0;
         if (unused < 1)
             continue;
         count++;
@@ -106,6 +123,7 @@ static void find_shared_cores(findings *list, const struct database *db, struct 
             label_fit(database_text(db, (uint32_t)worst->host), 30).text,
             label_count(spare, "core", "cores").text,
             count > 1 ? label_format(" (and likewise in %zu more places)", count - 1).text : "");
+    free(free_cores);
     vec_free(&groups);
 }
 

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "hpcview/model/health.h"
 #include "hpcview/model/selection.h"
 
 typedef void cost_reader(struct run_costs *, const struct database *, uint32_t metric);
@@ -58,26 +57,6 @@ static void free_costs(struct costs *costs)
     free(costs->all);
 }
 
-static bool lacks_ranks(const struct database *db)
-{
-    text_list missing = health_texts(db, "missing_ranks");
-    bool lacks = missing.count;
-    vec_free(&missing);
-    return lacks;
-}
-
-static bool is_incomplete(const struct database *db)
-{
-    struct process_health *health = health_of_processes(db);
-    bool incomplete = lacks_ranks(db);
-    for (size_t p = 0; p < db->processes.count; p++)
-        incomplete |= db->processes.at[p].rank >= 0 &&
-                      (health[p].ending == ENDING_SIGNALLED ||
-                       health[p].ending == ENDING_UNFINISHED || health[p].cut_short);
-    free(health);
-    return incomplete;
-}
-
 static struct side_summary summarise(struct run_set runs)
 {
     struct side_summary sum = {0};
@@ -88,7 +67,7 @@ static struct side_summary summarise(struct run_set runs)
         sum.seconds += run->seconds;
         sum.queued += run->queued;
         sum.left_out += run->left_out;
-        sum.incomplete += is_incomplete(run->db);
+        sum.incomplete += run->is_incomplete;
     }
     double count = (double)runs.count;
     return (struct side_summary){sum.ranks / count,  sum.threads / count,  sum.seconds / count,
@@ -125,7 +104,7 @@ static int check_scaling(const struct comparison *comparison, const struct costs
                              "--scaling compares two sizes at a time",
                              run_at(request, first)->name, run_at(request, i)->name,
                              costs->all[first].ranks, costs->all[i].ranks);
-        if (request->scaling == SCALING_STRONG && lacks_ranks(costs->all[i].db))
+        if (request->scaling == SCALING_STRONG && costs->all[i].lacks_ranks)
             return error_set(err, "%s lacks some ranks, and strong scaling needs the work of all",
                              run_at(request, i)->name);
     }
@@ -170,7 +149,7 @@ static int compare_costs(struct comparison *comparison, struct costs *costs, str
     for (int side = 0; side < SIDE_COUNT; side++)
         comparison->sides[side] = summarise(costs->sides[side]);
     for (size_t i = 0; request->fail_above >= 0 && i < costs->count; i++)
-        if (is_incomplete(costs->all[i].db))
+        if (costs->all[i].is_incomplete)
             return error_set(err,
                              "%s has ranks that are missing or ended early, so --fail-above "
                              "cannot judge it; measure it again",

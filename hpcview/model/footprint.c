@@ -41,9 +41,9 @@ static void find_growth(struct footprint *out, const struct db_process *process,
     out->bytes_per_second = growth / ((WINDOWS - 1) * window_ns / 1e9);
 }
 
-uint32_t footprint_track_process(const struct database *db, uint64_t track, const char *name)
+uint32_t footprint_track_process(const struct database *db, struct table_rows tracks,
+                                 uint64_t track, const char *name)
 {
-    struct table_rows tracks = database_table(db, TABLE_PROCESS_COUNTER_TRACK);
     if (track >= tracks.count)
         return DATABASE_NONE;
     int64_t text = table_cell(tracks, track, TRACK_NAME).integer;
@@ -54,13 +54,13 @@ uint32_t footprint_track_process(const struct database *db, uint64_t track, cons
 }
 
 static void read_track(struct footprint *footprints, const struct database *db,
-                       struct table_rows rows)
+                       struct table_rows tracks, struct table_rows rows)
 {
     uint64_t track = (uint64_t)table_cell(rows, 0, COUNTER_TRACK).integer;
-    uint32_t process = footprint_track_process(db, track, "mem.rss");
+    uint32_t process = footprint_track_process(db, tracks, track, TRACK_RESIDENT);
     if (process != DATABASE_NONE)
         find_growth(&footprints[process], &db->processes.at[process], rows);
-    process = footprint_track_process(db, track, "mem.rss.watermark");
+    process = footprint_track_process(db, tracks, track, "mem.rss.watermark");
     for (size_t row = 0; process != DATABASE_NONE && row < rows.count; row++)
         footprints[process].peak =
             fmax(footprints[process].peak, table_cell(rows, row, COUNTER_VALUE).real);
@@ -69,7 +69,8 @@ static void read_track(struct footprint *footprints, const struct database *db,
 struct footprint *footprints_of_processes(const struct database *db)
 {
     struct footprint *footprints = alloc_zeroed(db->processes.count, sizeof *footprints);
+    struct table_rows tracks = database_table(db, TABLE_PROCESS_COUNTER_TRACK);
     for (struct table_rows rest = database_table(db, TABLE_COUNTER); rest.count;)
-        read_track(footprints, db, table_take_group(&rest, COUNTER_TRACK));
+        read_track(footprints, db, tracks, table_take_group(&rest, COUNTER_TRACK));
     return footprints;
 }

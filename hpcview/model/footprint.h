@@ -4,6 +4,8 @@
 
 #include "hpcview/model/columns.h"
 
+#define TRACK_RESIDENT "mem.rss"
+
 struct footprint {
     double peak; /* in bytes; 0 without statistics */
     /* If it grew steadily: from the peak of the run's first fifth to that of its last. */
@@ -14,4 +16,5 @@ struct footprint {
 struct footprint *footprints_of_processes(const struct database *db);
 
 /* The process of a track of statistics, or DATABASE_NONE unless it has that name. */
-uint32_t footprint_track_process(const struct database *db, uint64_t track, const char *name);
+uint32_t footprint_track_process(const struct database *db, struct table_rows tracks,
+                                 uint64_t track, const char *name);

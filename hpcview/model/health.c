@@ -6,6 +6,7 @@
 
 #include "hpcview/model/columns.h"
 #include "lib/database/import/import.h"
+#include "lib/measurement/openmp_format.h"
 
 static bool is_named(const struct database *db, const struct db_quality *row, const char *name)
 {
@@ -31,37 +32,95 @@ uint32_t health_telling_frame(const struct profile *profile, uint32_t context)
     return chosen;
 }
 
-struct process_health *health_of_processes(const struct database *db)
+enum fact {
+    FACT_ENDED,
+    FACT_CODE,
+    FACT_IGNORED_BYTES,
+    FACT_STOPPED,
+    FACT_TEAM,
+    FACT_TEAM_START,
+    FACT_OTHER
+};
+
+static enum fact find_fact(const struct database *db, const struct db_quality *row)
 {
-    struct process_health *health = alloc_zeroed(db->processes.count, sizeof *health);
-    for (size_t i = 0; i < db->processes.count; i++)
-        health[i].last_context = DATABASE_NONE;
-    for (size_t i = 0; i < db->quality.count; i++) {
+    static const char *const names[FACT_OTHER] = {
+        "ended",      "end_code",          "ignored_bytes",
+        "stopped_ns", QUALITY_OMP_THREADS, QUALITY_OMP_START_NS};
+    enum fact fact = 0;
+    while (fact < FACT_OTHER && !is_named(db, row, names[fact]))
+        fact++;
+    return fact;
+}
+
+static void note_fact(struct process_health *process, const struct database *db,
+                      const struct db_quality *row, enum fact fact)
+{
+    if (fact == FACT_ENDED)
+        process->ending = parse_ending(database_text(db, row->text));
+    else if (fact == FACT_CODE)
+        process->code = (int)fmax(fmin(row->value, INT32_MAX), INT32_MIN);
+    else if (fact == FACT_IGNORED_BYTES)
+        process->cut_short = row->value > 0;
+    else if (fact == FACT_STOPPED)
+        process->stopped_seconds += row->value / 1e9;
+    else if (fact == FACT_TEAM)
+        process->team = row->value;
+    else if (fact == FACT_TEAM_START)
+        process->team_start_seconds = row->value / 1e9;
+}
+
+static void read_rows(struct health *health)
+{
+    const struct database *db = health->db;
+    VEC(enum fact) facts = {0}; /* as the names */
+    for (size_t i = 0, id = 0; i < db->quality.count; i++) {
         const struct db_quality *row = &db->quality.at[i];
-        if (row->process == DATABASE_NONE)
-            continue;
-        if (is_named(db, row, "ended"))
-            health[row->process].ending = parse_ending(database_text(db, row->text));
-        else if (is_named(db, row, "end_code"))
-            health[row->process].code = (int)fmax(fmin(row->value, INT32_MAX), INT32_MIN);
-        else if (is_named(db, row, "ignored_bytes"))
-            health[row->process].cut_short = row->value > 0;
+        /* Processes mostly have the same rows in the same order. */
+        if (++id >= health->names.count || health->names.at[id] != row->name)
+            id = intern(&health->names, row->name);
+        if (id >= facts.count) {
+            vec_push(&facts, find_fact(db, row));
+            vec_push(&health->sums, 0);
+        }
+        health->sums.at[id] += row->value;
+        if (row->text && facts.at[id] != FACT_ENDED)
+            vec_push(&health->texts, *row);
+        if (row->process != DATABASE_NONE)
+            note_fact(&health->processes[row->process], db, row, facts.at[id]);
     }
+    vec_free(&facts);
+}
+
+struct health health_read(const struct database *db)
+{
+    struct health health = {db, .processes =
+                                    alloc_zeroed(db->processes.count, sizeof *health.processes)};
+    read_rows(&health);
+    for (size_t i = 0; i < db->processes.count; i++)
+        health.processes[i].last_context = DATABASE_NONE;
     for (size_t i = 0; i < db->threads.count; i++) {
-        const struct db_thread *thread = &db->threads.at[i];
-        struct process_health *process = &health[thread->process];
+        struct process_health *process = &health.processes[db->threads.at[i].process];
         if (process->last_context == DATABASE_NONE)
-            process->last_context = thread->last_context;
+            process->last_context = db->threads.at[i].last_context;
     }
     return health;
 }
 
-double health_sum(const struct database *db, const char *name)
+void health_free(struct health *health)
+{
+    free(health->processes);
+    intern_free(&health->names);
+    vec_free(&health->sums);
+    vec_free(&health->texts);
+}
+
+double health_sum(const struct health *health, const char *name)
 {
     double sum = 0;
-    for (size_t i = 0; i < db->quality.count; i++)
-        if (is_named(db, &db->quality.at[i], name))
-            sum += db->quality.at[i].value;
+    for (size_t i = 0; i < health->names.count; i++)
+        if (!strcmp(database_text(health->db, health->names.at[i]), name))
+            sum += health->sums.at[i];
     return sum;
 }
 
@@ -76,12 +135,12 @@ struct queueing health_queueing(const struct database *db)
     return (struct queueing){queued, queued > 0 ? queued / (running + queued) : 0};
 }
 
-text_list health_texts(const struct database *db, const char *name)
+text_list health_texts(const struct health *health, const char *name)
 {
     text_list texts = {0};
-    for (size_t i = 0; i < db->quality.count; i++)
-        if (is_named(db, &db->quality.at[i], name))
-            vec_push(&texts, database_text(db, db->quality.at[i].text));
+    for (size_t i = 0; i < health->texts.count; i++)
+        if (is_named(health->db, &health->texts.at[i], name))
+            vec_push(&texts, database_text(health->db, health->texts.at[i].text));
     return texts;
 }
 
@@ -93,7 +152,8 @@ const char *health_imported_version(const struct database *db)
 
 static bool names_metric(const struct database *db, const char *name, uint32_t metric)
 {
-    for (size_t i = 0; i < db->quality.count; i++)
+    size_t count = health_imported_version(db) ? db->quality.count : 0;
+    for (size_t i = 0; i < count; i++)
         if (db->quality.at[i].text == db->metrics.at[metric].name &&
             is_named(db, &db->quality.at[i], name))
             return true;

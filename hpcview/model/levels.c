@@ -57,10 +57,12 @@ struct spread *levels_over_time(const struct database *db, enum level_kind kind,
     bool is_resident = kind == LEVEL_RESIDENT;
     struct table_rows rest = database_table(db, is_resident ? TABLE_COUNTER : TABLE_DATA_LIVE);
     size_t key_column = is_resident ? COUNTER_TRACK : DATA_LIVE_PROCESS;
+    struct table_rows tracks = database_table(db, TABLE_PROCESS_COUNTER_TRACK);
     while (rest.count) {
         struct table_rows rows = table_take_group(&rest, key_column);
         uint64_t key = (uint64_t)table_cell(rows, 0, key_column).integer;
-        add_process(levels, db, is_resident ? footprint_track_process(db, key, "mem.rss") : key,
+        add_process(levels, db,
+                    is_resident ? footprint_track_process(db, tracks, key, TRACK_RESIDENT) : key,
                     rows, kind, axis);
     }
     return levels;

@@ -47,7 +47,8 @@ bool module_is_program(const struct database *db, uint32_t path)
 {
     const char *name = path_base(database_text(db, path));
     for (size_t i = 0; path && i < db->processes.count; i++)
-        if (strcmp(name, database_text(db, db->processes.at[i].name)) == 0)
+        if ((!i || db->processes.at[i].name != db->processes.at[i - 1].name) &&
+            strcmp(name, database_text(db, db->processes.at[i].name)) == 0)
             return true;
     return false;
 }

@@ -38,21 +38,17 @@ struct team_times openmp_times(const struct database *db)
     struct queueing queueing = health_queueing(db);
     times.queued_seconds = queueing.seconds;
     times.queued = queueing.share;
-    double threads = 0;
-    for (size_t i = 0; i < db->quality.count; i++) {
-        const struct db_quality *row = &db->quality.at[i];
-        const char *name = database_text(db, row->name);
-        if (row->process == DATABASE_NONE || !selection_has_process(db, row->process))
+    struct health health = health_read(db);
+    for (size_t p = 0; p < db->processes.count; p++) {
+        const struct process_health *process = &health.processes[p];
+        if (!process->team || !selection_has_process(db, p))
             continue;
-        if (strcmp(name, QUALITY_OMP_THREADS) == 0) {
-            threads = row->value;
-            times.teams++;
-            times.threads += threads;
-            times.seconds += threads * (double)db->processes.at[row->process].elapsed_ns / 1e9;
-        } else if (strcmp(name, QUALITY_OMP_START_NS) == 0) { /* it follows the other */
-            times.unstarted += (threads - 1) * row->value / 1e9;
-        }
+        times.teams++;
+        times.threads += process->team;
+        times.seconds += process->team * (double)db->processes.at[p].elapsed_ns / 1e9;
+        times.unstarted += (process->team - 1) * process->team_start_seconds;
     }
+    health_free(&health);
     if (!times.teams)
         return times;
     times.threads /= (double)times.teams;

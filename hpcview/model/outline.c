@@ -110,7 +110,7 @@ static struct sortable sortable_of(struct outline *outline, uint32_t row,
         item.name = path_base(database_text(db, context_scope(db, at->context)->module));
     } else { /* loops and lines have no name, and go by line */
         uint32_t named = at->kind == ROW_CALLER ? outline_frame(outline, row) : at->context;
-        item.name = database_text(db, context_scope(db, named)->name);
+        item.name = context_name(db, named);
         item.number = context_scope(db, named)->line;
     }
     return item;

@@ -123,7 +123,7 @@ bool name_is_plain_root(const char *name)
 bool context_is_plain_root(const struct database *db, uint32_t context)
 {
     return db->contexts.at[context].parent == DATABASE_NONE &&
-           name_is_plain_root(database_text(db, context_scope(db, context)->name));
+           name_is_plain_root(context_name(db, context));
 }
 
 const char *scope_kind_name(const struct db_scope *scope)

@@ -80,6 +80,12 @@ static inline const struct db_scope *context_scope(const struct database *db, ui
     return &db->scopes.at[db->contexts.at[context].scope];
 }
 
+/* Empty for a loop or line. */
+static inline const char *context_name(const struct database *db, uint32_t context)
+{
+    return database_text(db, context_scope(db, context)->name);
+}
+
 static inline bool context_is_frame(const struct database *db, uint32_t context)
 {
     uint32_t kind = context_scope(db, context)->kind;

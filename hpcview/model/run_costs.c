@@ -35,6 +35,21 @@ static void find_precision(struct run_costs *run, uint32_t index)
     run->total_is_known = !is_bytes && !is_by_time(db);
 }
 
+static void find_gaps(struct run_costs *run)
+{
+    struct health health = health_read(run->db);
+    text_list missing = health_texts(&health, "missing_ranks");
+    run->is_incomplete = run->lacks_ranks = missing.count;
+    for (size_t p = 0; p < run->db->processes.count; p++) {
+        const struct process_health *process = &health.processes[p];
+        run->is_incomplete |= run->db->processes.at[p].rank >= 0 &&
+                              (process->ending == ENDING_SIGNALLED ||
+                               process->ending == ENDING_UNFINISHED || process->cut_short);
+    }
+    vec_free(&missing);
+    health_free(&health);
+}
+
 /* The caller frees the workers. */
 static struct workers begin(struct run_costs *out, const struct database *db, uint32_t metric)
 {
@@ -50,6 +65,7 @@ static struct workers begin(struct run_costs *out, const struct database *db, ui
             out->seconds = fmax(out->seconds, (double)db->processes.at[p].elapsed_ns / 1e9);
         }
     find_precision(out, metric);
+    find_gaps(out);
     return workers;
 }
 

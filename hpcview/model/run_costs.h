@@ -21,9 +21,11 @@ struct run_costs {
     uint32_t ranks;      /* that were measured and selected */
     uint32_t threads;    /* that worked, in all processes */
     bool lacks_threads;  /* as in health.h, so that those two numbers say nothing */
-    double seconds;      /* elapsed, in the longest process */
-    double queued;       /* the share of their runnable time in which those threads had no CPU */
-    double left_out;     /* of the cost: starting and ending MPI */
+    bool lacks_ranks;
+    bool is_incomplete; /* a rank is missing, or ended early */
+    double seconds;     /* elapsed, in the longest process */
+    double queued;      /* the share of their runnable time in which those threads had no CPU */
+    double left_out;    /* of the cost: starting and ending MPI */
 };
 
 /* The metric as it was measured. */

@@ -159,6 +159,18 @@ void selection_free(struct selection *selection)
     free(selection->inclusive);
 }
 
+uint64_t selection_start_ns(const struct database *db)
+{
+    uint64_t start_ns = database_start_ns(db);
+    return db->selection && db->selection->start_ns > start_ns ? db->selection->start_ns : start_ns;
+}
+
+uint64_t selection_end_ns(const struct database *db)
+{
+    uint64_t end_ns = database_end_ns(db);
+    return db->selection && db->selection->end_ns < end_ns ? db->selection->end_ns : end_ns;
+}
+
 int selection_check_metric(const struct database *db, uint32_t metric, struct error *err)
 {
     if (db->selection && !db->selection->is_by_time && health_has_sums_only(db, metric))

@@ -62,6 +62,10 @@ static inline bool selection_overlaps(const struct database *db, uint64_t start_
            (start_ns < db->selection->end_ns && end_ns >= db->selection->start_ns);
 }
 
+/* The run's own, where the selection does not narrow them. */
+uint64_t selection_start_ns(const struct database *db);
+uint64_t selection_end_ns(const struct database *db);
+
 struct selected_samples {
     db_samples samples;
     VEC(struct db_sample) room; /* all zeros at first, and the caller's to free */

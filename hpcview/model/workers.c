@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "hpcview/model/columns.h"
+#include "hpcview/model/health.h"
 #include "hpcview/model/selection.h"
 #include "hpcview/model/spread.h"
-#include "lib/measurement/openmp_format.h"
+#include "lib/base/files.h"
 
 struct process_facts {
     double seconds, outside_mpi, queued_in_mpi_run;
@@ -37,20 +38,32 @@ static struct process_facts *learn_processes(const struct database *db)
         facts->seconds -= facts->outside_mpi;
         facts->queued_in_mpi_run = table_cell(ranks, row, RANK_QUEUED_SECONDS).real;
     }
-    for (size_t i = 0; i < db->quality.count; i++) {
-        const struct db_quality *row = &db->quality.at[i];
-        const char *name = database_text(db, row->name);
-        if (row->process == DATABASE_NONE)
-            continue;
-        struct process_facts *facts = &all[row->process];
-        if (!strcmp(name, QUALITY_OMP_THREADS))
-            facts->team = row->value;
-        else if (!strcmp(name, QUALITY_OMP_START_NS))
-            facts->team_start = row->value / 1e9;
-        else if (!strcmp(name, "stopped_ns"))
-            facts->seconds = fmax(facts->seconds - row->value / 1e9, 0);
+    struct health health = health_read(db);
+    for (size_t p = 0; p < db->processes.count; p++) {
+        all[p].team = health.processes[p].team;
+        all[p].team_start = health.processes[p].team_start_seconds;
+        all[p].seconds = fmax(all[p].seconds - health.processes[p].stopped_seconds, 0);
     }
+    health_free(&health);
     return all;
+}
+
+/* Wall time does not tell sleep from work, but sleep lies in the C library, and little work does.
+ */
+static bool may_be_asleep(const struct database *db, uint32_t line)
+{
+    const struct db_scope *scope = context_scope(db, line);
+    const char *module = path_base(database_text(db, scope->module));
+    bool is_libc = !strncmp(module, "libc.", 5) || !strncmp(module, "libc-", 5) ||
+                   !strncmp(module, "libpthread", 10);
+    return is_libc && !strstr(database_text(db, db->scopes.at[scope->function].name), "mem");
+}
+
+/* An imported database may have no CPU time at all. Its first metric then shows who worked. */
+static bool lacks_cpu_time(const struct database *db)
+{
+    return health_imported_version(db) && metric_named(db, "cputime") == DATABASE_NONE &&
+           db->metrics.count && !metric_is_bytes(db, 0);
 }
 
 static struct thread_facts *learn_threads(const struct database *db)
@@ -64,14 +77,18 @@ static struct thread_facts *learn_threads(const struct database *db)
                 .cpu = table_cell(rows, row, PLACEMENT_CPU_SECONDS).real,
                 .queued = table_cell(rows, row, PLACEMENT_QUEUED_SECONDS).real};
     }
+    bool by_first = lacks_cpu_time(db), by_wall = by_first && metric_is_wall_time(db, 0);
     bool *is_active = alloc_zeroed(db->metrics.count, sizeof *is_active);
     for (uint32_t metric = 0; metric < db->metrics.count; metric++)
-        is_active[metric] = metric_is_named(db, metric, "cputime") || metric_is_waiting(db, metric);
+        is_active[metric] =
+            by_first ? !metric
+                     : metric_is_named(db, metric, "cputime") || metric_is_waiting(db, metric);
     for (size_t t = 0; t < db->threads.count; t++) {
         const struct db_thread *thread = &db->threads.at[t];
         for (size_t i = 0; i < thread->value_count; i++) {
             const struct db_value *value = &db->values.at[thread->first_value + i];
-            all[t].active += is_active[value->metric] ? value->value : 0;
+            if (is_active[value->metric] && !(by_wall && may_be_asleep(db, value->context)))
+                all[t].active += value->value;
         }
         all[t].active = fmax(all[t].active, all[t].cpu);
     }

@@ -18,7 +18,7 @@ static const double least_share = 0.005, least_running_share = 0.99;
 static struct label describe_spot(const struct report *report, uint32_t context, int width)
 {
     const struct database *db = report->db;
-    const char *name = database_text(db, context_scope(db, report->profile->frame[context])->name);
+    const char *name = context_name(db, report->profile->frame[context]);
     if (context_is_frame(db, context))
         return label_name(name, width);
     struct label lead = label_format("loop at %s in ", label_place(db, context, width / 2).text);

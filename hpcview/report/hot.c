@@ -22,7 +22,7 @@ static const double least_share = 0.005, least_mpi_share = 0.02;
 static struct label function_label(const struct database *db, uint32_t frame, const char *note,
                                    int width)
 {
-    const char *name = database_text(db, context_scope(db, frame)->name);
+    const char *name = context_name(db, frame);
     /* The address and module of unnamed code have a column of their own. */
     if (scope_is_unnamed(db, context_scope(db, frame)))
         name = UNKNOWN_PROCEDURE;
@@ -103,11 +103,16 @@ static void print_spots(const struct report *report, const hot_spots *spots, boo
     double rest = all;
     for (size_t i = 0; i < spots->count; i++) {
         const struct hot_spot *spot = &spots->at[i];
-        if (i && spot->cost.self < least_share * profile->total)
+        bool is_notable = !i || spot->cost.self >= least_share * profile->total;
+        /* Where the cost is thinly spread, small functions are the hottest that there are. */
+        if (!is_notable && !(i < MAX_FUNCTIONS && spot->cost.self && rest > profile->total / 2))
             break;
-        json_t *json =
-            report_append(report, are_loops ? "loops" : "functions", spot_json(report->db, spot));
-        struct label mix = are_loops ? find_mix(report, spot, json) : (struct label){""};
+        struct label mix = {""};
+        if (is_notable) {
+            json_t *json = report_append(report, are_loops ? "loops" : "functions",
+                                         spot_json(report->db, spot));
+            mix = are_loops ? find_mix(report, spot, json) : mix;
+        }
         if (i >= (are_loops ? MAX_LOOPS : MAX_FUNCTIONS))
             continue;
         print_spot(report, spot);

@@ -78,7 +78,7 @@ static void print_faults(const struct report *report, bool has_table)
     };
     bool needs_gap = !has_table;
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        double count = health_sum(report->db, faults[i].name);
+        double count = health_sum(&report->health, faults[i].name);
         if (!count)
             continue;
         if (needs_gap)

@@ -16,20 +16,21 @@ static void record(const struct report *report, const char *key, double value)
     jsonify_set(json_object_get(report->json, "quality"), key, value);
 }
 
-static double cpu_seconds(const struct database *db)
+static double cpu_seconds(const struct report *report)
 {
-    return health_sum(db, "cpu_user_seconds") + health_sum(db, "cpu_system_seconds");
+    return health_sum(&report->health, "cpu_user_seconds") +
+           health_sum(&report->health, "cpu_system_seconds");
 }
 
 static void print_samples(const struct report *report)
 {
     const struct db_metric *metric = &report->db->metrics.at[report->profile->metric];
-    double samples = (double)metric->samples, seconds = cpu_seconds(report->db);
+    double samples = (double)metric->samples, seconds = cpu_seconds(report);
     bool is_counted = !strncmp(database_text(report->db, metric->name), "io_", strlen("io_"));
     bool is_wall =
         metric_is_wall_time(report->db, report->profile->metric) && report->profile->total;
-    bool covers_all = !report->db->selection && !health_sum(report->db, "stopped_ns") &&
-                      !health_sum(report->db, "left_out");
+    bool covers_all = !report->db->selection && !health_sum(&report->health, "stopped_ns") &&
+                      !health_sum(&report->health, "left_out");
     double rate = is_wall                                     ? samples / report->profile->total
                   : metric->asked_hz && seconds && covers_all ? samples / seconds
                                                               : NAN;
@@ -61,7 +62,7 @@ static void print_samples(const struct report *report)
 static void print_gaps_in_time(const struct report *report)
 {
     const struct database *db = report->db;
-    double elapsed_ns = 0, stopped_ns = health_sum(db, "stopped_ns");
+    double elapsed_ns = 0, stopped_ns = health_sum(&report->health, "stopped_ns");
     for (size_t i = 0; i < db->processes.count; i++)
         elapsed_ns += (double)db->processes.at[i].elapsed_ns;
     record(report, "stopped", stopped_ns ? stopped_ns / elapsed_ns : 0);
@@ -78,13 +79,15 @@ static void print_gaps_in_time(const struct report *report)
 static void print_stacks_and_cost(const struct report *report)
 {
     const struct database *db = report->db;
-    double samples = health_sum(db, "samples"), seconds = cpu_seconds(db);
-    double partial = health_sum(db, "partial_no_rule") + health_sum(db, "partial_bad_stack") +
-                     health_sum(db, "partial_too_deep") + health_sum(db, "dropped_no_memory");
+    double samples = health_sum(&report->health, "samples"), seconds = cpu_seconds(report);
+    double partial = health_sum(&report->health, "partial_no_rule") +
+                     health_sum(&report->health, "partial_bad_stack") +
+                     health_sum(&report->health, "partial_too_deep") +
+                     health_sum(&report->health, "dropped_no_memory");
     record(report, "complete_stacks", (samples - partial) / samples);
     /* The handler is timed by the wall clock, and loses its CPU as often as the program does. */
-    double overhead =
-        health_sum(db, "overhead_ns") / 1e9 / seconds * (1 - health_queueing(db).share);
+    double overhead = health_sum(&report->health, "overhead_ns") / 1e9 / seconds *
+                      (1 - health_queueing(db).share);
     record(report, "overhead", overhead);
     if (samples && partial) /* rounded down, so that only a perfect score reads as 100% */
         report_note(report, "partial_stacks",
@@ -99,9 +102,11 @@ static void print_stacks_and_cost(const struct report *report)
                   100 * overhead);
 }
 
+/* Of code that a user could rebuild, which "[vdso]" is not. */
 static bool has_no_lines(const struct database *db, const struct db_scope *scope)
 {
-    return scope->module && !scope->line && !scope_is_kernel(db, scope) && !scope_is_mpi(db, scope);
+    return scope->module && !scope->line && !scope_is_kernel(db, scope) &&
+           !scope_is_mpi(db, scope) && strcmp(database_text(db, scope->module), "[vdso]") != 0;
 }
 
 static void print_lack(const struct report *report, const char *kind, const char *lack,
@@ -168,7 +173,7 @@ static void print_counted_faults(const struct report *report)
         {"backoffs", "time", "times", "the rate was lowered, to let the program run"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        double count = health_sum(report->db, faults[i].name);
+        double count = health_sum(&report->health, faults[i].name);
         record(report, faults[i].name, count);
         if (count)
             report_note(report, faults[i].name, "%s %s.",
@@ -178,7 +183,8 @@ static void print_counted_faults(const struct report *report)
     double stopped = 0;
     for (size_t i = 0; i < report->db->processes.count; i++)
         stopped += report->db->processes.at[i].rank < 0 &&
-                   (report->health[i].ending == ENDING_UNFINISHED || report->health[i].cut_short);
+                   (report->health.processes[i].ending == ENDING_UNFINISHED ||
+                    report->health.processes[i].cut_short);
     record(report, "helpers_unfinished", stopped);
     if (stopped)
         report_note(report, "helpers_unfinished",
@@ -198,7 +204,7 @@ static void print_named_faults(const struct report *report)
         {"other_run", "Left out, as another run in the same directory"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        text_list texts = health_texts(report->db, faults[i].name);
+        text_list texts = health_texts(&report->health, faults[i].name);
         json_t *list = json_array();
         for (size_t t = 0; t < texts.count; t++)
             json_array_append_new(list, jsonify_text(texts.at[t]));

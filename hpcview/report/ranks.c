@@ -116,7 +116,7 @@ static member_list find_troubles(const struct report *report)
                                              [ENDING_EXECED] = EXECED};
     member_list members = {0};
     for (size_t i = 0; i < report->db->processes.count; i++) {
-        const struct process_health *health = &report->health[i];
+        const struct process_health *health = &report->health.processes[i];
         int32_t rank = report->db->processes.at[i].rank;
         if (rank >= 0 && (health->ending != ENDING_EXITED || health->code))
             vec_push(&members,
@@ -148,8 +148,8 @@ static void record_texts(const struct report *report, const char *kind, text_lis
 bool report_troubled_ranks(const struct report *report)
 {
     const struct database *db = report->db;
-    text_list missing = health_texts(db, "missing_ranks");
-    text_list unreadable = health_texts(db, "unreadable_file");
+    text_list missing = health_texts(&report->health, "missing_ranks");
+    text_list unreadable = health_texts(&report->health, "unreadable_file");
     member_list members = find_troubles(report);
     group_list groups = make_groups(&members);
     bool any = missing.count || unreadable.count || groups.count;
@@ -182,12 +182,11 @@ struct label report_describe_stack(const struct profile *profile, uint32_t frame
 {
     const struct database *db = profile->db;
     struct label site = label_call_site(db, frame, 24);
-    struct label stack = label_format(
-        "%s%s%s", label_name(database_text(db, context_scope(db, frame)->name), 36).text,
-        *site.text ? ", called at " : "", site.text);
+    struct label stack = label_format("%s%s%s", label_name(context_name(db, frame), 36).text,
+                                      *site.text ? ", called at " : "", site.text);
     while ((frame = profile_caller(profile, frame)) != DATABASE_NONE &&
            !context_is_plain_root(db, frame)) {
-        struct label caller = label_name(database_text(db, context_scope(db, frame)->name), 36);
+        struct label caller = label_name(context_name(db, frame), 36);
         if (label_width(caller.text) + label_width(stack.text) + 9 > width)
             return label_format(".. > %s", stack.text);
         stack = label_format("%s > %s", caller.text, stack.text);
@@ -249,7 +248,7 @@ void report_last_stacks(const struct report *report)
 {
     member_list members = {0};
     for (size_t i = 0; i < report->db->processes.count; i++) {
-        const struct process_health *health = &report->health[i];
+        const struct process_health *health = &report->health.processes[i];
         int32_t rank = report->db->processes.at[i].rank;
         bool finished = health->ending == ENDING_EXITED && !health->code;
         if (rank < 0 || finished)

@@ -112,14 +112,12 @@ static struct label describe_date(uint64_t ns)
     return date;
 }
 
-static bool any_is_unfinished(const struct database *db)
+static bool any_is_unfinished(const struct report *report)
 {
-    struct process_health *health = health_of_processes(db);
-    bool found = false;
-    for (size_t i = 0; i < db->processes.count; i++)
-        found |= health[i].ending == ENDING_UNFINISHED;
-    free(health);
-    return found;
+    for (size_t i = 0; i < report->db->processes.count; i++)
+        if (report->health.processes[i].ending == ENDING_UNFINISHED)
+            return true;
+    return false;
 }
 
 static void print_run(const struct report *report)
@@ -140,7 +138,7 @@ static void print_run(const struct report *report)
     json_t *run = report_set(report, "run",
                              json_pack("{so so so sb}", "title", jsonify_string(db, db->title),
                                        "command", jsonify_string(db, command_of(db)), "hosts",
-                                       hosts, "unfinished", any_is_unfinished(db)));
+                                       hosts, "unfinished", any_is_unfinished(report)));
     jsonify_set(run, "ranks", ranks);
     jsonify_set(run, "world_size", db->world_size);
     jsonify_set(run, "processes", processes);
@@ -149,7 +147,7 @@ static void print_run(const struct report *report)
     struct label who = db->world_size > 1 ? label_count(ranks, "rank", "ranks")
                                           : label_count(processes, "process", "processes");
     struct label when = label_format(", %s: %s%s elapsed,", describe_date(start_ns).text,
-                                     any_is_unfinished(db) ? "at least " : "",
+                                     any_is_unfinished(report) ? "at least " : "",
                                      label_seconds((double)elapsed_ns / 1e9).text);
     if (health_imported_version(db)) { /* which may know neither */
         who = ranks ? label_count(ranks, db->world_size > 1 ? "rank" : "process",
@@ -166,14 +164,14 @@ static void print_run(const struct report *report)
         page_line(report->page, "%s", label_selection(db).text);
 }
 
-static const char *why_no_samples(const struct database *db)
+static const char *why_no_samples(const struct report *report)
 {
-    if (db->selection)
+    if (report->db->selection)
         return "no sample lies in the selection.";
-    if (health_sum(db, "stopped_ns"))
+    if (health_sum(&report->health, "stopped_ns"))
         return "no samples were taken, as measuring was stopped: by the program, or by hpcrun's "
                "options.";
-    if (any_is_unfinished(db))
+    if (any_is_unfinished(report))
         return "no samples had been written yet. A run writes them about once a second.";
     return "no samples were taken. The program was too short, or slept throughout.";
 }
@@ -190,7 +188,7 @@ static void print_sample_warning(const struct report *report)
                        "only %s, too few to trust the shares below. Run longer, or sample faster.",
                        label_count((double)samples, "sample", "samples").text);
     else
-        report_warning(report, "no_samples", "%s", why_no_samples(report->db));
+        report_warning(report, "no_samples", "%s", why_no_samples(report));
 }
 
 static void add_other_measurements(const struct report *report)
@@ -206,10 +204,9 @@ static void add_other_measurements(const struct report *report)
 static json_t *make_sections(struct page *page, const struct profile *profile,
                              struct sleepers sleepers, bool is_brief)
 {
-    struct report report = {
-        page,        jsonify_header(profile),    profile,
-        profile->db, profile_functions(profile), health_of_processes(profile->db),
-        sleepers};
+    struct report report = {page,        jsonify_header(profile),    profile,
+                            profile->db, profile_functions(profile), health_read(profile->db),
+                            sleepers};
     jsonify_set(report.json, "total", profile->total);
     json_object_update_new(report.json, empty_json());
     print_title(&report);
@@ -236,7 +233,7 @@ static json_t *make_sections(struct page *page, const struct profile *profile,
         add_other_measurements(&report);
     report_quality(&report);
     vec_free(&report.functions);
-    free(report.health);
+    health_free(&report.health);
     return report.json;
 }
 
@@ -278,10 +275,10 @@ void report_print(FILE *out, const struct profile *profile, enum page_format for
 void report_warn(FILE *out, const struct database *db)
 {
     struct page page = page_on(out, PAGE_TEXT);
-    struct report report = {&page, empty_json(), .db = db, .health = health_of_processes(db)};
+    struct report report = {&page, empty_json(), .db = db, .health = health_read(db)};
     if (report_troubled_ranks(&report))
         page_gap(&page);
     report_counters(&report);
     json_decref(report.json);
-    free(report.health);
+    health_free(&report.health);
 }

@@ -18,7 +18,7 @@ struct report {
     const struct profile *profile;
     const struct database *db;
     hot_spots functions;
-    struct process_health *health;
+    struct health health;
     struct sleepers sleepers; /* the threads that `profile` leaves out */
 };
 

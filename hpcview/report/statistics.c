@@ -8,6 +8,7 @@
 #include "hpcview/model/selection.h"
 #include "hpcview/model/spread.h"
 #include "hpcview/report/report.h"
+#include "lib/base/intern.h"
 #include "lib/database/tables.h"
 
 enum {
@@ -74,13 +75,9 @@ static int compare_neighbours(const void *left, const void *right)
     return COMPARE(b->cores, a->cores) ?: COMPARE(a->host, b->host) ?: COMPARE(a->pid, b->pid);
 }
 
-static bool is_measured(const struct database *db, const struct neighbour *neighbour)
+static uint64_t process_key(uint32_t host, int64_t pid)
 {
-    for (size_t i = 0; i < db->processes.count; i++)
-        if (db->processes.at[i].pid == neighbour->pid &&
-            db->processes.at[i].host == neighbour->host)
-            return true;
-    return false;
+    return (uint64_t)host << 32 | (uint32_t)pid;
 }
 
 static void print_neighbour(const struct report *report, const struct neighbour *other)
@@ -118,11 +115,14 @@ void report_neighbours(const struct report *report)
     vec_sort(&busy, compare_neighbours);
     page_heading(report->page, "Busiest other processes at the start",
                  "CPU use over their lives; 100% is a core");
+    INTERNED(uint64_t) known = {0}; /* the job's own processes, and those shown */
+    for (size_t i = 0; i < db->processes.count; i++)
+        intern(&known, process_key(db->processes.at[i].host, db->processes.at[i].pid));
     size_t shown = 0;
     for (size_t i = 0; i < busy.count && shown < MAX_NEIGHBOURS; i++) {
         const struct neighbour *other = &busy.at[i];
-        bool is_repeat = i && other[-1].pid == other->pid && other[-1].host == other->host;
-        if (is_repeat || is_measured(db, other))
+        size_t count = known.count;
+        if (intern(&known, process_key(other->host, other->pid)) < count)
             continue;
         if (!shown++)
             page_plain_table(report->page, columns, COUNT_OF(columns));
@@ -130,5 +130,6 @@ void report_neighbours(const struct report *report)
     }
     if (!shown)
         page_item(report->page, "None used a tenth of a core.");
+    intern_free(&known);
     vec_free(&busy);
 }

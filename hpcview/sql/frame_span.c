@@ -106,7 +106,7 @@ static void add_spans(struct batch *batch, const struct sql_scan *scan, db_sampl
                       uint32_t metric)
 {
     const struct database *db = scan->db;
-    double ns_per_unit = 1e9 * profile_seconds_per_unit(&(struct profile){db, .metric = metric});
+    double ns_per_unit = 1e9 * metric_seconds_per_unit(db, metric);
     uint64_t before_ns = db->processes.at[db->threads.at[batch->thread].process].start_ns;
     for (size_t i = first_sample(scan, samples, metric); i < samples.count; i++) {
         const struct db_sample *sample = &samples.at[i];

@@ -2,6 +2,7 @@
 hpcview_libview_a_SOURCES += \
 	hpcview/sql/buckets.c hpcview/sql/buckets.h \
 	hpcview/sql/budget.c hpcview/sql/budget.h \
+	hpcview/sql/collation.c \
 	hpcview/sql/context_cost.c \
 	hpcview/sql/cost.c \
 	hpcview/sql/frame_span.c \
@@ -10,6 +11,7 @@ hpcview_libview_a_SOURCES += \
 	hpcview/sql/mistake.c hpcview/sql/mistake.h \
 	hpcview/sql/plan.c hpcview/sql/plan.h \
 	hpcview/sql/query.c hpcview/sql/query.h \
+	hpcview/sql/quotes.c hpcview/sql/quotes.h \
 	hpcview/sql/results.c hpcview/sql/results.h \
 	hpcview/sql/sample.c \
 	hpcview/sql/scratch.c hpcview/sql/scratch.h \

@@ -104,8 +104,9 @@ int mistake_explain(sqlite3 *sql, const char *text, struct error *err)
     struct label hint = table   ? suggest_table(word)
                         : *word ? suggest_column(word, text)
                                 : (struct label){""};
-    error_set(err, "SQL%s: %.500s (%s" SEE_HELP ")", at ? describe_position(text, at).text : "",
-              message, hint.text);
+    bool is_quoted = column && at && *at == '`';
+    error_set(err, "SQL%s: %.500s (%s%s" SEE_HELP ")", at ? describe_position(text, at).text : "",
+              message, hint.text, is_quoted ? "text goes in single quotes; " : "");
     free(word);
     return -1;
 }

@@ -6,12 +6,22 @@
 
 #include <math.h>
 
-static int find_filter(sqlite3_index_info *request, int column)
+static bool has_own_collation(sqlite3_index_info *request, int constraint,
+                              const struct sql_table *table)
+{
+    bool names_metrics = sql_names_metrics(table, request->aConstraint[constraint].iColumn);
+    return !sqlite3_stricmp(sqlite3_vtab_collation(request, constraint),
+                            names_metrics ? SQL_METRIC_COLLATION : "BINARY");
+}
+
+/* What is equal byte for byte is equal under a column's own collation too. */
+static int find_filter(sqlite3_index_info *request, const struct sql_table *table, int column)
 {
     for (int i = 0; i < request->nConstraint; i++)
         if (request->aConstraint[i].usable && request->aConstraint[i].iColumn == column &&
             request->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
-            !sqlite3_stricmp(sqlite3_vtab_collation(request, i), "BINARY"))
+            (has_own_collation(request, i, table) ||
+             !sqlite3_stricmp(sqlite3_vtab_collation(request, i), "BINARY")))
             return i;
     return -1;
 }
@@ -52,7 +62,7 @@ static unsigned choose_filters(sqlite3_index_info *request, const struct sql_tab
     unsigned chosen = 0;
     for (size_t i = 0; i < table->column_count; i++) {
         enum sql_lookup lookup = table->columns[i].lookup;
-        if (lookup > sharpest && find_filter(request, (int)i) >= 0) {
+        if (lookup > sharpest && find_filter(request, table, (int)i) >= 0) {
             chosen |= 1u << i;
             if (!table->next_batch) {
                 chosen = 1u << i;
@@ -145,8 +155,9 @@ int plan_choose(sqlite3_index_info *request, const struct sql_scan *scan)
     int arguments = 0;
     for (size_t i = 0; i < table->column_count; i++)
         if (plan.filtered >> i & 1) {
-            request->aConstraintUsage[find_filter(request, (int)i)] =
-                (struct sqlite3_index_constraint_usage){++arguments, table->has_exact_filters};
+            int filter = find_filter(request, table, (int)i);
+            request->aConstraintUsage[filter] = (struct sqlite3_index_constraint_usage){
+                ++arguments, table->has_exact_filters && has_own_collation(request, filter, table)};
             rows = rows_left(rows, table->columns[i].lookup);
         }
     int lower = find_limit(request, table, false), upper = find_limit(request, table, true);

@@ -6,6 +6,7 @@
 
 #include "hpcview/sql/budget.h"
 #include "hpcview/sql/mistake.h"
+#include "hpcview/sql/quotes.h"
 #include "hpcview/sql/scratch.h"
 #include "hpcview/sql/table.h"
 
@@ -47,16 +48,31 @@ static int open_engine(sqlite3 **sql, const struct database *db, struct error *e
 {
     int rc =
         sqlite3_open_v2(":memory:", sql, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, SCRATCH_VFS);
+    if (rc == SQLITE_OK)
+        rc = sql_collation_create(*sql, db);
     for (size_t i = 0; rc == SQLITE_OK && sql_table_at(i); i++)
         rc = sql_table_create(*sql, sql_table_at(i), db);
     if (rc != SQLITE_OK)
         return error_set(err, "cannot start SQLite: %s", sqlite3_errmsg(*sql));
-    sqlite3_db_config(*sql, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
+    sqlite3_db_config(*sql, SQLITE_DBCONFIG_DQS_DML, 1, NULL); /* see quotes.h */
     sqlite3_db_config(*sql, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_limit(*sql, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_limit(*sql, SQLITE_LIMIT_LENGTH, MAX_TEXT_BYTES);
     sqlite3_progress_handler(*sql, STEPS_BETWEEN_CHECKS, must_stop, NULL);
     return 0;
+}
+
+static int check_quoted_names(sqlite3 *sql, const char *text, struct error *err)
+{
+    char *strict = quotes_mark_names(text);
+    sqlite3_stmt *statement = NULL;
+    int rc = 0;
+    if (strcmp(strict, text) != 0 &&
+        sqlite3_prepare_v2(sql, strict, -1, &statement, NULL) != SQLITE_OK)
+        rc = mistake_explain(sql, strict, err);
+    sqlite3_finalize(statement);
+    free(strict);
+    return rc;
 }
 
 static int prepare(sqlite3 *sql, const char *text, sqlite3_stmt **statement, const bool *refused,
@@ -73,7 +89,8 @@ static int prepare(sqlite3 *sql, const char *text, sqlite3_stmt **statement, con
     sqlite3_stmt *second = NULL;
     bool more = sqlite3_prepare_v2(sql, rest, -1, &second, NULL) != SQLITE_OK || second;
     sqlite3_finalize(second);
-    return more ? error_set(err, "give one SQL statement at a time; WITH names its steps") : 0;
+    return more ? error_set(err, "give one SQL statement at a time; WITH names its steps")
+                : check_quoted_names(sql, text, err);
 }
 
 int query_run_within(FILE *out, const struct database *db, const char *text,

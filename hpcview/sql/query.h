@@ -27,11 +27,5 @@ int query_parse_limits(struct query_limits *out, const char *time, const char *m
 int query_run_within(FILE *out, const struct database *db, const char *text,
                      enum results_format format, struct query_limits limits, struct error *err);
 
-static inline int query_run(FILE *out, const struct database *db, const char *text,
-                            enum results_format format, struct error *err)
-{
-    return query_run_within(out, db, text, format, QUERY_DEFAULT_LIMITS, err);
-}
-
 /* Lists the tables and their columns. */
 void query_print_schema(FILE *out);

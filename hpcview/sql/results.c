@@ -7,6 +7,7 @@
 
 #include "hpcview/label.h"
 #include "hpcview/sql/budget.h"
+#include "lib/base/progress.h"
 #include "lib/base/text.h"
 
 enum {
@@ -107,6 +108,7 @@ static void print_csv_text(FILE *out, const char *raw)
 
 static void print_csv(struct results *results)
 {
+    progress_yield(results->out);
     for (int i = 0; i < results->columns; i++) {
         print_csv_text(results->out, sqlite3_column_name(results->statement, i));
         putc_unlocked(i + 1 < results->columns ? ',' : '\n', results->out);
@@ -160,6 +162,7 @@ static char *unique_key(sqlite3_stmt *statement, int column)
 
 static void print_json(struct results *results)
 {
+    progress_yield(results->out);
     char **keys = alloc_zeroed(results->columns, sizeof *keys);
     for (int i = 0; i < results->columns; i++)
         keys[i] = unique_key(results->statement, i);
@@ -224,6 +227,7 @@ static void print_table(struct results *results)
         table_add(&table, i, sqlite3_column_name(results->statement, i));
     for (; has_row(results); step_holding(results, table.cells.count))
         table_add_row(&table, results);
+    progress_yield(results->out);
     for (size_t at = 0; results->status == SQLITE_DONE && at < table.cells.count;)
         for (int i = 0; i < results->columns; i++) {
             const char *cell = table.cells.at + at;

@@ -51,8 +51,9 @@ static int table_connect(sqlite3 *sql, void *prototype, int argc, const char *co
     const struct sql_table *table = ((struct virtual_table *)prototype)->table;
     sqlite3_str *schema = sqlite3_str_new(sql);
     for (size_t i = 0; i < table->column_count; i++)
-        sqlite3_str_appendf(schema, "%s%s %s", i ? ", " : "CREATE TABLE x(", table->columns[i].name,
-                            type_names[table->columns[i].type]);
+        sqlite3_str_appendf(schema, "%s%s %s%s", i ? ", " : "CREATE TABLE x(",
+                            table->columns[i].name, type_names[table->columns[i].type],
+                            sql_names_metrics(table, i) ? " COLLATE " SQL_METRIC_COLLATION : "");
     sqlite3_str_appendall(schema, ")");
     int rc = sqlite3_str_errcode(schema);
     char *text = sqlite3_str_finish(schema);
@@ -140,31 +141,21 @@ static struct sql_cell whole_part(sqlite3_value *value)
     return type == SQLITE_INTEGER ? sql_integer(sqlite3_value_int64(value)) : sql_null();
 }
 
-static bool find_metric(struct sql_scan *scan, const char *name)
-{
-    const struct database *db = scan->db;
-    for (scan->filtered_metric = 0; scan->filtered_metric < db->metrics.count;
-         scan->filtered_metric++)
-        if (!strcmp(name, database_text(db, db->metrics.at[scan->filtered_metric].name)))
-            return true;
-    return false;
-}
-
 /* The value as the column would hold it, or NULL if no cell can equal it. */
 static struct sql_cell filter_value(struct cursor *cursor, int column, sqlite3_value *value)
 {
-    const struct sql_column *about = &cursor->scan.table->columns[column];
-    if (about->type == SQLITE_INTEGER) {
+    struct sql_scan *scan = &cursor->scan;
+    if (scan->table->columns[column].type == SQLITE_INTEGER) {
         struct sql_cell whole = whole_part(value);
         return (double)whole.integer == sqlite3_value_double(value) ? whole : sql_null();
     }
     if (sqlite3_value_type(value) == SQLITE_BLOB)
         return sql_null();
-    if (!strcmp(about->name, "metric")) {
+    if (sql_names_metrics(scan->table, column)) {
         const char *name = (const char *)sqlite3_value_text(value);
-        return name && find_metric(&cursor->scan, name)
-                   ? sql_metric(&cursor->scan, cursor->scan.filtered_metric)
-                   : sql_null();
+        scan->filtered_metric = name ? metric_meant(scan->db, name) : DATABASE_NONE;
+        return scan->filtered_metric == DATABASE_NONE ? sql_null()
+                                                      : sql_metric(scan, scan->filtered_metric);
     }
     sqlite3_value_free(cursor->texts[column]);
     cursor->texts[column] = sqlite3_value_dup(value);

@@ -98,7 +98,18 @@ extern const struct sql_table *const sql_tables[]; /* ends with NULL */
 /* Those, and then the tables that the database stores; NULL after the last. */
 const struct sql_table *sql_table_at(size_t index);
 
-/* Returns an SQLite result code. */
+/* A column of metrics' names has this collation, under which a name equals the metric that it
+ * means. */
+#define SQL_METRIC_COLLATION "METRIC"
+
+static inline bool sql_names_metrics(const struct sql_table *table, size_t column)
+{
+    const char *name = table->columns[column].name;
+    return !strcmp(name, "metric") || (!strcmp(table->name, "metric") && !strcmp(name, "name"));
+}
+
+/* Each returns an SQLite result code. */
+int sql_collation_create(sqlite3 *sql, const struct database *db);
 int sql_table_create(sqlite3 *sql, const struct sql_table *table, const struct database *db);
 
 static inline bool sql_is_filtered(const struct sql_scan *scan, int column)

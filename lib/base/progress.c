@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/error.h"
@@ -112,4 +113,11 @@ void progress_end(void)
     free(step);
     step = NULL;
     pthread_mutex_unlock(&lock);
+}
+
+void progress_yield(FILE *results)
+{
+    struct stat status;
+    if (fstat(fileno(results), &status) < 0 || !S_ISREG(status.st_mode))
+        progress_end();
 }

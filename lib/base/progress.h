@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 
 /* Begins a step of `total` units, or of unknown length if that is 0. */
 void progress_step(const char *what, size_t total);
@@ -15,3 +16,6 @@ void progress_advance(size_t units);
 
 /* Takes the line away, until the next step. */
 void progress_end(void);
+
+/* Before results are written. Ends it unless they go to a file, as a pager may share the screen. */
+void progress_yield(FILE *results);

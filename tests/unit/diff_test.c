@@ -5,6 +5,8 @@
 #include "hpcview/diff/diff.h"
 #include "hpcview/model/change_tree.h"
 #include "hpcview/model/noise.h"
+#include "hpcview/model/workers.h"
+#include "lib/database/import/import.h"
 #include "tests/unit/view_fixture.h"
 
 enum {
@@ -421,9 +423,42 @@ static void the_tree_of_paths_opens_as_far_as_the_change(void **state)
     study_free(&study);
 }
 
+/* The fixture's first metric becomes `metric`, and its function "epoll_wait" the C library's. */
+static uint32_t count_imported_workers(const char *metric, double helper_cost)
+{
+    struct fixture fixture = {0};
+    fixture_quality(&fixture, QUALITY_IMPORTED, "2.2", 0);
+    fixture_process(&fixture, 0);
+    spend(&fixture, "main|solve|:1", 100);
+    fixture_thread(&fixture);
+    spend(&fixture, "<thread root>|solve|:1", 60);
+    fixture_thread(&fixture);
+    spend(&fixture, "<thread root>|progress|:1", 0.1);
+    spend(&fixture, "<thread root>|progress|epoll_wait|:1", helper_cost);
+    uint32_t name = strtab_add(&fixture.strings, metric),
+             libc = strtab_add(&fixture.strings, "/lib64/libc-2.28.so");
+    const struct database *db = fixture_finish(&fixture);
+    fixture.metrics[0].name = name;
+    fixture.scopes.at[db->contexts.at[fixture_find(&fixture, "epoll_wait") + 1].scope].module =
+        libc;
+    struct workers workers = workers_find(db);
+    free(workers.of_thread);
+    fixture_free(&fixture);
+    return workers.count;
+}
+
+static void idle_threads_do_not_work_in_an_import_without_cpu_time(void **state)
+{
+    (void)state;
+    assert_int_equal(count_imported_workers("PAPI_TOT_CYC", 0.1), 2);
+    assert_int_equal(count_imported_workers("PAPI_TOT_CYC", 100), 3);
+    assert_int_equal(count_imported_workers("realtime", 100), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(idle_threads_do_not_work_in_an_import_without_cpu_time),
         cmocka_unit_test(quantiles_match_the_tables),
         cmocka_unit_test(alarms_are_rare_and_regressions_are_found),
         cmocka_unit_test(several_runs_silence_a_noisy_machine),

@@ -117,7 +117,7 @@ static char *ask(const struct database *db, const char *sql)
     size_t size;
     struct error err;
     FILE *out = open_memstream(&text, &size);
-    if (query_run(out, db, sql, RESULTS_CSV, &err) < 0)
+    if (query_run_within(out, db, sql, RESULTS_CSV, QUERY_DEFAULT_LIMITS, &err) < 0)
         fail_msg("%s", err.text);
     fclose(out);
     return text;

@@ -6,8 +6,11 @@
 #include <signal.h>
 #include <string.h>
 
+#include "hpcview/findings/efficiency.h"
+#include "hpcview/findings/findings.h"
 #include "hpcview/label.h"
 #include "hpcview/report/report.h"
+#include "lib/measurement/openmp_format.h"
 
 /* Checks the width of every line, and frees the fixture. */
 static char *report(struct fixture *fixture, uint32_t metric)
@@ -57,6 +60,53 @@ static void troubled_ranks_come_before_any_number(void **state)
     assert_holds(text, "  rank 5                 main > solve\n"
                        "  ranks 0-4, 6-63        main > PMPI_Barrier\n");
     free(text);
+}
+
+static void a_flat_profile_still_names_its_hottest_functions(void **state)
+{
+    (void)state;
+    struct fixture fixture = {0};
+    fixture_process(&fixture, 0);
+    fixture_cost(&fixture, "main|:1", 0, 30);
+    for (int i = 0; i < 1000; i++)
+        fixture_cost(&fixture, label_format("main|stage%d|:1", i).text, 0, i == 77 ? 2 : 1);
+    char *text = report(&fixture, 0);
+    assert_holds(text, "stage77");
+    free(text);
+}
+
+static void waiting_for_locks_is_no_communication(void **state)
+{
+    (void)state;
+    struct fixture fixture = {0};
+    for (int rank = 0; rank < 2; rank++) {
+        fixture_process(&fixture, rank);
+        fixture.processes.at[rank].elapsed_ns = 10000000000;
+        fixture_quality(&fixture, QUALITY_OMP_THREADS, "", 2);
+        fixture_cost(&fixture, "main|MPI_Send|:1", 0, 0.01);
+        fixture_cost(&fixture, "main|<omp mutex wait>|:0", 1, 9);
+    }
+    uint32_t lock_wait = strtab_add(&fixture.strings, METRIC_LOCK_WAIT);
+    const struct database *db = fixture_finish(&fixture);
+    fixture.metrics[1].name = lock_wait;
+    const union db_cell ranks[] = {CELL(0),       CELL(0),         CELL_REAL(10), CELL_REAL(0.01),
+                                   CELL_REAL(0),  CELL_REAL(0),    CELL(1),       CELL(1),
+                                   CELL_REAL(10), CELL_REAL(0.01), CELL_REAL(0),  CELL_REAL(0)};
+    const union db_cell call[] = {CELL(0),     CELL(0), CELL(0),
+                                  CELL(1),     CELL(8), CELL(fixture_find(&fixture, "MPI_Send")),
+                                  CELL(0),     CELL(1), CELL_REAL(0.02),
+                                  CELL_REAL(0)};
+    fixture_table(&fixture, TABLE_MPI_RANK, ranks, COUNT_OF(ranks));
+    fixture_table(&fixture, TABLE_MPI_CALL, call, COUNT_OF(call));
+    struct efficiency run;
+    assert_true(efficiency_find(&run, db) && run.communication < 0.6 && run.transfer < 0.01);
+    struct profile profile;
+    profile_init(&profile, db, 0);
+    findings list = {0};
+    find_mpi_faults(&list, &profile);
+    assert_int_equal(list.count, 0);
+    profile_free(&profile);
+    fixture_free(&fixture);
 }
 
 static void helpers_do_not_distort_the_spread(void **state)
@@ -151,6 +201,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(troubled_ranks_come_before_any_number),
+        cmocka_unit_test(a_flat_profile_still_names_its_hottest_functions),
+        cmocka_unit_test(waiting_for_locks_is_no_communication),
         cmocka_unit_test(helpers_do_not_distort_the_spread),
         cmocka_unit_test(gaps_in_the_data_are_stated),
         cmocka_unit_test(an_empty_profile_has_a_warning_and_no_tables),

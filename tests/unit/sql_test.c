@@ -332,6 +332,62 @@ static void mistakes_are_placed_and_named(void **state)
     }
 }
 
+static void metrics_take_any_letter_case(void **state)
+{
+    static const char *const tables[] = {"cost", "context_cost", "function_cost", "sample",
+                                         "frame_span"};
+    static const char *const filters[] = {
+        "metric = 'CPUTIME'", "+metric = 'CpuTime'", "metric IN ('CPUTIME', 'cputime')",
+        "metric != 'PAGE-FAULTS'", "metric = (SELECT name FROM metric WHERE name = 'CPUTIME')"};
+    for (size_t i = 0; i < COUNT_OF(tables) * COUNT_OF(filters); i++) {
+        const char *table = tables[i / COUNT_OF(filters)];
+        char *typed =
+            alloc_format("SELECT * FROM %s WHERE %s", table, filters[i % COUNT_OF(filters)]);
+        char *exact = alloc_format("SELECT * FROM %s WHERE metric GLOB 'cputime'", table);
+        assert_same_rows(state, typed, exact);
+        free(typed);
+        free(exact);
+    }
+    assert_answer(state, "SELECT count(*) AS n FROM cost WHERE metric = 'CPUTIME' COLLATE BINARY",
+                  RESULTS_CSV, "n\n0\n");
+}
+
+static void metrics_that_differ_only_in_case_stay_apart(void **state)
+{
+    (void)state;
+    struct fixture fixture = {0};
+    fixture_process(&fixture, 0);
+    fixture_cost(&fixture, "a|:1", 0, 1);
+    fixture_cost(&fixture, "a|:1", 1, 2);
+    uint32_t name = strtab_add(&fixture.strings, "CPUTIME");
+    fixture_finish(&fixture);
+    fixture.metrics[1].name = name;
+    void *own = &fixture;
+    assert_answer(&own, "SELECT sum(exclusive) AS n FROM cost GROUP BY +metric", RESULTS_CSV,
+                  "n\n2.0\n1.0\n");
+    assert_answer(&own, "SELECT sum(exclusive) AS n FROM cost WHERE metric = 'CPUTIME'",
+                  RESULTS_CSV, "n\n2.0\n");
+    fixture_free(&fixture);
+}
+
+static void a_misspelt_name_in_double_quotes_is_no_text(void **state)
+{
+    static const char *const misspelt[] = {
+        "SELECT \"nmae\" FROM context",
+        "SELECT sum(\"exclsive\") FROM cost",
+        "SELECT 1 FROM context WHERE id IN (1) AND NOT \"nmae\" = 'a'",
+        "SELECT 'it''s', line AS \"a line\" /* \" */ FROM context -- '\n ORDER BY id, \"a lnie\"",
+    };
+    for (size_t i = 0; i < COUNT_OF(misspelt); i++)
+        assert_error(state, misspelt[i], QUERY_DEFAULT_LIMITS, "text goes in single quotes");
+    assert_error(state, misspelt[0], QUERY_DEFAULT_LIMITS, "nearest is context.name");
+    assert_answer(
+        state,
+        "SELECT DISTINCT max(\"name\"), printf(\"%d\", 1) AS n FROM context WHERE \"name\" = \"a\" "
+        "AND name IN (\"b\", 'c', \"a\") AND name IS NOT \"b\"",
+        RESULTS_JSON, "[{\"max(\\\"name\\\")\": \"a\", \"n\": \"1\"}]\n");
+}
+
 static void names_stay_text(void **state)
 {
     const char *sql = "SELECT name, -1 AS n, NULL AS n FROM context WHERE name LIKE \"=%\"";
@@ -376,6 +432,9 @@ int main(void)
         cmocka_unit_test(orders_agree_with_sqlite),
         cmocka_unit_test(limits_end_a_query),
         cmocka_unit_test(mistakes_are_placed_and_named),
+        cmocka_unit_test(metrics_take_any_letter_case),
+        cmocka_unit_test(metrics_that_differ_only_in_case_stay_apart),
+        cmocka_unit_test(a_misspelt_name_in_double_quotes_is_no_text),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(only_reading_is_allowed),
     };
