@@ -91,6 +91,10 @@ TABLE
     assert_near "$(folded inline-openmp --from 0 | folded_sum '')" 113527965558 100
     assert_equal "$(row inline-openmp 'SELECT min(ts), max(ts) FROM sample')" \
         1659713364904210000,1659713370342819000
+    # A record holds until the next, as in the viewer's timeline.
+    assert_equal "$(row inline-openmp 'SELECT min(ts), sum(dur) FROM frame_span
+        WHERE depth = 0 AND utid = 0')" \
+        "$(row inline-openmp 'SELECT min(ts), max(ts) - min(ts) FROM sample WHERE utid = 0')"
     assert_equal "$(find . -printf '%p %s %T@\n' | sort)" "$before"
 }
 

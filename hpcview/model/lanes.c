@@ -28,13 +28,23 @@ thread_list lanes_find(const struct database *db, bool with_helpers)
     return lanes;
 }
 
+/* As good as random, but the favourite of a group is that of its part too. So zooming in keeps the
+ * lanes that were in sight, and reads fewer new ones. */
+static size_t favourite(const uint32_t *lanes, size_t first, size_t end)
+{
+    size_t best = first;
+    for (size_t lane = first + 1; lane < end; lane++)
+        if (hash_mix(1, lanes[lane]) < hash_mix(1, lanes[best]))
+            best = lane;
+    return best;
+}
+
 uint32_t *lanes_of_rows(const uint32_t *lanes, size_t lane_count, size_t rows, uint32_t pinned)
 {
     uint32_t *threads = alloc_zeroed(rows, sizeof *threads);
     for (size_t row = 0; row < rows; row++) {
         size_t first = row * lane_count / rows, end = (row + 1) * lane_count / rows;
-        size_t lane =
-            row + 1 == rows ? end - 1 : first + (row ? hash_mix(1, row) % (end - first) : 0);
+        size_t lane = row + 1 == rows ? end - 1 : row ? favourite(lanes, first, end) : first;
         for (size_t other = first; other < end; other++)
             lane = lanes[other] == pinned ? other : lane;
         threads[row] = lanes[lane];
@@ -64,29 +74,33 @@ int lanes_choose_metric(uint32_t *metric, const struct database *db, const threa
     return 0;
 }
 
-/* Goes through one metric's samples of a thread, forwards in time. */
-struct sample_walk {
-    db_samples samples;
-    uint32_t metric;
-    double ns_per_unit; /* 0 if the metric is no time, so that gaps cannot be told */
-    uint64_t process_start_ns;
-    bool is_imported;
-    size_t next;                    /* the first sample that the walk has not passed */
-    const struct db_sample *sample; /* which is `next`, once one has been found */
-    uint64_t start_ns;              /* of the time that it stands for */
-};
-
-static int walk_begin(struct sample_walk *out, const struct profile *profile, size_t thread,
-                      struct error *err)
+struct sampled_thread lanes_sampled_thread(const struct database *db, uint32_t metric,
+                                           size_t thread, db_samples samples)
 {
-    const struct database *db = profile->db;
-    *out = (struct sample_walk){
-        .metric = profile->metric,
-        .ns_per_unit = profile_seconds_per_unit(profile) * 1e9,
+    return (struct sampled_thread){
+        .samples = samples,
+        .metric = metric,
+        .ns_per_unit = metric_seconds_per_unit(db, metric) * 1e9,
         .process_start_ns = db->processes.at[db->threads.at[thread].process].start_ns,
         .is_imported = health_imported_version(db),
     };
-    return database_samples(&out->samples, db, thread, err);
+}
+
+struct time_span lanes_sample_span(const struct sampled_thread *thread, size_t index)
+{
+    const struct db_sample *samples = thread->samples.at;
+    uint64_t time_ns = samples[index].time_ns;
+    if (thread->is_imported)
+        return (struct time_span){time_ns,
+                                  samples[index + (index + 1 < thread->samples.count)].time_ns};
+    double worth_ns = samples[index].value * thread->ns_per_unit;
+    while (index && samples[index - 1].metric != thread->metric)
+        index--;
+    uint64_t before_ns = index ? samples[index - 1].time_ns : thread->process_start_ns;
+    if (before_ns >= time_ns)
+        return (struct time_span){time_ns, time_ns};
+    bool follows_gap = worth_ns && (double)(time_ns - before_ns) > GAP_IN_SAMPLES * worth_ns;
+    return (struct time_span){follows_gap ? time_ns - (uint64_t)worth_ns : before_ns, time_ns};
 }
 
 /* The first from `low` on that is not before that time. It is usually near. */
@@ -102,59 +116,37 @@ static size_t gallop(db_samples samples, size_t low, uint64_t time_ns)
     }
 }
 
-uint64_t lanes_sample_start_ns(const struct db_sample *sample, uint64_t before_ns,
-                               double ns_per_unit, double most_stretch)
+/* From `low` on, the first whose span does not end before that time; or their count. */
+static size_t sample_reaching(const struct sampled_thread *thread, size_t low, uint64_t time_ns)
 {
-    double worth_ns = sample->value * ns_per_unit;
-    if (before_ns >= sample->time_ns)
-        return sample->time_ns;
-    bool follows_gap = worth_ns && (double)(sample->time_ns - before_ns) > most_stretch * worth_ns;
-    return follows_gap ? sample->time_ns - (uint64_t)worth_ns : before_ns;
-}
-
-static uint64_t span_start_ns(const struct sample_walk *walk, size_t index)
-{
-    const struct db_sample *sample = &walk->samples.at[index];
-    while (index && walk->samples.at[index - 1].metric != walk->metric)
-        index--;
-    uint64_t before_ns = index ? walk->samples.at[index - 1].time_ns : walk->process_start_ns;
-    return lanes_sample_start_ns(sample, before_ns, walk->ns_per_unit, GAP_IN_SAMPLES);
-}
-
-/* A record of HPCToolkit's traces holds until the next, and gaps have records of their own. */
-static const struct db_sample *walk_records_to(struct sample_walk *walk, uint64_t time_ns)
-{
-    walk->next = gallop(walk->samples, walk->next, time_ns + 1);
-    return walk->next && walk->next < walk->samples.count ? &walk->samples.at[walk->next - 1]
-                                                          : NULL;
-}
-
-static const struct db_sample *walk_to(struct sample_walk *walk, uint64_t time_ns)
-{
-    if (walk->is_imported)
-        return walk_records_to(walk, time_ns);
-    if (!walk->sample || walk->sample->time_ns < time_ns) {
-        size_t at = gallop(walk->samples, walk->next, time_ns);
-        while (at < walk->samples.count && walk->samples.at[at].metric != walk->metric)
-            at++;
-        walk->next = at;
-        if (at == walk->samples.count)
-            return NULL;
-        walk->sample = &walk->samples.at[at];
-        walk->start_ns = span_start_ns(walk, at);
+    db_samples samples = thread->samples;
+    if (thread->is_imported) {
+        size_t next = gallop(samples, low, time_ns + 1);
+        return next && next < samples.count ? next - 1 : next;
     }
-    return time_ns >= walk->start_ns ? walk->sample : NULL;
+    size_t at = gallop(samples, low, time_ns);
+    while (at < samples.count && samples.at[at].metric != thread->metric)
+        at++;
+    return at;
 }
 
 int lanes_find_lines(uint32_t *lines, const struct profile *profile, size_t thread,
                      struct time_axis axis, struct error *err)
 {
-    struct sample_walk walk;
-    if (walk_begin(&walk, profile, thread, err) < 0)
+    db_samples samples;
+    if (database_samples(&samples, profile->db, thread, err) < 0)
         return -1;
-    for (size_t column = 0; column < axis.columns; column++) {
-        const struct db_sample *sample = walk_to(&walk, axis_time_ns(axis, (double)column + 0.5));
-        lines[column] = sample ? sample->context : DATABASE_NONE;
+    struct sampled_thread sampled =
+        lanes_sampled_thread(profile->db, profile->metric, thread, samples);
+    struct time_span span = {0};
+    for (size_t column = 0, at = 0; column < axis.columns; column++) {
+        uint64_t time_ns = axis_time_ns(axis, (double)column + 0.5);
+        if (time_ns >= span.end_ns) {
+            at = sample_reaching(&sampled, at, time_ns);
+            span = at < samples.count ? lanes_sample_span(&sampled, at)
+                                      : (struct time_span){UINT64_MAX, UINT64_MAX};
+        }
+        lines[column] = time_ns >= span.start_ns ? samples.at[at].context : DATABASE_NONE;
     }
     return 0;
 }

@@ -63,11 +63,27 @@ void shading_init(struct shading *out, const struct profile *profile, uint32_t d
                   bool marks_waiting);
 void shading_free(struct shading *shading);
 
-/* A sample stands for the time since the metric's one before, unless that is over `most_stretch`
- * times its worth, and so the thread was not running. `ns_per_unit` is 0 if the metric is no time.
- */
-uint64_t lanes_sample_start_ns(const struct db_sample *sample, uint64_t before_ns,
-                               double ns_per_unit, double most_stretch);
+/* One metric's samples of a thread, among those of the others. */
+struct sampled_thread {
+    db_samples samples;
+    uint32_t metric;
+    double ns_per_unit; /* 0 if the metric is no time, so that gaps cannot be told */
+    uint64_t process_start_ns;
+    bool is_imported;
+};
+
+struct sampled_thread lanes_sampled_thread(const struct database *db, uint32_t metric,
+                                           size_t thread, db_samples samples);
+
+struct time_span {
+    uint64_t start_ns, end_ns;
+};
+
+/* The time that one of the metric's samples stands for, in the picture and in SQL's frame_span:
+ * that since the one before, unless this is over twice its worth, and so the thread was not
+ * running. A record of HPCToolkit's traces holds until the next, and gaps have records of their
+ * own. */
+struct time_span lanes_sample_span(const struct sampled_thread *thread, size_t index);
 
 /* Sets the sampled context, or DATABASE_NONE, for each column. */
 int lanes_find_lines(uint32_t *lines, const struct profile *profile, size_t thread,

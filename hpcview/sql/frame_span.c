@@ -4,8 +4,6 @@
 #include "hpcview/model/lanes.h"
 #include "hpcview/sql/table.h"
 
-#define GAP_IN_SAMPLES 4 /* a longer one ends a span */
-
 enum {
     TS,
     DUR,
@@ -106,26 +104,27 @@ static void add_spans(struct batch *batch, const struct sql_scan *scan, db_sampl
                       uint32_t metric)
 {
     const struct database *db = scan->db;
-    double ns_per_unit = 1e9 * metric_seconds_per_unit(db, metric);
-    uint64_t before_ns = db->processes.at[db->threads.at[batch->thread].process].start_ns;
+    struct sampled_thread thread = lanes_sampled_thread(db, metric, batch->thread, samples);
+    uint64_t before_ns = 0;
     for (size_t i = first_sample(scan, samples, metric); i < samples.count; i++) {
         const struct db_sample *sample = &samples.at[i];
         if (sample->metric != metric)
             continue;
-        uint64_t start_ns = lanes_sample_start_ns(sample, before_ns, ns_per_unit, GAP_IN_SAMPLES);
+        struct time_span time = lanes_sample_span(&thread, i);
         uint32_t context = context_to_follow(scan, sample->context);
-        leave_frames(batch, start_ns > before_ns ? DATABASE_NONE : context, before_ns);
-        bool is_late = (int64_t)start_ns > scan->most;
+        leave_frames(batch, time.start_ns > before_ns ? DATABASE_NONE : context, before_ns);
+        bool is_late = (int64_t)time.start_ns > scan->most;
         if (is_late && !batch->open.count)
             return;
         if (!is_late && context != DATABASE_NONE)
-            enter_frames(batch, db, context,
-                         (struct span){start_ns, .first_sample = (uint32_t)i, .metric = metric});
+            enter_frames(
+                batch, db, context,
+                (struct span){time.start_ns, .first_sample = (uint32_t)i, .metric = metric});
         if (batch->open.count) {
             innermost(batch)->value += sample->value;
             innermost(batch)->sample_count++;
         }
-        before_ns = sample->time_ns;
+        before_ns = time.end_ns;
     }
     leave_frames(batch, DATABASE_NONE, before_ns);
 }

@@ -122,6 +122,10 @@ static void rows_hold_the_ends_the_pinned_lane_and_every_thread_number(void **st
         numbers |= 1u << rows[i] % 8;
     }
     assert_int_equal(numbers, 0xff);
+    uint32_t *closer = lanes_of_rows(lanes, COUNT_OF(lanes) / 2, 100, 1234);
+    for (size_t i = 1; i < 49; i++)
+        assert_true(rows[i] == closer[2 * i] || rows[i] == closer[2 * i + 1]);
+    free(closer);
     free(rows);
 }
 

@@ -27,7 +27,7 @@ static void add_timelines(struct fixture *fixture, unsigned *seed)
             .extents = {{count, t == 1 ? 0 : SAMPLES_EACH, 0}, {t * SLICES_EACH, SLICES_EACH, 0}}};
         uint64_t second = 0;
         for (size_t i = 0; i < timelines[t].extents[TIMELINE_SAMPLES].count; i++) {
-            second += rand_r(seed) % 10 ? 1 : 9;
+            second += rand_r(seed) % 10 ? 1 : 3 + rand_r(seed) % 7;
             struct db_value value =
                 fixture->values.at[thread->first_value + rand_r(seed) % thread->value_count];
             samples[count++] = (struct db_sample){
@@ -159,7 +159,7 @@ static void spans_are_runs_of_samples(void **state)
     assert_same_rows(
         state, "SELECT utid, metric, context_id, name, ts + dur, value, samples FROM frame_span",
         "WITH RECURSIVE timed AS (SELECT *, row_number() OVER w AS n,"
-        "  metric = 'cputime' AND ts - lag(ts, 1, 0) OVER w > 4e9 AS gap"
+        "  metric = 'cputime' AND ts - lag(ts, 1, 0) OVER w > 2e9 AS gap"
         "  FROM sample WINDOW w AS (PARTITION BY utid, metric ORDER BY ts)),"
         " up(utid, metric, n, gaps, ts, id) AS ("
         "  SELECT utid, metric, n, sum(gap) OVER (PARTITION BY utid, metric ORDER BY ts), ts,"
