@@ -43,12 +43,13 @@ table_line() {
     printf '%-42s %9s %15s %9s %-6s  %s\n' "$@"
 }
 
-# verdict TITLE TARGET UNIT NOTE FIGURE...
+# verdict TITLE TARGET UNIT NOTE FIGURE...: with no target, the row shows a floor beneath another.
 verdict() {
     local middle low high outcome=MISSED
     read -r middle low high < <(spread "${@:5}")
-    [[ $(calc "$middle <= $2") == 0 ]] || outcome=met
-    table_line "$1" "$(printf %.3g "$middle")$3" "$(printf '%.3g to %.3g' "$low" "$high")" "$2$3" \
+    [[ -n $2 ]] || outcome=floor
+    [[ -z $2 || $(calc "$middle <= $2") == 0 ]] || outcome=met
+    table_line "$1" "$(printf %.4g "$middle")$3" "$(printf '%.3g to %.3g' "$low" "$high")" "${2:+$2$3}" \
         "$outcome" "$4"
 }
 
@@ -64,6 +65,25 @@ ratio() {
     done
     verdict "$1" "$2" x "$(printf '%.5g / %.5g %s (%s)' "$(median "${ours[@]}")" \
         "$(median "${theirs[@]}")" "$4" "${6//_/ }")" "${ratios[@]}"
+}
+
+# in_turns COUNT COMMAND YARDSTICK: their median ratio and medians; see bench/programs/turns.c.
+in_turns() {
+    [[ -x turns ]] || program turns.c
+    rm -rf m
+    ./turns "$@" 2>>log
+}
+
+# ratio_in_turns TITLE TARGET ROUNDS UNIT COUNT COMMAND YARDSTICK: each round has new processes.
+ratio_in_turns() {
+    local round result figures ours=() theirs=() ratios=()
+    for ((round = 0; round < ${ROUNDS:-$3}; round++)); do
+        result=$(in_turns "${@:5}")
+        read -ra figures <<<"$result"
+        ratios+=("${figures[0]}") ours+=("${figures[1]}") theirs+=("${figures[2]}")
+    done
+    verdict "$1" "$2" x "$(printf '%.5g / %.5g %s (unmeasured)' "$(median "${ours[@]}")" \
+        "$(median "${theirs[@]}")" "$4")" "${ratios[@]}"
 }
 
 # at_most TITLE TARGET ROUNDS UNIT COMMAND...: for sizes, which need no yardstick.

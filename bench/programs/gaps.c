@@ -4,16 +4,12 @@
  * gap over 2 us. At 4 kHz samples far outnumber other interruptions, so the median gap is theirs.
  */
 #include <err.h>
-#include <fcntl.h>
-#include <linux/perf_event.h>
-#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "busy.h"
+#include "empty_handler.h"
 
 enum {
     GAPS = 2000,
@@ -62,28 +58,6 @@ LINK(link3, link4)
 LINK(link2, link3)
 LINK(link1, link2)
 
-static void do_nothing(int number, siginfo_t *info, void *context)
-{
-    (void)number, (void)info, (void)context;
-}
-
-static void start_empty_handler(void)
-{
-    struct sigaction action = {.sa_sigaction = do_nothing, .sa_flags = SA_SIGINFO | SA_RESTART};
-    struct f_owner_ex owner = {F_OWNER_TID, gettid()};
-    struct perf_event_attr event = {
-        .size = sizeof event,
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_TASK_CLOCK,
-        .sample_period = 250000,
-        .exclude_kernel = 1,
-    };
-    int fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
-    if (fd < 0 || sigaction(SIGURG, &action, NULL) || fcntl(fd, F_SETOWN_EX, &owner) ||
-        fcntl(fd, F_SETSIG, SIGURG) || fcntl(fd, F_SETFL, O_ASYNC))
-        err(1, "cannot sample perf's task-clock");
-}
-
 static double cycles_per_us(void)
 {
     struct timespec start, end;
@@ -106,7 +80,7 @@ int main(int argc, char **argv)
     if (argc < 2)
         errx(1, "usage: gaps FRAMES [--empty-handler]");
     if (argc > 2)
-        start_empty_handler();
+        start_empty_handler(4000);
     double rate = cycles_per_us();
     shortest_gap = 2 * rate;
     link1(strtol(argv[1], NULL, 10) - OTHER_FRAMES);

@@ -4,21 +4,17 @@
 
 export OMP_NUM_THREADS=2 OMP_PROC_BIND=true
 
-measured() {
-    rm -rf m
-    hpcrun -o m ./regions "${arguments[@]}" 2>>log
-}
-
-unmeasured() {
-    ./regions "${arguments[@]}"
-}
+CC=clang program empty_tool.c -shared -fPIC -o empty_tool.so
 
 for compiler in gcc clang; do
     CC=$compiler program regions.c -fopenmp
     for depth in 1 200; do
-        arguments=("$depth" 200000 0)
-        ratio "Empty region, $compiler, $depth deep" 1.15 7 ns measured unmeasured
+        run="./regions $depth 40000 0"
+        ratio_in_turns "Empty region, $compiler, $depth deep" 1.15 7 ns 15 "hpcrun -o m $run" "$run"
     done
-    arguments=(20 20000 80000)
-    ratio "Fine-grained OpenMP, $compiler" 1.01 11 ns measured unmeasured
+    [[ $compiler == gcc ]] ||
+        ratio_in_turns '  under an empty OMPT tool' '' 7 ns 15 "OMP_TOOL_LIBRARIES=./empty_tool.so $run" "$run"
+    run='./regions 20 3000 80000'
+    ratio_in_turns "Fine-grained OpenMP, $compiler" 1.01 5 ns 31 "hpcrun -o m $run" "$run"
+    ratio_in_turns '  under an empty handler at 200 Hz' '' 5 ns 31 "$run --empty-handler" "$run"
 done
