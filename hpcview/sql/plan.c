@@ -103,7 +103,20 @@ static int count_free_terms(const struct plan *plan, const struct sql_table *tab
                : 0;
 }
 
-/* Sorting pays for a GROUP BY or DISTINCT. An ORDER BY mostly has a LIMIT, which suits SQLite. */
+/* A filter whose value is not known yet is as a rule that of a join's inner loop. */
+static bool is_joined(const struct plan *plan, sqlite3_index_info *request,
+                      const struct sql_table *table)
+{
+    sqlite3_value *value;
+    for (unsigned rest = plan->filtered; rest; rest &= rest - 1)
+        if (sqlite3_vtab_rhs_value(request, find_filter(request, table, __builtin_ctz(rest)),
+                                   &value) != SQLITE_OK)
+            return true;
+    return false;
+}
+
+/* Sorting pays for a GROUP BY or DISTINCT. An ORDER BY mostly has a LIMIT, which suits SQLite, and
+ * it cannot use the order of an inner loop. */
 static bool choose_order(struct plan *plan, sqlite3_index_info *request,
                          const struct sql_table *table)
 {
@@ -111,7 +124,8 @@ static bool choose_order(struct plan *plan, sqlite3_index_info *request,
         return false;
     plan->free_terms = count_free_terms(plan, table);
     return plan->free_terms == plan->order.count ||
-           (plan->free_terms >= 0 && sqlite3_vtab_distinct(request));
+           (plan->free_terms >= 0 && sqlite3_vtab_distinct(request) &&
+            !is_joined(plan, request, table));
 }
 
 static char *write_plan(const struct plan *plan)
