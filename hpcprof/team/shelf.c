@@ -11,6 +11,11 @@
 #define LEAST_BYTES_BETWEEN_RELEASES (8 << 20)
 #define MOST_RELEASES_PER_PASS 256
 
+/* Writers to one file take turns in the kernel, where few large writes cost far less than many
+ * small ones. They also leave larger pages, which are quicker to map and to remove. */
+#define BYTES_WRITTEN_AT_ONCE (512 << 10)
+#define LARGEST_GATHERED (BYTES_WRITTEN_AT_ONCE / 4)
+
 void shelf_init(struct shelf *out, const struct team *team, const char *name)
 {
     *out = (struct shelf){.team = team, .name = name};
@@ -42,12 +47,21 @@ void shelf_free(struct shelf *shelf)
     }
     free(shelf->mappings);
     vec_free(&shelf->entries);
+    vec_free(&shelf->gathered);
     shelf_init(shelf, shelf->team, shelf->name);
 }
 
 static int cannot_write(struct error *err)
 {
     return error_set(err, "cannot write a scratch file beside the database: %m");
+}
+
+static int write_at(const struct shelf *shelf, const parcel *bytes, uint64_t offset,
+                    struct error *err)
+{
+    if (!bytes->count || files_write_at(fileno(shelf->file), bytes->at, bytes->count, offset))
+        return 0;
+    return cannot_write(err);
 }
 
 static int make_room(struct shelf *shelf, struct shelf_entry *entry, struct error *err)
@@ -70,12 +84,25 @@ int shelf_put(struct shelf *shelf, uint64_t key, const parcel *bytes, struct err
     if (!bytes->count)
         return 0;
     struct shelf_entry entry = {key, 0, bytes->count, shelf->team->member};
+    bool is_large = bytes->count > LARGEST_GATHERED;
+    parcel earlier = {0}; /* what was gathered, if this call is to write it */
     int rc;
 #pragma omp critical(shelf)
-    rc = make_room(shelf, &entry, err);
-    if (rc == 0 && !files_write_at(fileno(shelf->file), bytes->at, bytes->count, entry.offset))
-        return cannot_write(err);
-    return rc;
+    {
+        if (is_large || shelf->gathered.count + bytes->count > BYTES_WRITTEN_AT_ONCE) {
+            earlier = shelf->gathered;
+            shelf->gathered = (parcel){0};
+        }
+        rc = make_room(shelf, &entry, err);
+        if (rc == 0 && !is_large) {
+            vec_reserve(&shelf->gathered, BYTES_WRITTEN_AT_ONCE);
+            memcpy(shelf->gathered.at + shelf->gathered.count, bytes->at, bytes->count);
+            shelf->gathered.count += bytes->count;
+        }
+    }
+    rc = rc ?: write_at(shelf, &earlier, entry.offset - earlier.count, err);
+    vec_free(&earlier);
+    return rc == 0 && is_large ? write_at(shelf, bytes, entry.offset, err) : rc;
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -109,8 +136,11 @@ static int map_file(struct shelf *shelf, const struct shelf_entry *entry, struct
 
 int shelf_open(struct shelf *shelf, enum shelf_reach reach, struct error *err)
 {
+    int rc = write_at(shelf, &shelf->gathered, shelf->size - shelf->gathered.count, err);
+    vec_free(&shelf->gathered);
     /* On a network's file system, others see what was written only once it is closed. */
-    int rc = shelf->file && fclose(shelf->file) != 0 ? cannot_write(err) : 0;
+    if (shelf->file && fclose(shelf->file) != 0 && rc == 0)
+        rc = cannot_write(err);
     shelf->file = NULL;
     if (team_agree(shelf->team, rc, err) < 0)
         return -1;

@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/timeline/spool.h"
 
-#define LARGE_PARCEL_BYTES (1 << 20)
+#define LARGE_PARCEL_BYTES (1 << 19)
+
+/* A worker's finished records. Those of neighbouring processes go to the file in one write. */
+struct unwritten {
+    uint64_t offset;
+    parcel records;
+};
 
 /* It comes before a thread's records. */
 struct heading {
@@ -18,13 +24,24 @@ void spool_init(struct spool *out, enum timeline_kind kind, const struct team *t
         .record_size = is_samples ? sizeof(struct db_sample) : sizeof(struct db_slice),
         .of_input = alloc_zeroed(inputs->files.count, sizeof *out->of_input),
         .file.fd = -1,
+        .unwritten = alloc_zeroed(team->jobs, sizeof *out->unwritten),
     };
     shelf_init(&out->shelf, team, is_samples ? "samples" : "slices");
 }
 
+static int write_records(const struct spool *spool, struct unwritten *unwritten, struct error *err)
+{
+    size_t size = unwritten->records.count;
+    unwritten->records.count = 0;
+    return bulk_write(&spool->file, unwritten->offset, unwritten->records.at, size, err);
+}
+
 int spool_close(struct spool *spool, struct error *err)
 {
-    int rc = bulk_close(&spool->file, 0, err);
+    int rc = 0;
+    for (int i = 0; rc == 0 && i < spool->shelf.team->jobs; i++)
+        rc = write_records(spool, &spool->unwritten[i], err);
+    rc = bulk_close(&spool->file, rc, err);
     spool->file.fd = -1;
     return rc;
 }
@@ -32,7 +49,10 @@ int spool_close(struct spool *spool, struct error *err)
 void spool_free(struct spool *spool)
 {
     struct error ignored;
-    spool_close(spool, &ignored);
+    bulk_close(&spool->file, 0, &ignored);
+    for (int i = 0; i < spool->shelf.team->jobs; i++)
+        vec_free(&spool->unwritten[i].records);
+    free(spool->unwritten);
     shelf_free(&spool->shelf);
     free(spool->of_input);
 }
@@ -120,19 +140,25 @@ static void skip_to_thread(struct unwinding *at, size_t thread)
 static int write_parcel(struct unwinding *at, struct cursor in, struct error *err)
 {
     size_t record_size = at->spool->record_size;
-    uint64_t first = at->next;
-    char *records = alloc_resize(NULL, in.left, 1), *end = records;
+    struct unwritten *unwritten = &at->spool->unwritten[team_worker()];
+    parcel *records = &unwritten->records;
     int rc = 0;
-    for (struct heading heading; rc == 0 && in.left; end += heading.count * record_size) {
+    if (records->count >= LARGE_PARCEL_BYTES ||
+        unwritten->offset + records->count != at->next * record_size) {
+        rc = write_records(at->spool, unwritten, err);
+        unwritten->offset = at->next * record_size;
+    }
+    vec_reserve(records, records->count + in.left);
+    while (rc == 0 && in.left) {
+        struct heading heading;
         parcel_take(&in, &heading);
         size_t size = heading.count * record_size;
-        memcpy(end, parcel_take_bytes(&in, size), size);
+        void *copy = memcpy(records->at + records->count, parcel_take_bytes(&in, size), size);
+        records->count += size;
         skip_to_thread(at, at->emission->first_thread + heading.thread);
-        rc = at->translate(at->state, at->emission, at->thread, end, heading.count, err);
-        add_thread(at, end, heading.count, heading.is_thinned);
+        rc = at->translate(at->state, at->emission, at->thread, copy, heading.count, err);
+        add_thread(at, copy, heading.count, heading.is_thinned);
     }
-    rc = rc ?: bulk_write(&at->spool->file, first * record_size, records, end - records, err);
-    free(records);
     return rc;
 }
 

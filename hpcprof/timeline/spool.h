@@ -14,6 +14,7 @@ struct spool {
     uint64_t *of_input; /* its records; once it is settled, those of all before it */
     uint64_t total;
     struct bulk file;
+    struct unwritten *unwritten; /* by worker */
 };
 
 void spool_init(struct spool *out, enum timeline_kind kind, const struct team *team,
