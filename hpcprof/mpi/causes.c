@@ -138,7 +138,7 @@ static bool shares_cpu(const struct rank *rank)
 static bool excess_explains(const struct explainer *explainer, const struct rank *late,
                             double lost_ns)
 {
-    const struct excess_cell *whole = excess_whole(&explainer->excess);
+    const struct excess_cell *whole = &explainer->excess.whole;
     double slowdown = 1 + late->queued / fmax(1, late->running);
     return whole->ns > 0 && whole->ns * slowdown >= ENOUGH_SHARE * lost_ns &&
            (excess_is_clear(whole) || (!shares_cpu(late) && whole->samples >= ENOUGH_SAMPLES));
@@ -186,14 +186,12 @@ static struct cause explain_turn(struct explainer *explainer, const struct delay
 {
     struct evidence evidence = compare_steps(explainer, delay, false);
     /* Ranks that share a CPU take turns whatever the program does. */
-    if (shares_cpu(explainer->late) &&
-        excess_whole(&explainer->excess)->ns < TURN_SHARE * evidence.waited_ns)
+    if (shares_cpu(explainer->late) && explainer->excess.whole.ns < TURN_SHARE * evidence.waited_ns)
         return at_late_call(explainer, delay, REASON_NO_CPU);
     if (evidence.samples < ENOUGH_SAMPLES / 4.0)
         compare_runs(explainer, delay, false);
-    return excess_whole(&explainer->excess)->ns > 0
-               ? from_excess(explainer, REASON_TURN)
-               : at_late_call(explainer, delay, REASON_UNKNOWN);
+    return explainer->excess.whole.ns > 0 ? from_excess(explainer, REASON_TURN)
+                                          : at_late_call(explainer, delay, REASON_UNKNOWN);
 }
 
 static struct cause explain_transfer(struct explainer *explainer, const struct delay *delay)
@@ -206,7 +204,7 @@ static struct cause explain_transfer(struct explainer *explainer, const struct d
             excess_add(&explainer->excess, late->line_of_frame[site->frame],
                        (double)site->ns - explainer->late_waits.ns_of_site.at[i], INFINITY);
     }
-    if (excess_whole(&explainer->excess)->ns <= 0)
+    if (explainer->excess.whole.ns <= 0)
         return at_late_call(explainer, delay, REASON_UNKNOWN);
     return from_excess(explainer, shares_cpu(late) ? REASON_NO_CPU : REASON_COMMUNICATION);
 }

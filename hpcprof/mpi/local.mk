@@ -19,7 +19,8 @@ hpcprof_libmerge_a_SOURCES += \
 
 if UNIT_TESTS
 check_PROGRAMS += tests/unit/mpi_test
-tests_unit_mpi_test_SOURCES = tests/unit/mpi_test.c hpcprof/mpi/clock_map.c hpcrun/mpi/map.c
+tests_unit_mpi_test_SOURCES = tests/unit/mpi_test.c hpcprof/mpi/clock_map.c hpcprof/mpi/excess.c \
+	hpcrun/mpi/map.c
 tests_unit_mpi_test_CFLAGS = $(AM_CFLAGS)
 tests_unit_mpi_test_LDADD = lib/base/libbase.a $(CMOCKA_LIBS)
 endif

@@ -45,8 +45,9 @@ static int judge_block(void *state, size_t block, struct error *err)
 {
     struct court *court = state;
     struct explainer *explainer = &court->explainers[team_worker()];
+    const struct database *db = &court->ranks->outcome->db;
     if (!explainer->excess.cells)
-        excess_init(&explainer->excess, court->ranks->outcome->profile);
+        excess_init(&explainer->excess, db->contexts.at, db->contexts.count);
     struct delays delays = delays_receive(&court->waits->delays, block);
     const struct delay *at = delays.list.at;
     parcel verdicts = {0}, lines = {0};

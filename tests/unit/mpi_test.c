@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "hpcprof/mpi/clock_map.h"
+#include "hpcprof/mpi/excess.h"
 #include "hpcrun/mpi/map.h"
 #include "hpcrun/runtime/memory.h"
 #include "lib/measurement/mpi_format.h"
@@ -108,12 +109,51 @@ static void the_map_agrees_with_an_array(void **state)
     free(map.slots);
 }
 
+/* A recursion with a line in each frame, whose frames are 0 to DEPTH - 1, and then another root.
+ * Many lines cost the same on both sides; the one that does not takes all the blame. */
+static void the_excess_in_a_deep_recursion_is_found(void **state)
+{
+    (void)state;
+    enum {
+        DEPTH = 50000,
+        OTHER_ROOT = 2 * DEPTH,
+        COUNT = OTHER_ROOT + 2
+    };
+    struct db_context *contexts = alloc_zeroed(COUNT, sizeof *contexts);
+    for (uint32_t frame = 0; frame < DEPTH; frame++) {
+        uint32_t line = OTHER_ROOT - 1 - frame;
+        contexts[frame] = (struct db_context){frame - 1, .end = line + 1};
+        contexts[line] = (struct db_context){frame, .end = line + 1};
+    }
+    contexts[OTHER_ROOT] = (struct db_context){DATABASE_NONE, .end = COUNT};
+    contexts[OTHER_ROOT + 1] = (struct db_context){OTHER_ROOT, .end = COUNT};
+    struct excess excess;
+    excess_init(&excess, contexts, COUNT);
+    line_shares lines = {0};
+    for (uint32_t slow = DEPTH + 7; slow < OTHER_ROOT; slow += 499, lines.count = 0) {
+        excess_clear(&excess);
+        for (uint32_t line = DEPTH; line < OTHER_ROOT; line += 100) {
+            excess_add(&excess, line, 1e6, 1);
+            excess_add(&excess, line, -1e6, 1);
+        }
+        excess_add(&excess, OTHER_ROOT + 1, -1e6, 1);
+        excess_add(&excess, slow, 1e9, 1000);
+        assert_int_equal(excess_distribute(&excess, &lines), slow);
+        assert_int_equal(lines.count, 1);
+        assert_true(lines.at[0].context == slow && lines.at[0].share == 1);
+    }
+    vec_free(&lines);
+    excess_free(&excess);
+    free(contexts);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_drifting_clock_is_followed_through_one_sided_noise),
         cmocka_unit_test(a_clock_with_no_clues_keeps_its_guess),
         cmocka_unit_test(thinned_waits_add_up_to_the_whole),
+        cmocka_unit_test(the_excess_in_a_deep_recursion_is_found),
         cmocka_unit_test(the_map_agrees_with_an_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
