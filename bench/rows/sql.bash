@@ -27,7 +27,7 @@ sql='SELECT name, exclusive FROM function_cost ORDER BY exclusive DESC LIMIT 10'
 database=db
 ratio 'top ten of a million contexts' 0.2 5 ms ours xmllint_sax
 database=imported
-ratio '  from the XML alone' 1.5 5 ms ours xmllint_sax
+ratio '  from the XML alone' 1.5 11 ms ours xmllint_sax
 assert_equal "$(query imported "$sql" 2>>log)" "$(query db "$sql" 2>>log)" 'the top ten'
 
 database=db

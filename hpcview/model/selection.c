@@ -7,6 +7,7 @@
 #include "hpcview/model/health.h"
 #include "hpcview/model/intervals.h"
 #include "hpcview/model/selection_request.h"
+#include "lib/database/values.h"
 
 static int keep_interval(struct selected_samples *selected, const struct database *db,
                          size_t thread, struct error *err)
@@ -56,8 +57,7 @@ static void add_samples(struct selection *selection, db_samples samples)
         value->value = *sum;
         *sum = 0;
     }
-    qsort(selection->values.at + first, selection->values.count - first, sizeof(struct db_value),
-          database_compare_values);
+    values_sort(selection->values.at + first, selection->values.count - first);
 }
 
 static int narrow_values(struct selection *selection, struct error *err)

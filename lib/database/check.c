@@ -6,6 +6,7 @@
 #include "lib/base/alloc.h"
 #include "lib/database/format.h"
 #include "lib/database/tables.h"
+#include "lib/database/values.h"
 
 static bool is_text(const struct database *db, uint32_t offset)
 {
@@ -159,7 +160,7 @@ static bool values_are_sound(const struct database *db, const uint64_t *lines, s
     const struct db_value *values = db->values.at + db->threads.at[thread].first_value;
     uint64_t least_key = 0;
     for (size_t i = 0; i < db->threads.at[thread].value_count; i++) {
-        uint64_t key = (uint64_t)values[i].context << 32 | values[i].metric;
+        uint64_t key = value_key(&values[i]);
         if (key < least_key || values[i].context >= db->contexts.count ||
             values[i].metric >= db->metrics.count || !is_amount(values[i].value) ||
             !is_marked(lines, values[i].context))

@@ -167,9 +167,6 @@ void database_close(struct database *db);
 /* How a name says which module it is in: "[libx.so]", or "[vdso]". The caller frees it. */
 char *database_module_label(const char *path);
 
-/* Orders a thread's values, for qsort. */
-int database_compare_values(const void *left, const void *right);
-
 /* NULL if the source file was not found. */
 const struct db_source *database_find_source(const struct database *db, uint32_t file);
 

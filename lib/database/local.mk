@@ -21,6 +21,7 @@ lib_database_libdatabase_a_SOURCES = \
 	lib/database/tables.c lib/database/tables.h \
 	lib/database/tally.c lib/database/tally.h \
 	lib/database/timeline.c lib/database/timeline.h \
+	lib/database/values.c lib/database/values.h \
 	lib/database/writer.c lib/database/writer.h \
 	lib/database/xml.c lib/database/xml.h \
 	lib/database/xml_metrics.c lib/database/xml_metrics.h \

@@ -3,9 +3,11 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define EXACT_INTEGERS 0x1p53
+#define EXACT_DIGITS 15
 #define BILLION 1000000000
 
 static char *put_digits(char *out, uint64_t value, int count)
@@ -53,4 +55,25 @@ char *number_put_double(char *out, double value)
     if (billionths < EXACT_INTEGERS && billionths / BILLION == value)
         return put_billionths(out, (uint64_t)billionths);
     return put_all_digits(out, value);
+}
+
+double number_read_double(const char *text)
+{
+    /* Nearly all are short decimals, for which the same holds. */
+    uint64_t whole = 0, divisor = 1;
+    const char *at = text, *point = NULL;
+    for (; at - text < EXACT_DIGITS; at++)
+        if (*at >= '0' && *at <= '9') {
+            whole = 10 * whole + (uint64_t)(*at - '0');
+            divisor *= point ? 10 : 1;
+        } else if (*at == '.' && !point && at > text) {
+            point = at;
+        } else {
+            break;
+        }
+    if (at > text && !*at)
+        return (double)whole / (double)divisor;
+    char *end;
+    double value = strtod(text, &end);
+    return end > text && !*end ? value : NAN;
 }

@@ -187,9 +187,3 @@ void database_close(struct database *db)
     }
     *db = (struct database){0};
 }
-
-int database_compare_values(const void *left, const void *right)
-{
-    const struct db_value *a = left, *b = right;
-    return COMPARE(a->context, b->context) ?: COMPARE(a->metric, b->metric);
-}

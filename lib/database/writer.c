@@ -5,6 +5,7 @@
 #include "lib/database/format.h"
 #include "lib/database/metric_db.h"
 #include "lib/database/staging.h"
+#include "lib/database/values.h"
 #include "lib/database/xml.h"
 
 #define VALUES_READ_AT_ONCE 16384
@@ -62,13 +63,12 @@ void database_writer_free(struct database_writer *writer)
 size_t database_writer_combine(const struct database_writer *writer, struct db_value *values,
                                size_t count)
 {
-    if (count)
-        qsort(values, count, sizeof *values, database_compare_values);
+    values_sort(values, count);
     size_t kept = 0;
     for (size_t i = 0; i < count;) {
         struct db_value sum = values[i];
         double ticks = 0;
-        for (; i < count && database_compare_values(&sum, &values[i]) == 0; i++)
+        for (; i < count && value_key(&values[i]) == value_key(&sum); i++)
             ticks += tally_to_ticks(&writer->sums, &values[i]);
         sum.value = ticks / writer->sums.ticks_per_unit[sum.metric];
         if (ticks > 0)
@@ -206,8 +206,8 @@ static double *inclusive_by_context(const struct database_writer *writer)
 {
     size_t context_count = writer->db->contexts.count, metric_count = writer->db->metrics.count;
     double *inclusive = alloc_zeroed(metric_count * context_count, sizeof *inclusive);
-    for (size_t metric = 0; metric < metric_count; metric++)
-        for (size_t i = 0; i < context_count; i++)
+    for (size_t i = 0; i < context_count; i++)
+        for (size_t metric = 0; metric < metric_count; metric++)
             inclusive[metric * context_count + i] =
                 tally_value(&writer->sums, writer->layout.node_of_context[i], metric, false);
     return inclusive;

@@ -16,6 +16,7 @@
 #include "lib/database/format.h"
 #include "lib/database/number.h"
 #include "lib/database/staging.h"
+#include "lib/database/values.h"
 #include "lib/database/writer.h"
 
 #define METRICS 2
@@ -290,6 +291,39 @@ static void numbers_read_back_exactly(void **state)
     }
 }
 
+static void decimals_are_read_as_strtod_reads_them(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 100000; i++) {
+        char text[64];
+        snprintf(text, sizeof text, i % 4 ? "%.*f" : "%.*g", (int)random_below(18),
+                 (double)random_below(1000000000000) / pow(10, (double)random_below(20)));
+        assert_true(number_read_double(text) == strtod(text, NULL));
+    }
+    static const char *const others[] = {"", ".", "1.2.3", "1 ", "1,5", "1e", "123456789012345x"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_true(isnan(number_read_double(others[i])));
+}
+
+static void values_are_sorted_and_equal_ones_keep_their_order(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 300; round++) {
+        struct db_value values[300], before[COUNT_OF(values)];
+        size_t count = random_below(COUNT_OF(values));
+        uint64_t contexts = UINT64_C(1) << random_below(33), metrics = 1 + random_below(300);
+        for (size_t i = 0; i < count; i++)
+            values[i] = before[i] = (struct db_value){(uint32_t)random_below(contexts),
+                                                      (uint32_t)random_below(metrics), (double)i};
+        values_sort(values, count);
+        for (const struct db_value *at = values; at < values + count; at++) {
+            assert_memory_equal(at, &before[(size_t)at->value], sizeof *at);
+            assert_true(at == values || value_key(at - 1) < value_key(at) ||
+                        (value_key(at - 1) == value_key(at) && at[-1].value < at->value));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +333,8 @@ int main(void)
         cmocka_unit_test(a_changed_byte_is_named),
         cmocka_unit_test(source_paths_stay_inside),
         cmocka_unit_test(numbers_read_back_exactly),
+        cmocka_unit_test(decimals_are_read_as_strtod_reads_them),
+        cmocka_unit_test(values_are_sorted_and_equal_ones_keep_their_order),
     };
     char folder[] = "/tmp/database_test-XXXXXX";
     if (!mkdtemp(folder) || chdir(folder) < 0)

@@ -13,25 +13,25 @@
 /* The threads account for a metric if they come this close to its total. */
 #define TOTAL_TOLERANCE 1e-4
 
-static void touch(struct balance *balance, uint32_t node)
+static struct account *touch(struct balance *balance, uint32_t node)
 {
-    if (!balance->is_touched[node])
+    if (!balance->is_touched[node]) {
         vec_push(&balance->touched, node);
-    balance->is_touched[node] = true;
+        balance->accounts[node] = (struct account){0};
+        balance->is_touched[node] = true;
+    }
+    return &balance->accounts[node];
 }
 
 static void add_value(struct importer *importer, const struct column *column, uint32_t node,
                       double value)
 {
-    struct balance *balance = &importer->balance;
     uint32_t parent = importer->experiment.nodes.at[node].parent;
-    touch(balance, node);
-    balance->inclusive[node] += value * column->scale;
-    balance->own[node] += value * column->scale;
-    if (!column->is_self && parent != DATABASE_NONE) {
-        touch(balance, parent);
-        balance->own[parent] -= value * column->scale;
-    }
+    struct account *account = touch(&importer->balance, node);
+    account->inclusive += value * column->scale;
+    account->own += value * column->scale;
+    if (!column->is_self && parent != DATABASE_NONE)
+        touch(&importer->balance, parent)->own -= value * column->scale;
 }
 
 static void add_column(struct importer *importer, const struct column *column)
@@ -42,7 +42,8 @@ static void add_column(struct importer *importer, const struct column *column)
 
 static double own_cost(const struct balance *balance, uint32_t node, double rounding)
 {
-    return balance->own[node] > rounding * balance->inclusive[node] ? balance->own[node] : 0;
+    struct account account = balance->accounts[node];
+    return account.own > rounding * account.inclusive ? account.own : 0;
 }
 
 /* Appends the costs to the draft's values, still by node, and clears the balance. */
@@ -51,11 +52,11 @@ static void settle(struct importer *importer, uint32_t metric, double rounding)
     struct balance *balance = &importer->balance;
     for (size_t i = 0; i < balance->touched.count; i++) {
         uint32_t node = balance->touched.at[i];
-        if (own_cost(balance, node, rounding)) {
-            vec_push(&importer->draft->values, (struct db_value){node, metric, balance->own[node]});
-            importer->totals[metric] += balance->own[node];
+        double cost = own_cost(balance, node, rounding);
+        if (cost) {
+            vec_push(&importer->draft->values, (struct db_value){node, metric, cost});
+            importer->totals[metric] += cost;
         }
-        balance->inclusive[node] = balance->own[node] = 0;
         balance->is_touched[node] = false;
     }
     balance->touched.count = 0;
@@ -162,10 +163,9 @@ static int add_remainder(struct importer *importer, uint32_t metric, struct erro
     uint32_t index = import_all_threads(importer);
     struct db_thread *thread = &draft->threads.at[index];
     for (size_t i = 0; i < thread->first_value; i++)
-        if (draft->values.at[i].metric == metric) {
-            touch(&importer->balance, draft->values.at[i].context);
-            importer->balance.own[draft->values.at[i].context] -= draft->values.at[i].value;
-        }
+        if (draft->values.at[i].metric == metric)
+            touch(&importer->balance, draft->values.at[i].context)->own -=
+                draft->values.at[i].value;
     settle(importer, metric, XML_ROUNDING);
     thread->value_count = draft->values.count - thread->first_value;
     uint32_t name = draft_text(draft, found ? QUALITY_THREADS_MISSING : QUALITY_SUMS_ONLY);
@@ -190,8 +190,7 @@ int import_costs(struct importer *importer, struct error *err)
 {
     size_t node_count = importer->experiment.nodes.count, next_part = 0;
     struct balance *balance = &importer->balance;
-    balance->inclusive = alloc_zeroed(node_count, sizeof *balance->inclusive);
-    balance->own = alloc_zeroed(node_count, sizeof *balance->own);
+    balance->accounts = alloc_resize(NULL, node_count, sizeof *balance->accounts);
     balance->is_touched = alloc_zeroed(node_count, sizeof *balance->is_touched);
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < importer->keys.count; i++)
@@ -199,8 +198,7 @@ int import_costs(struct importer *importer, struct error *err)
     for (uint32_t metric = 0; rc == 0 && metric < importer->draft->metrics.count; metric++)
         rc = add_remainder(importer, metric, err);
     move_to_lines(importer);
-    free(balance->inclusive);
-    free(balance->own);
+    free(balance->accounts);
     free(balance->is_touched);
     vec_free(&balance->touched);
     return rc;

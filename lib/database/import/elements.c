@@ -3,7 +3,7 @@
  * as long as parsing it, so a second thread builds from a ring of batches while more are parsed. */
 #include "lib/database/import/parser.h"
 
-#define BATCH_ELEMENTS 8192
+#define BATCH_ELEMENTS 2048
 #define LOOKAHEAD 16
 
 static void build_batch(struct parser *parser, const element_list *batch)
@@ -83,22 +83,27 @@ static enum tag find_tag(const char *name)
     return tag;
 }
 
-static uint32_t *find_field(struct element *element, const char *name)
+/* This is on the parser's thread, which sets the pace, and calls no library for a byte or two. */
+static void take_attribute(struct element *element, const char *name, struct cursor text)
 {
-    switch (name[0]) {
-    case 'n':
-        return name[1] ? NULL : &element->name;
-    case 'f':
-        return name[1] ? NULL : &element->file;
-    case 's':
-        return name[1] ? NULL : &element->static_id;
-    case 'l':
-        return !name[1] ? &element->line : name[1] == 'm' && !name[2] ? &element->module : NULL;
-    case 'i':
-        return !name[1] ? &element->id : name[1] == 't' && !name[2] ? &element->trace_id : NULL;
-    default:
-        return NULL;
-    }
+    uint32_t *field = NULL;
+    if (name[1])
+        field = name[2]                            ? NULL
+                : name[0] == 'l' && name[1] == 'm' ? &element->module
+                : name[0] == 'i' && name[1] == 't' ? &element->trace_id
+                                                   : NULL;
+    else if (*name == 'v' && text.left < sizeof element->value)
+        for (size_t i = 0; i < text.left; i++)
+            element->value[i] = (char)text.at[i];
+    else
+        field = *name == 'n'   ? &element->name
+                : *name == 'i' ? &element->id
+                : *name == 's' ? &element->static_id
+                : *name == 'l' ? &element->line
+                : *name == 'f' ? &element->file
+                               : NULL;
+    if (field)
+        *field = leading_number(text, *field);
 }
 
 void elements_add(struct parser *parser, const char *name)
@@ -110,15 +115,8 @@ void elements_add(struct parser *parser, const char *name)
         (struct element){find_tag(name),         (uint32_t)(parser->depth - parser->tree_depth),
                          sax_line(&parser->sax), .module = DATABASE_NONE,
                          .file = DATABASE_NONE,  .name = DATABASE_NONE};
-    for (int i = 0; i < parser->sax.attribute_count; i++) {
-        const char *attribute = sax_name_at(&parser->sax, i);
-        struct cursor text = sax_bytes_at(&parser->sax, i);
-        uint32_t *field = find_field(element, attribute);
-        if (field)
-            *field = leading_number(text, *field);
-        else if (!strcmp(attribute, "v") && text.left < sizeof element->value)
-            memcpy(element->value, text.at, text.left);
-    }
+    for (int i = 0; i < parser->sax.attribute_count; i++)
+        take_attribute(element, sax_name_at(&parser->sax, i), sax_bytes_at(&parser->sax, i));
     if (batch->count < BATCH_ELEMENTS)
         return;
     pass_batch(parser);

@@ -7,6 +7,7 @@
 #include "lib/database/format.h"
 #include "lib/database/import/importer.h"
 #include "lib/database/preorder.h"
+#include "lib/database/values.h"
 
 #define USUAL_RATE_HZ 200
 #define MAX_COST 1e100                 /* so that its square is a number too */
@@ -70,15 +71,13 @@ static uint32_t *drop_empty_metrics(struct importer *importer)
 static void sort_values(struct db_value *values, size_t count)
 {
     size_t ordered = count > 0;
-    while (ordered < count && database_compare_values(&values[ordered - 1], &values[ordered]) <= 0)
+    while (ordered < count && value_key(&values[ordered - 1]) <= value_key(&values[ordered]))
         ordered++;
     size_t left = count - ordered;
     struct db_value *rest = alloc_resize(NULL, left, sizeof *rest);
-    qsort(memcpy(rest, values + ordered, left * sizeof *rest), left, sizeof *rest,
-          database_compare_values);
+    values_sort(memcpy(rest, values + ordered, left * sizeof *rest), left);
     while (left) {
-        bool moves_up =
-            ordered && database_compare_values(&values[ordered - 1], &rest[left - 1]) > 0;
+        bool moves_up = ordered && value_key(&values[ordered - 1]) > value_key(&rest[left - 1]);
         values[--count] = moves_up ? values[--ordered] : rest[--left];
     }
     free(rest);
@@ -94,7 +93,7 @@ static void order_values(struct draft *draft)
         sort_values(values, thread->value_count);
         thread->first_value = kept;
         for (size_t i = 0; i < thread->value_count; i++)
-            if (i && !database_compare_values(&draft->values.at[kept - 1], &values[i]))
+            if (i && value_key(&draft->values.at[kept - 1]) == value_key(&values[i]))
                 draft->values.at[kept - 1].value += values[i].value;
             else
                 draft->values.at[kept++] = values[i];

@@ -7,7 +7,9 @@
 
 /* One thread's inclusive values of one metric, on their way to becoming costs of lines. */
 struct balance {
-    double *inclusive, *own; /* by node */
+    struct account {
+        double inclusive, own;
+    } * accounts; /* by node; set only for those that are touched */
     VEC(uint32_t) touched;
     bool *is_touched;
 };

@@ -5,6 +5,7 @@
 #include "lib/base/files.h"
 #include "lib/base/text.h"
 #include "lib/database/import/parser.h"
+#include "lib/database/number.h"
 #include "lib/measurement/format.h"
 
 #define UNKNOWN_PROCEDURE "<unknown procedure>"
@@ -206,9 +207,8 @@ static void add_value(struct parser *parser, const struct element *element,
     struct column *column = &parser->experiment->columns.at[place];
     if (!level->has_own_node && !column->is_self)
         return;
-    char *end;
-    double value = strtod(element->value, &end);
-    if (end == element->value || *end || !isfinite(value) || value < 0)
+    double value = number_read_double(element->value);
+    if (!isfinite(value) || value < 0)
         return refuse(parser, element, "a cost is negative or no number");
     vec_push(&column->values, (struct node_value){level->node, value});
     if (level->added_root != TOP_NODE && !column->is_self)
