@@ -147,3 +147,23 @@ void binaries_free(struct binaries *binaries)
     vec_free(&binaries->list);
     free(binaries->of_module);
 }
+
+bool binary_open_module(struct elf_file *out, const struct measurement_module *module,
+                        const struct path_rules *rules)
+{
+    char *path;
+    struct error ignored;
+    bool is_open = measurement_module_locate(&path, module, rules, &ignored) == LOCATE_FOUND &&
+                   elf_file_open(out, path, &ignored) == 0;
+    free(path);
+    if (is_open && strcmp(out->build_id, module->build_id) != 0) {
+        elf_file_close(out);
+        return false;
+    }
+    return is_open;
+}
+
+bool binary_open(struct elf_file *out, const struct binary *binary, const struct options *options)
+{
+    return !binary->fault && binary_open_module(out, binary->module, &options->rules);
+}

@@ -4,7 +4,9 @@
 #pragma once
 
 #include "hpcprof/merge.h"
+#include "hpcstruct/elf_file.h"
 #include "hpcstruct/structure.h"
+#include "lib/isa/isa.h"
 
 struct binary {
     const struct measurement_module *module;
@@ -26,3 +28,13 @@ int binaries_analyse(struct binaries *out, struct profile *profile, const struct
                      const struct merged_tree *merged, const struct options *options,
                      struct error *err);
 void binaries_free(struct binaries *binaries);
+
+/* Each is false if the file that ran cannot be read, which binaries_analyse warns of. */
+bool binary_open(struct elf_file *out, const struct binary *binary, const struct options *options);
+bool binary_open_module(struct elf_file *out, const struct measurement_module *module,
+                        const struct path_rules *rules);
+
+static inline const struct isa *binary_isa(const struct elf_file *file)
+{
+    return file->header.e_machine == EM_X86_64 ? &isa_x86_64 : &isa_aarch64;
+}

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/instructions.h"
 
-#include "hpcprof/mix.h"
 #include "lib/base/files.h"
 
 enum {
@@ -40,13 +39,6 @@ static struct nesting nesting_of(const struct structure *structure, uint32_t sco
     return nesting;
 }
 
-static uint32_t function_above(const struct profile *profile, uint32_t context)
-{
-    while (profile->scopes.at[profile->contexts.at[context].scope].kind != CONTEXT_FUNCTION)
-        context = profile->contexts.at[context].parent;
-    return context;
-}
-
 /* One for each address, in order. MPI's samples have been moved to the call that entered it. */
 static hit_list find_hits(const struct profile *profile, const struct merged_tree *merged,
                           const struct binaries *binaries, const uint32_t *line_of_frame)
@@ -79,7 +71,7 @@ static hit_list find_hits(const struct profile *profile, const struct merged_tre
         hit->context = line_of_frame[i] < hit->context ? line_of_frame[i] : hit->context;
     }
     for (size_t i = 0; i < hits.count; i++)
-        hits.at[i].context = function_above(profile, hits.at[i].context);
+        hits.at[i].context = profile_enclosing(profile, hits.at[i].context, CONTEXT_FUNCTION);
     index_free(&index);
     vec_sort(&hits, compare_hits);
     return hits;
@@ -106,7 +98,7 @@ static void describe_statement(struct walk *walk, const struct statement *statem
         return;
     union db_cell loop =
         nesting.depth ? CELL(walk->structure->scopes.at[nesting.loop].entry_addr) : CELL(CELL_NULL);
-    const struct isa *isa = mix_isa(walk->file);
+    const struct isa *isa = binary_isa(walk->file);
     struct cursor code = elf_file_bytes_at(walk->file, statement->start_addr);
     for (uint64_t addr = statement->start_addr; addr < statement->end_addr && code.left;) {
         struct isa_insn insn = isa->decode(code.at, code.left, addr);
@@ -155,7 +147,7 @@ void instructions_describe(struct profile *profile, const struct merged_tree *me
         const struct binary *binary = &binaries->list.at[first->binary];
         struct elf_file file;
         if (samples * HOT_SHARE < total || path_is_mpi_library(binary->module->path) ||
-            !mix_open_binary(&file, binary, options))
+            !binary_open(&file, binary, options))
             continue;
         describe_function((struct walk){profile, &binary->structure, &file, first, first, end});
         elf_file_close(&file);

@@ -99,6 +99,7 @@ static bool has_samples(const struct merged_tree *merged)
 static int read_measurements(struct job *job, struct error *err)
 {
     const struct options *options = job->options;
+    progress_step("listing files", 0);
     if (inputs_choose(&job->inputs, &job->profile, job->team, options, err) < 0)
         return -1;
     end_step(job, "process files found", job->inputs.files.count);
@@ -185,31 +186,24 @@ static int run(struct job *job, struct error *err)
     return 0;
 }
 
-static void job_free(struct job *job)
-{
-    analyses_free();
-    outcome_free(&job->outcome);
-    source_files_free(&job->sources);
-    profile_free(&job->profile);
-    merged_free(&job->merged);
-    inputs_free(&job->inputs);
-    free(job->destination);
-}
-
 int job_run(const struct team *team, const struct options *options)
 {
     /* Else each process file's memory is returned to the kernel, and faulted in for the next. */
     mallopt(M_MMAP_THRESHOLD, HEAP_KEPT_BYTES / 4);
     mallopt(M_TRIM_THRESHOLD, HEAP_KEPT_BYTES);
-    struct job job = {team, options, .step_start = omp_get_wtime()};
+    /* It is never freed, which for a large run takes long and ends with the process anyway. */
+    static struct job job;
+    job = (struct job){team, options, .step_start = omp_get_wtime()};
     outcome_init(&job.outcome, team, options, &job.inputs, &job.merged, &job.profile);
     struct error err;
     int rc = run(&job, &err);
     progress_end();
     if (rc < 0 && team_leads(team))
         say("%s", err.text);
-    job_free(&job);
     /* NFS will not remove a folder while a file in it is open. */
+    analyses_free();
+    shelf_free(&job.merged.notes);
+    shelf_free(&job.outcome.rows);
     team_agree(team, 0, &err);
     staging_discard();
     return rc < 0 ? EXIT_ERROR : 0;

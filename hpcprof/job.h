@@ -7,5 +7,5 @@
 
 #define EXIT_ERROR 2
 
-/* COLLECTIVE. Says what there is to say, and returns the exit status. */
+/* COLLECTIVE. Call it once. It says what there is to say, and returns the exit status. */
 int job_run(const struct team *team, const struct options *options);

@@ -6,6 +6,7 @@ hpcprof_libmerge_a_SOURCES = \
 	hpcprof/contexts.c hpcprof/contexts.h \
 	hpcprof/emit.c hpcprof/emit.h \
 	hpcprof/events.c hpcprof/events.h \
+	hpcprof/frames.c hpcprof/frames.h \
 	hpcprof/inputs.c hpcprof/inputs.h \
 	hpcprof/interrupt.c hpcprof/interrupt.h \
 	hpcprof/io.c \

@@ -68,9 +68,7 @@ static struct renumbering add_to_tree(struct merged_tree *tree, struct arrival *
                              {arrival->samples, count},
                              {file->modules.at, file->modules.count},
                              {arrival->metrics, file->metrics.count}};
-    struct renumbering numbers;
-#pragma omp critical(merged_tree)
-    numbers = tree_add(tree, &part);
+    struct renumbering numbers = tree_add(tree, &part);
     free(arrival->uses);
     free(arrival->samples);
     free(arrival->metrics);
@@ -166,18 +164,4 @@ int merge_inputs(struct merged *out, const struct team *team, const struct input
     team_share_ranges(team, out->processes, sizeof *out->processes, inputs->own);
     team_gather(team, &out->failures);
     return 0;
-}
-
-void merged_free(struct merged *merged)
-{
-    if (!merged->inputs)
-        return;
-    for (size_t i = merged->inputs->own.first; i < merged->inputs->own.end; i++)
-        free(merged_threads_of(merged, i)->at);
-    free(merged->threads);
-    free(merged->processes);
-    vec_free(&merged->failures);
-    shelf_free(&merged->notes);
-    renumbering_free(&merged->on_leader);
-    tree_free(&merged->tree);
 }

@@ -39,10 +39,9 @@ struct merged {
     struct shelf notes; /* by input */
 };
 
-/* COLLECTIVE. Free the result in any case. */
+/* COLLECTIVE */
 int merge_inputs(struct merged *out, const struct team *team, const struct inputs *inputs,
                  bool takes_notes, struct error *err);
-void merged_free(struct merged *merged);
 
 static inline merged_threads *merged_threads_of(const struct merged *merged, size_t own_input)
 {

@@ -31,13 +31,6 @@ static struct binary_loops find_loops(const struct structure *structure)
     return loops;
 }
 
-static uint32_t loop_above(const struct profile *profile, uint32_t context)
-{
-    while (profile->scopes.at[profile->contexts.at[context].scope].kind != CONTEXT_LOOP)
-        context = profile->contexts.at[context].parent;
-    return context;
-}
-
 /* Returns the number of all samples. */
 static uint64_t weigh_copies(struct binary_loops *all, const struct profile *profile,
                              const struct merged_tree *merged, const struct binaries *binaries,
@@ -57,7 +50,7 @@ static uint64_t weigh_copies(struct binary_loops *all, const struct profile *pro
         if (loop == SCOPE_NONE)
             continue;
         struct copy *copy = &all[binary].copies[loop];
-        uint32_t context = loop_above(profile, line_of_frame[i]);
+        uint32_t context = profile_enclosing(profile, line_of_frame[i], CONTEXT_LOOP);
         copy->context = copy->samples && copy->context < context ? copy->context : context;
         copy->samples += samples;
     }
@@ -86,7 +79,7 @@ static bool choose_copies(struct copy *copies, size_t count, struct copy **best_
 static void count_statement(struct copy *copy, const struct elf_file *file,
                             const struct statement *statement)
 {
-    const struct isa *isa = mix_isa(file);
+    const struct isa *isa = binary_isa(file);
     struct cursor code = elf_file_bytes_at(file, statement->start_addr);
     for (uint64_t addr = statement->start_addr; addr < statement->end_addr && code.left;) {
         struct isa_insn insn = isa->decode(code.at, code.left, addr);
@@ -100,28 +93,11 @@ static void count_statement(struct copy *copy, const struct elf_file *file,
     }
 }
 
-bool mix_open_binary(struct elf_file *out, const struct binary *binary,
-                     const struct options *options)
-{
-    char *path = NULL;
-    struct error ignored;
-    bool is_open = !binary->fault &&
-                   measurement_module_locate(&path, binary->module, &options->rules, &ignored) ==
-                       LOCATE_FOUND &&
-                   elf_file_open(out, path, &ignored) == 0;
-    free(path);
-    if (is_open && strcmp(out->build_id, binary->module->build_id) != 0) {
-        elf_file_close(out);
-        return false;
-    }
-    return is_open;
-}
-
 static void count_instructions(struct binary_loops loops, const struct binary *binary,
                                const struct options *options)
 {
     struct elf_file file;
-    if (!mix_open_binary(&file, binary, options))
+    if (!binary_open(&file, binary, options))
         return;
     for (size_t i = 0; i < binary->structure.statements.count; i++) {
         const struct statement *statement = &binary->structure.statements.at[i];

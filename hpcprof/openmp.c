@@ -7,7 +7,6 @@
 #include <math.h>
 
 #include "lib/measurement/openmp_format.h"
-#include "lib/measurement/reader.h"
 #include "lib/measurement/topology.h"
 
 #define SCALING_MARGIN 1.2
@@ -58,11 +57,6 @@ static void charge(struct measurement *file, size_t thread, uint32_t node, uint3
                  (struct measurement_cost){node, metric, 1, seconds});
 }
 
-static uint32_t add_root(struct measurement *file, enum placeholder placeholder)
-{
-    return measurement_add_placeholder(file, MEASUREMENT_NONE, placeholder);
-}
-
 /* The most by which queueing for a CPU stretched any thread's running time. */
 static double find_stretch(const struct measurement *file)
 {
@@ -84,7 +78,7 @@ static void fit_blame(struct measurement *file, uint32_t metric, double seconds,
     bool explains = sum.value > 0 && seconds <= limit * sum.value;
     scale(file, metric, explains ? seconds / sum.value : stretch);
     if (!explains && seconds > 0)
-        charge(file, 0, add_root(file, PLACEHOLDER_UNSAMPLED), metric,
+        charge(file, 0, measurement_add_root(file, PLACEHOLDER_UNSAMPLED), metric,
                seconds - stretch * sum.value);
 }
 
@@ -105,7 +99,7 @@ static double add_rows(struct measurement *file, uint32_t idle, struct omp_team 
         serial += (double)cells[OPENMP_SERIAL_NS] / 1e9;
         if (cells[OPENMP_THREADS] > team->threads)
             *team = (struct omp_team){cells[OPENMP_THREADS], cells[OPENMP_START_NS]};
-        uint32_t outside = add_root(file, PLACEHOLDER_OMP_IDLE);
+        uint32_t outside = measurement_add_root(file, PLACEHOLDER_OMP_IDLE);
         charge(file, thread, outside, idle, (double)cells[OPENMP_IDLE_NS] / 1e9);
         charge(file, thread, barrier == MEASUREMENT_NONE ? outside : barrier, idle,
                (double)cells[OPENMP_BARRIER_NS] / 1e9);

@@ -196,28 +196,22 @@ static int write_summaries(struct ending *ending, struct error *err)
     return team_agree(team, rc, err);
 }
 
-/* In two tasks, as removing large files takes a while. */
-static int clear_up(void *outcome, size_t task, struct error *err)
+static void clear_up(void *merged)
 {
-    (void)err;
-    if (task == 0)
-        analyses_free();
-    else
-        shelf_free(&((struct outcome *)outcome)->merged->notes);
-    return 0;
+    analyses_free();
+    shelf_free(&((struct merged *)merged)->notes);
 }
 
 static int write_database(struct outcome *outcome, struct database_writer *writer,
                           struct database_options *options, struct error *err)
 {
     struct profile *profile = outcome->profile;
-    if (emit_processes(outcome, writer, err) < 0 || analyses_conclude(outcome, err) < 0 ||
-        team_work(outcome->team, "clearing up", (struct range){0, 2}, clear_up, outcome, err) < 0)
+    if (emit_processes(outcome, writer, err) < 0 || analyses_conclude(outcome, err) < 0)
         return -1;
     locate_threads(outcome);
     uint64_t sizes[STREAM_COUNT];
     if (team_agree(outcome->team, batch_finish(&profile->rows, &outcome->rows, 0, err), err) < 0 ||
-        rows_write(sizes, &outcome->rows, err) < 0)
+        rows_write(sizes, &outcome->rows, (struct chore){clear_up, outcome->merged}, err) < 0)
         return -1;
     struct ending ending = {outcome, writer, .rows = profile_list_tables(profile, sizes)};
     outcome->db = profile_as_database(profile);
@@ -251,14 +245,4 @@ void outcome_init(struct outcome *out, const struct team *team, const struct opt
 {
     *out = (struct outcome){team, options, inputs, merged, .profile = profile};
     shelf_init(&out->rows, team, "rows");
-}
-
-void outcome_free(struct outcome *outcome)
-{
-    shelf_free(&outcome->rows);
-    free(outcome->line_of_frame);
-    free(outcome->metric_of_merged);
-    free(outcome->process_of_input);
-    free(outcome->first_thread_of_input);
-    free(outcome->clocks);
 }

@@ -7,7 +7,6 @@
 
 void outcome_init(struct outcome *out, const struct team *team, const struct options *options,
                   const struct inputs *inputs, struct merged *merged, struct profile *profile);
-void outcome_free(struct outcome *outcome);
 
 /* Both are COLLECTIVE. For the first, the leader has set `line_of_frame`, and its profile lacks
  * only the metrics and threads. */

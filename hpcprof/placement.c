@@ -6,18 +6,8 @@
 #include "hpcprof/analysis.h"
 #include "lib/measurement/topology.h"
 
-enum {
-    CPU_LAYOUT,
-    CPU_NUMBER,
-    CPU_CORE,
-    CPU_PACKAGE,
-    CPU_NODE,
-    CPU_ALLOWED,
-    CPU_WIDTH
-};
-
 struct cpu {
-    union db_cell row[CPU_WIDTH];
+    union db_cell row[CPU_COLUMN_COUNT];
 };
 
 typedef VIEW(struct cpu) cpu_list;

@@ -93,17 +93,3 @@ struct database profile_as_database(const struct profile *profile)
         .timelines = {profile->timelines.at, profile->timelines.count},
     };
 }
-
-void profile_free(struct profile *profile)
-{
-    strtab_free(&profile->strings);
-    vec_free(&profile->metrics);
-    vec_free(&profile->scopes);
-    vec_free(&profile->contexts);
-    vec_free(&profile->processes);
-    vec_free(&profile->threads);
-    vec_free(&profile->sources);
-    vec_free(&profile->tables);
-    batch_free(&profile->rows);
-    vec_free(&profile->timelines);
-}

@@ -35,6 +35,21 @@ static inline uint32_t profile_text(struct profile *profile, const char *text)
     return strtab_add(&profile->strings, text);
 }
 
+static inline const struct db_scope *profile_scope_of(const struct profile *profile,
+                                                      uint32_t context)
+{
+    return &profile->scopes.at[profile->contexts.at[context].scope];
+}
+
+/* The innermost context of this kind at or above `context`. There must be one. */
+static inline uint32_t profile_enclosing(const struct profile *profile, uint32_t context,
+                                         enum context_kind kind)
+{
+    while (profile_scope_of(profile, context)->kind != kind)
+        context = profile->contexts.at[context].parent;
+    return context;
+}
+
 /* Adds a quality row about the run as a whole. */
 void profile_note(struct profile *profile, const char *name, const char *text);
 
@@ -53,5 +68,3 @@ void profile_share(struct profile *profile, const struct team *team);
 
 /* Valid until the profile next grows. */
 struct database profile_as_database(const struct profile *profile);
-
-void profile_free(struct profile *profile);

@@ -55,14 +55,9 @@ int batch_relieve(struct batch *batch, struct shelf *shelf, struct error *err)
 int batch_finish(struct batch *batch, struct shelf *shelf, int rc, struct error *err)
 {
     rc = rc ?: flush(batch, shelf, err);
-    batch_free(batch);
-    return rc;
-}
-
-void batch_free(struct batch *batch)
-{
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         vec_free(&batch->streams[stream]);
+    return rc;
 }
 
 struct copy {
@@ -73,6 +68,7 @@ struct copy {
 
 struct copier {
     struct shelf *shelf;
+    struct chore chore;
     struct bulk rows, values;
     uint64_t row_bytes, value_bytes;
     VEC(struct copy) copies; /* this member's */
@@ -95,10 +91,14 @@ static void plan_copies(struct copier *copier, uint64_t sizes[STREAM_COUNT])
     }
 }
 
-static int copy_batch(void *state, size_t index, struct error *err)
+static int do_task(void *state, size_t task, struct error *err)
 {
     const struct copier *copier = state;
-    const struct copy *copy = &copier->copies.at[index];
+    if (task == 0) {
+        copier->chore.run(copier->chore.state);
+        return 0;
+    }
+    const struct copy *copy = &copier->copies.at[task - 1];
     struct cursor bytes = shelf_read(copier->shelf, copy->from);
     return bulk_write(copy->to, copy->offset, bytes.at, bytes.left, err);
 }
@@ -115,17 +115,18 @@ static int open_files(struct copier *copier, struct error *err)
                ?: bulk_open(&copier->values, BULK_VALUES, true, err);
 }
 
-int rows_write(uint64_t sizes[STREAM_COUNT], struct shelf *shelf, struct error *err)
+int rows_write(uint64_t sizes[STREAM_COUNT], struct shelf *shelf, struct chore chore,
+               struct error *err)
 {
     const struct team *team = shelf->team;
     if (shelf_open(shelf, SHELF_OWN_OF_ALL_LISTED, err) < 0)
         return -1;
-    struct copier copier = {shelf, .rows.fd = -1, .values.fd = -1};
+    struct copier copier = {shelf, chore, .rows.fd = -1, .values.fd = -1};
     plan_copies(&copier, sizes);
     int rc = team_agree(team, team_leads(team) ? create_files(&copier, err) : 0, err)
                  ?: team_agree(team, open_files(&copier, err), err)
                  ?: team_work(team, "writing tables and values",
-                              (struct range){0, copier.copies.count}, copy_batch, &copier, err);
+                              (struct range){0, 1 + copier.copies.count}, do_task, &copier, err);
     rc = bulk_close(&copier.rows, bulk_close(&copier.values, rc, err), err);
     vec_free(&copier.copies);
     return team_agree(team, rc, err);

@@ -42,7 +42,13 @@ int batch_relieve(struct batch *batch, struct shelf *shelf, struct error *err);
 
 /* Does so in any case, unless `rc` tells of a failure, and frees it. */
 int batch_finish(struct batch *batch, struct shelf *shelf, int rc, struct error *err);
-void batch_free(struct batch *batch);
+
+/* Other work, for one worker while the rows are copied: writers to a file only take turns. */
+struct chore {
+    void (*run)(void *state);
+    void *state;
+};
 
 /* COLLECTIVE. Writes BULK_ROWS and BULK_VALUES, and gives the bytes of each stream. */
-int rows_write(uint64_t sizes[STREAM_COUNT], struct shelf *shelf, struct error *err);
+int rows_write(uint64_t sizes[STREAM_COUNT], struct shelf *shelf, struct chore chore,
+               struct error *err);

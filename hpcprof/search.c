@@ -80,18 +80,16 @@ static bool ends_in_components(const char *path, const char *tail)
            strcmp(path + length - tail_length, tail) == 0;
 }
 
+static int compare_base_name(const void *path, const void *base)
+{
+    return strcmp(path_base(*(char *const *)path), base);
+}
+
 /* The one listed file that ends in `tail`. Between two, a guess could show the wrong source. */
 static const char *find_listed(const path_list *files, const char *tail)
 {
     const char *base = path_base(tail), *found = NULL;
-    size_t low = 0;
-    for (size_t high = files->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(path_base(files->at[middle]), base) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = lower_bound(base, files->at, files->count, sizeof *files->at, compare_base_name);
     for (; low < files->count && strcmp(path_base(files->at[low]), base) == 0; low++) {
         if (!ends_in_components(files->at[low], tail))
             continue;

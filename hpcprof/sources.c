@@ -30,12 +30,6 @@ void source_files_add(struct source_files *sources, uint32_t file,
         source->built_ns = module->mtime_ns;
 }
 
-void source_files_free(struct source_files *sources)
-{
-    intern_free(&sources->names);
-    vec_free(&sources->list);
-}
-
 /* How well a file stands for the source; a higher one is better. */
 enum standing {
     STANDING_ABSENT,

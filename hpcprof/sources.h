@@ -25,4 +25,3 @@ void source_files_add(struct source_files *sources, uint32_t file,
 /* Fills in the profile's sources. Fails only if a copy cannot be written. */
 int source_files_copy(const struct source_files *sources, struct profile *profile,
                       const struct options *options, struct error *err);
-void source_files_free(struct source_files *sources);

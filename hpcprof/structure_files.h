@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* structure_files.h - takes a binary's structure from a .hpcstruct file. Such a file has no build
- * id, so it is used only where its age shows that it describes the binary that ran. */
+/* structure_files.h - takes a binary's structure from a .hpcstruct file. It is used only where its
+ * build id, or without one its age, shows that it describes the binary that ran. */
 #pragma once
 
 #include "hpcprof/binaries.h"

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/tree.h"
 
+#include <unistd.h>
+
+#include "hpcprof/frames.h"
+
 static bool is_same_module(const struct measurement_module *a, const struct measurement_module *b)
 {
     if (*a->build_id || *b->build_id)
@@ -16,6 +20,14 @@ int tree_compare_modules(const struct measurement_module *a, const struct measur
     order = order ?: COMPARE(a->mtime_ns, b->mtime_ns);
     order = order ?: COMPARE(a->size, b->size);
     return order ?: strcmp(a->copy ?: "", b->copy ?: "");
+}
+
+/* Looking for each process's copies would cost a system call for each of its modules. */
+static struct measurement_module without_lost_copy(struct measurement_module module)
+{
+    if (module.copy && access(module.copy, R_OK) < 0)
+        module.copy = NULL;
+    return module;
 }
 
 static struct measurement_module copy_module(const struct measurement_module *module)
@@ -43,16 +55,19 @@ static uint32_t add_module(struct merged_tree *tree, const struct measurement_mo
         if (!is_same_module(known, module))
             continue;
         uint64_t main_addr = known->main_addr ?: module->main_addr;
-        if (tree_compare_modules(module, known) < 0) {
+        struct measurement_module rival =
+            tree_compare_modules(module, known) < 0 ? without_lost_copy(*module) : *module;
+        if (tree_compare_modules(&rival, known) < 0) {
             free_module(known);
-            *known = copy_module(module);
+            *known = copy_module(&rival);
         }
         known->main_addr = main_addr;
         return id;
     }
     uint32_t id = (uint32_t)tree->modules.count;
     index_add(&tree->module_index, hash, id);
-    vec_push(&tree->modules, copy_module(module));
+    struct measurement_module first = without_lost_copy(*module);
+    vec_push(&tree->modules, copy_module(&first));
     return id;
 }
 
@@ -77,29 +92,6 @@ static uint32_t add_metric(struct merged_tree *tree, const struct merged_metric 
     return id;
 }
 
-static void add_nodes(struct merged_tree *tree, const struct tree_part *part,
-                      const struct renumbering *numbers)
-{
-    for (size_t i = 0; i < part->nodes.count; i++) {
-        if (part->uses.at[i] == USE_NONE)
-            continue;
-        struct measurement_node frame = part->nodes.at[i];
-        if (frame.parent != MEASUREMENT_NONE)
-            frame.parent = numbers->frames.at[frame.parent];
-        if (frame.module != MEASUREMENT_NONE)
-            frame.module = numbers->modules.at[frame.module];
-        uint32_t id = numbers->frames.at[i] = intern(&tree->frames, frame);
-        if (id == tree->uses.count) {
-            vec_push(&tree->uses, USE_CALLER);
-            vec_push(&tree->samples, 0);
-        }
-        if (part->samples.at[i])
-            tree->samples.at[id] += part->samples.at[i];
-        if (part->uses.at[i] > tree->uses.at[id])
-            tree->uses.at[id] = part->uses.at[i];
-    }
-}
-
 static number_map same_numbers(size_t count)
 {
     number_map list = {alloc_resize(NULL, count, sizeof *list.at), count, count};
@@ -113,11 +105,14 @@ struct renumbering tree_add(struct merged_tree *tree, const struct tree_part *pa
     struct renumbering numbers = {same_numbers(part->nodes.count),
                                   same_numbers(part->modules.count),
                                   same_numbers(part->metrics.count)};
-    for (size_t i = 0; i < part->modules.count; i++)
-        numbers.modules.at[i] = add_module(tree, &part->modules.at[i]);
-    for (size_t i = 0; i < part->metrics.count; i++)
-        numbers.metrics.at[i] = add_metric(tree, &part->metrics.at[i]);
-    add_nodes(tree, part, &numbers);
+#pragma omp critical(modules_and_metrics)
+    {
+        for (size_t i = 0; i < part->modules.count; i++)
+            numbers.modules.at[i] = add_module(tree, &part->modules.at[i]);
+        for (size_t i = 0; i < part->metrics.count; i++)
+            numbers.metrics.at[i] = add_metric(tree, &part->metrics.at[i]);
+    }
+    frames_add(tree, part, &numbers);
     return numbers;
 }
 
@@ -193,7 +188,7 @@ struct renumbering tree_reduce(struct merged_tree *tree, const struct team *team
         team->receive(team_child(team, i), &message);
         vec_push(&of_children, add_packed_tree(tree, &message));
     }
-    index_free(&tree->frames.index);
+    index_free(&tree->frame_index);
     struct renumbering on_leader = team_leads(team)
                                        ? (struct renumbering){same_numbers(tree->frames.count),
                                                               same_numbers(tree->modules.count),
@@ -217,19 +212,4 @@ void renumbering_free(struct renumbering *numbers)
     vec_free(&numbers->frames);
     vec_free(&numbers->modules);
     vec_free(&numbers->metrics);
-}
-
-void tree_free(struct merged_tree *tree)
-{
-    for (size_t i = 0; i < tree->modules.count; i++)
-        free_module(&tree->modules.at[i]);
-    for (size_t i = 0; i < tree->metrics.count; i++)
-        free(tree->metrics.at[i].metric.name);
-    intern_free(&tree->frames);
-    vec_free(&tree->uses);
-    vec_free(&tree->samples);
-    vec_free(&tree->modules);
-    index_free(&tree->module_index);
-    vec_free(&tree->metrics);
-    strtab_free(&tree->texts);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* tree.h - the merged tree of addresses, with its modules and metrics. A process is added to it,
- * and so is another member's tree. Not thread-safe. Holds: all are numbered in the order that they
+ * and so is another member's tree.
+ * Holds: all are numbered in the order that they
  * happened to arrive, so nothing that is written may depend on those numbers. */
 #pragma once
 
@@ -22,11 +23,11 @@ enum frame_use {
 };
 
 struct merged_tree {
-    INTERNED(struct measurement_node) frames; /* parents first */
-    VEC(uint8_t) uses;                        /* by frame */
-    VEC(uint64_t) samples;                    /* by frame */
-    VEC(struct measurement_module) modules;   /* one for each build id */
-    struct index module_index;
+    VEC(struct measurement_node) frames;    /* parents first */
+    VEC(uint8_t) uses;                      /* by frame */
+    VEC(uint64_t) samples;                  /* by frame */
+    VEC(struct measurement_module) modules; /* one for each build id */
+    struct index frame_index, module_index;
     VEC(struct merged_metric) metrics;
     struct strtab texts; /* all that the notes hold */
 };
@@ -47,7 +48,7 @@ struct renumbering {
     number_map frames, modules, metrics;
 };
 
-/* Returns where the part's nodes, modules and metrics went. */
+/* Returns where the part's nodes, modules and metrics went. Workers may call it at once. */
 struct renumbering tree_add(struct merged_tree *tree, const struct tree_part *part);
 
 /* COLLECTIVE. Adds every tree to its parent's, and so all to the leader's. Returns the leader's
@@ -55,7 +56,6 @@ struct renumbering tree_add(struct merged_tree *tree, const struct tree_part *pa
 struct renumbering tree_reduce(struct merged_tree *tree, const struct team *team);
 
 void renumbering_free(struct renumbering *numbers);
-void tree_free(struct merged_tree *tree);
 
 /* An order of modules that does not depend on who read them first. */
 int tree_compare_modules(const struct measurement_module *a, const struct measurement_module *b);

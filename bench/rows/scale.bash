@@ -32,7 +32,7 @@ each_ratio() {
 }
 
 # One large merge serves several rows, so the rounds are taken here and not by `ratio`.
-for ((round = 0; round < ${ROUNDS:-2}; round++)); do
+for ((round = 0; round < ${ROUNDS:-5}; round++)); do
     one_rank+=("$(merging 100000 mpirun -n 1 hpcprof-mpi -j 1)")
     two_ranks+=("$(merging 100000 mpirun -n 2 hpcprof-mpi -j 1)")
     of_1000+=("$(merging 1000 hpcprof -j 2)")

@@ -50,11 +50,6 @@ static uint32_t add_node(struct measurement *file, uint64_t parent, uint64_t mod
     return (uint32_t)file->nodes.count - 1;
 }
 
-static uint32_t add_partial_root(struct measurement *file)
-{
-    return add_node(file, MEASUREMENT_NONE, MEASUREMENT_NONE, PLACEHOLDER_PARTIAL);
-}
-
 static uint64_t *row_to_change(const struct measurement_table *table, size_t row)
 {
     return (uint64_t *)measurement_row(table, row);
@@ -68,7 +63,7 @@ static void charge_origins(struct measurement *file, uint32_t first_metric)
     for (size_t i = 0; i < rows.count; i++) {
         uint64_t *row = row_to_change(table, rows.at[i]), amounts[METRIC_FIRST_TOUCH];
         if (row[ORIGIN_KIND] <= DATA_OTHER_MAPPING && row[ORIGIN_NODE] == MEASUREMENT_NONE)
-            row[ORIGIN_NODE] = add_partial_root(file);
+            row[ORIGIN_NODE] = measurement_add_root(file, PLACEHOLDER_PARTIAL);
         data_amounts(amounts, row, file);
         for (uint32_t metric = 0; metric < METRIC_FIRST_TOUCH; metric++)
             if (amounts[metric])
@@ -88,7 +83,7 @@ static void charge_touches(struct measurement *file, uint32_t metric)
     for (size_t i = 0; table && i < table->threads.count; i++) {
         uint64_t *row = row_to_change(table, i), *node = &row[TOUCH_CALLER];
         if (*node == MEASUREMENT_NONE)
-            *node = add_partial_root(file);
+            *node = measurement_add_root(file, PLACEHOLDER_PARTIAL);
         if (row[TOUCH_MODULE] != MEASUREMENT_NONE)
             *node = add_node(file, *node, row[TOUCH_MODULE], row[TOUCH_ADDR]);
         vec_push(&file->threads.at[table->threads.at[i]].costs,

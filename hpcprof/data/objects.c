@@ -38,27 +38,22 @@ static bool is_wrapper(const struct profile *profile, const struct db_scope *fun
            strstr(strtab_get(&profile->strings, function->file), "/include/c++/");
 }
 
-static const struct db_scope *scope_of(const struct profile *profile, uint32_t context)
-{
-    return &profile->scopes.at[profile->contexts.at[context].scope];
-}
-
 static const struct db_scope *function_of(const struct profile *profile, uint32_t context)
 {
-    return &profile->scopes.at[scope_of(profile, context)->function];
+    return &profile->scopes.at[profile_scope_of(profile, context)->function];
 }
 
 /* Goes outwards past wrappers, unless there is nothing else. */
 static struct object_key allocation_key(const struct profile *profile, uint32_t line_context)
 {
     const struct db_context *contexts = profile->contexts.at;
-    const struct db_scope *line = scope_of(profile, line_context);
+    const struct db_scope *line = profile_scope_of(profile, line_context);
     struct object_key innermost = {
         .context = contexts[line_context].parent, .file = line->file, .line = line->line};
     struct object_key key = innermost;
     while (key.context != DATABASE_NONE && is_wrapper(profile, function_of(profile, key.context))) {
         uint32_t frame = key.context;
-        while (scope_of(profile, frame)->kind == CONTEXT_LOOP)
+        while (profile_scope_of(profile, frame)->kind == CONTEXT_LOOP)
             frame = contexts[frame].parent;
         key = (struct object_key){.context = contexts[frame].parent,
                                   .file = contexts[frame].call_file,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/data/variables.h"
 
+#include "hpcprof/binaries.h"
 #include "hpcstruct/debug_files.h"
 #include "hpcstruct/names.h"
 #include "hpcstruct/symbols.h"
@@ -28,24 +29,18 @@ void variables_read(struct variables *out, const struct measurement_module *modu
                     const struct path_rules *rules)
 {
     *out = (struct variables){.is_read = true};
-    char *path;
     struct elf_file file;
-    struct error ignored; /* it has been reported, if the binary's code was sampled */
-    if (measurement_module_locate(&path, module, rules, &ignored) == LOCATE_FOUND &&
-        elf_file_open(&file, path, &ignored) == 0) {
-        if (strcmp(file.build_id, module->build_id) == 0) {
-            struct debug_files debug;
-            struct structure notes = {0};
-            debug_files_find(&debug, &file, module->path, &notes);
-            read_table(out, &file, ".dynsym");
-            read_table(out, &file, ".symtab");
-            read_table(out, &debug.separate, ".symtab");
-            debug_files_close(&debug);
-            structure_free(&notes);
-        }
-        elf_file_close(&file);
-    }
-    free(path);
+    if (!binary_open_module(&file, module, rules))
+        return;
+    struct debug_files debug;
+    struct structure notes = {0};
+    debug_files_find(&debug, &file, module->path, &notes);
+    read_table(out, &file, ".dynsym");
+    read_table(out, &file, ".symtab");
+    read_table(out, &debug.separate, ".symtab");
+    debug_files_close(&debug);
+    structure_free(&notes);
+    elf_file_close(&file);
     vec_sort(&out->list, compare_variables);
 }
 

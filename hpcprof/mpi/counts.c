@@ -3,27 +3,17 @@
 
 #include <math.h>
 
-static const struct db_scope *scope_of(const struct profile *profile, uint32_t context)
-{
-    return &profile->scopes.at[profile->contexts.at[context].scope];
-}
-
-static uint32_t function_around(const struct profile *profile, uint32_t context)
-{
-    while (scope_of(profile, context)->kind != CONTEXT_FUNCTION)
-        context = profile->contexts.at[context].parent;
-    return context;
-}
-
 static void add_call(struct emission *emission, const struct call_site *site, double wait_ns)
 {
     const struct outcome *outcome = emission->outcome;
     const struct profile *profile = outcome->profile;
-    uint32_t context = function_around(profile, outcome->line_of_frame[site->frame]);
+    uint32_t context =
+        profile_enclosing(profile, outcome->line_of_frame[site->frame], CONTEXT_FUNCTION);
     const struct db_context *call = &profile->contexts.at[context];
-    uint32_t caller = call->parent == DATABASE_NONE
-                          ? 0
-                          : profile->scopes.at[scope_of(profile, call->parent)->function].name;
+    uint32_t caller =
+        call->parent == DATABASE_NONE
+            ? 0
+            : profile->scopes.at[profile_scope_of(profile, call->parent)->function].name;
     batch_add_row(emission->batch, TABLE_MPI_CALL,
                   (union db_cell[]){
                       CELL(emission->first_thread + site->thread),

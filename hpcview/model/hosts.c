@@ -6,15 +6,6 @@
 #include "lib/base/intern.h"
 #include "lib/base/number_list.h"
 
-enum {
-    CPU_LAYOUT,
-    CPU_NUMBER,
-    CPU_CORE,
-    CPU_PACKAGE,
-    CPU_NODE,
-    CPU_ALLOWED,
-};
-
 /* NULL if the row is of no selected thread. */
 static const struct db_process *read_thread(struct placed_thread *out, const struct database *db,
                                             struct table_rows rows, size_t row)

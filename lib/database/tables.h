@@ -51,6 +51,16 @@ enum table_id {
     DATABASE_TABLES(TABLE_ENUMERATOR) TABLE_COUNT
 };
 
+enum cpu_column {
+    CPU_LAYOUT,
+    CPU_NUMBER,
+    CPU_CORE,
+    CPU_PACKAGE,
+    CPU_NODE,
+    CPU_ALLOWED,
+    CPU_COLUMN_COUNT
+};
+
 enum event_column {
     EVENT_PROCESS,
     EVENT_METRIC,

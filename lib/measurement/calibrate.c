@@ -74,7 +74,7 @@ static void book(struct measurement *out, size_t thread, uint32_t metric,
 {
     if (value < 0.5) /* values are whole nanoseconds or events; less is rounding */
         return;
-    uint32_t node = measurement_add_placeholder(out, MEASUREMENT_NONE, placeholder);
+    uint32_t node = measurement_add_root(out, placeholder);
     vec_push(&out->threads.at[thread].costs, (struct measurement_cost){node, metric, 0, value});
 }
 

@@ -64,6 +64,11 @@ uint32_t measurement_add_placeholder(struct measurement *out, uint32_t parent,
     return (uint32_t)out->nodes.count - 1;
 }
 
+uint32_t measurement_add_root(struct measurement *out, enum placeholder placeholder)
+{
+    return measurement_add_placeholder(out, MEASUREMENT_NONE, placeholder);
+}
+
 void measurement_identity_free(struct measurement_identity *identity)
 {
     free(identity->host);

@@ -50,7 +50,7 @@ struct measurement_metric {
 struct measurement_module {
     char *path;              /* where it was when the program ran */
     char *build_id;          /* hexadecimal; "" if it has none */
-    char *copy;              /* the copy among the measurements, or NULL if there is none */
+    char *copy;              /* where hpcrun kept a copy, which may be gone; or NULL */
     uint64_t size, mtime_ns; /* of the file, which identify one with no build id */
     enum module_kind kind;
     uint64_t main_addr; /* the file address of `main`, which names it in stripped code; or 0 */
@@ -85,6 +85,8 @@ struct measurement_cost {
     double value; /* in the metric's unit */
 };
 
+typedef VEC(struct measurement_cost) measurement_costs;
+
 /* What timeline.h needs to decode a thread's samples. */
 struct thread_timeline {
     row_ranges rows;
@@ -98,9 +100,9 @@ struct measurement_thread {
     uint32_t tid;
     char name[16];
     uint64_t cpu_ns;
-    uint32_t last_node;                 /* where it was last seen, or MEASUREMENT_NONE */
-    VEC(struct measurement_cost) costs; /* a node may appear more than once */
-    struct thread_timeline timeline;    /* it refers to the costs, so keep their order */
+    uint32_t last_node;              /* where it was last seen, or MEASUREMENT_NONE */
+    measurement_costs costs;         /* a node may appear more than once */
+    struct thread_timeline timeline; /* it refers to the costs, so keep their order */
 };
 
 struct measurement {
@@ -120,6 +122,9 @@ struct measurement {
 int measurement_load(struct measurement *out, const char *path, struct error *err);
 void measurement_free(struct measurement *measurement);
 void measurement_identity_free(struct measurement_identity *identity);
+
+/* Adds a node, for costs that have no call path. */
+uint32_t measurement_add_root(struct measurement *out, enum placeholder placeholder);
 
 /* The name of the kernel or generated function that a module stands for, or NULL. */
 const char *measurement_module_function(const struct measurement_module *module);

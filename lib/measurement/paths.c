@@ -95,7 +95,7 @@ static uint32_t place_cost(struct measurement *out, const struct raw_thread *raw
                            const struct placement *placed, uint32_t number)
 {
     if (number == 0)
-        return measurement_add_placeholder(out, MEASUREMENT_NONE, PLACEHOLDER_NO_MEMORY);
+        return measurement_add_root(out, PLACEHOLDER_NO_MEMORY);
     struct measurement_node node = raw->nodes.at[number - 1];
     if (!placed[number].dropped)
         return placed[number].node;
@@ -114,13 +114,13 @@ static uint32_t find_creator(const struct measurement *out, struct placement ori
     return partial ? MEASUREMENT_NONE : origin.node;
 }
 
-static struct thread_timeline begin_timeline(const struct raw_thread *raw, size_t metric_count)
+static struct thread_timeline begin_timeline(struct raw_thread *raw, size_t metric_count)
 {
-    struct thread_timeline timeline = {.node_count = raw->nodes.count + 1,
+    raw_thread_link_nodes(raw);
+    struct thread_timeline timeline = {.cost_of_node = raw->first_cost.at,
+                                       .node_count = raw->first_cost.count,
                                        .metric_count = metric_count};
-    timeline.cost_of_node = alloc_zeroed(timeline.node_count, sizeof *timeline.cost_of_node);
-    for (uint32_t cost = (uint32_t)raw->costs.count; cost; cost--)
-        timeline.cost_of_node[raw->costs.at[cost - 1].node] = cost;
+    raw->first_cost.at = NULL;
     timeline.scales = alloc_zeroed(metric_count, sizeof *timeline.scales);
     for (size_t metric = 0; metric < metric_count; metric++)
         timeline.scales[metric] = 1;
@@ -143,12 +143,10 @@ void measurement_join_paths(struct measurement *out, struct raw_threads *raw)
             .timeline = begin_timeline(from, out->metrics.count),
         };
         memcpy(thread.name, record->name, sizeof thread.name);
-        for (size_t c = 0; c < from->costs.count; c++) {
-            struct measurement_cost cost = from->costs.at[c];
-            cost.node = place_cost(out, from, placed, cost.node);
-            vec_push(&thread.costs, cost);
-        }
-        vec_free(&from->costs);
+        for (size_t c = 0; c < from->costs.count; c++)
+            from->costs.at[c].node = place_cost(out, from, placed, from->costs.at[c].node);
+        thread.costs = from->costs;
+        from->costs = (measurement_costs){0};
         vec_push(&out->threads, thread);
         from->placed = alloc_zeroed(from->nodes.count + 1, sizeof *from->placed);
         for (size_t number = 0; number <= from->nodes.count; number++)

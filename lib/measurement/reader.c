@@ -100,15 +100,9 @@ static void parse_metric(struct measurement *out, struct cursor *in)
         cursor_fail(in);
 }
 
-static char *find_copy(const struct parser *parser, const char *name)
+static char *path_of_copy(const struct parser *parser, const char *name)
 {
-    if (!*name || strchr(name, '/'))
-        return NULL;
-    char *path = alloc_format("%s/%s", parser->binaries_dir, name);
-    if (access(path, R_OK) == 0)
-        return path;
-    free(path);
-    return NULL;
+    return *name && !strchr(name, '/') ? alloc_format("%s/%s", parser->binaries_dir, name) : NULL;
 }
 
 static void parse_module(struct parser *parser, struct cursor *in)
@@ -120,7 +114,7 @@ static void parse_module(struct parser *parser, struct cursor *in)
     module.main_addr = cursor_uleb(in);
     module.path = alloc_text(cursor_text(in));
     module.build_id = alloc_text(cursor_text(in));
-    module.copy = find_copy(parser, cursor_text(in));
+    module.copy = path_of_copy(parser, cursor_text(in));
     if (!id || !*module.path || module.build_id[strspn(module.build_id, "0123456789abcdef")])
         cursor_fail(in);
     while (parser->raw.module_by_id.count <= id)
@@ -177,12 +171,12 @@ static void parse_nodes(struct parser *parser, struct cursor *in)
 /* Each flush adds to the same costs, so they are summed here to keep memory to the tree's size. */
 static struct measurement_cost *find_cost(struct raw_thread *thread, uint32_t node, uint32_t metric)
 {
-    uint64_t hash = hash_mix(0, (uint64_t)metric << 32 | node);
-    struct index_probe probe = index_probe(&thread->cost_index, hash);
-    for (uint32_t id; index_next(&thread->cost_index, &probe, &id);)
-        if (thread->costs.at[id].node == node && thread->costs.at[id].metric == metric)
-            return &thread->costs.at[id];
-    index_add(&thread->cost_index, hash, (uint32_t)thread->costs.count);
+    uint32_t *link = &thread->first_cost.at[node];
+    for (; *link; link = &thread->next_cost.at[*link - 1])
+        if (thread->costs.at[*link - 1].metric == metric)
+            return &thread->costs.at[*link - 1];
+    *link = (uint32_t)thread->costs.count + 1;
+    vec_push(&thread->next_cost, 0);
     vec_push(&thread->costs, (struct measurement_cost){.node = node, .metric = metric});
     return &thread->costs.at[thread->costs.count - 1];
 }
@@ -190,6 +184,7 @@ static struct measurement_cost *find_cost(struct raw_thread *thread, uint32_t no
 static void parse_costs(struct parser *parser, struct cursor *in)
 {
     struct raw_thread *thread = find_thread(parser, read_u32(in));
+    raw_thread_link_nodes(thread);
     while (in->left) {
         uint32_t node = read_below(in, thread->nodes.count + 1);
         uint32_t metric = read_below(in, parser->out->metrics.count);
@@ -279,7 +274,8 @@ static void free_raw_thread(struct raw_thread *thread)
 {
     vec_free(&thread->nodes);
     vec_free(&thread->costs);
-    index_free(&thread->cost_index);
+    vec_free(&thread->first_cost);
+    vec_free(&thread->next_cost);
     free(thread->placed);
 }
 

@@ -12,8 +12,8 @@
 struct raw_thread {
     struct thread_record record;
     VEC(struct measurement_node) nodes;
-    VEC(struct measurement_cost) costs;
-    struct index cost_index;
+    measurement_costs costs;
+    VEC(uint32_t) first_cost, next_cost; /* a list for each node: a cost plus 1, or 0 */
     uint32_t *placed; /* once paths are joined: for each raw node, its index in the measurement */
 };
 
@@ -22,6 +22,14 @@ struct raw_threads {
     VEC(struct raw_thread) threads;
     VEC(uint32_t) module_by_id;
 };
+
+/* Gives each node that lacks one an empty list of costs. */
+static inline void raw_thread_link_nodes(struct raw_thread *thread)
+{
+    vec_reserve(&thread->first_cost, thread->nodes.count + 1);
+    while (thread->first_cost.count <= thread->nodes.count)
+        thread->first_cost.at[thread->first_cost.count++] = 0;
+}
 
 static inline uint32_t raw_module_index(const struct raw_threads *raw, uint64_t id)
 {

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "lib/base/hash.h"
+#include "lib/base/intern.h"
 #include "lib/measurement/reader.h"
 
 /* With no job key, ranks that start further apart than this belong to different jobs. */
@@ -103,21 +103,12 @@ static int compare_launches(const void *left, const void *right)
 }
 
 /* The ranks that each run already has, as (run, rank) pairs. */
-struct seats {
-    VEC(uint64_t) taken;
-    struct index index;
-};
+typedef INTERNED(uint64_t) seat_set;
 
-static bool take_seat(struct seats *seats, size_t run, int32_t rank)
+static bool take_seat(seat_set *seats, size_t run, int32_t rank)
 {
-    uint64_t seat = (uint64_t)run << 32 | (uint32_t)rank, hash = hash_mix(0, seat);
-    struct index_probe probe = index_probe(&seats->index, hash);
-    for (uint32_t id; index_next(&seats->index, &probe, &id);)
-        if (seats->taken.at[id] == seat)
-            return false;
-    index_add(&seats->index, hash, (uint32_t)seats->taken.count);
-    vec_push(&seats->taken, seat);
-    return true;
+    size_t taken = seats->count;
+    return intern(seats, (uint64_t)run << 32 | (uint32_t)rank) == taken;
 }
 
 static bool is_same_job(const struct measurement_identity *first,
@@ -129,7 +120,7 @@ static bool is_same_job(const struct measurement_identity *first,
 }
 
 /* A rank that is launched twice in one job, as by a script, starts a second run. */
-static struct run *find_run(struct run_list *out, struct seats *seats,
+static struct run *find_run(struct run_list *out, seat_set *seats,
                             const struct measurement_identity *launch)
 {
     size_t oldest = out->runs.count;
@@ -239,15 +230,14 @@ int run_list_scan_all(struct run_list *out, const char *const *paths, size_t cou
                        paths[0], MEASUREMENT_SUFFIX);
 
     vec_sort(&files, compare_launches);
-    struct seats seats = {0};
+    seat_set seats = {0};
     struct run *run = NULL;
     for (size_t i = 0; i < files.count; i++) {
         if (!run || files.at[i].identity.launch_key != files.at[i - 1].identity.launch_key)
             run = find_run(out, &seats, &files.at[i].identity);
         vec_push(&run->processes, files.at[i]);
     }
-    vec_free(&seats.taken);
-    index_free(&seats.index);
+    intern_free(&seats);
     vec_free(&files);
 
     for (size_t i = 0; rc == 0 && i < out->runs.count; i++)

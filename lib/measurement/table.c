@@ -19,19 +19,26 @@ void table_parse_declaration(struct measurement_table *out, struct cursor *in)
 
 void table_parse_rows(struct measurement_table *table, uint32_t thread_number, struct cursor *in)
 {
-    uint64_t row[TABLE_MAX_COLUMNS] = {0};
-    while (in->left) {
-        for (uint32_t i = 0; i < table->column_count; i++) {
+    static const uint64_t zeros[TABLE_MAX_COLUMNS];
+    size_t width = table->column_count;
+    struct cursor bytes = *in; /* a copy, which storing a cell cannot change */
+    /* A cell takes at least a byte. A record is small, so this is never much too much. */
+    vec_reserve(&table->cells, table->cells.count + bytes.left + width);
+    vec_reserve(&table->threads, table->threads.count + bytes.left / width + 1);
+    for (const uint64_t *last = zeros; bytes.left; table->cells.count += width) {
+        uint64_t *row = table->cells.at + table->cells.count;
+        for (size_t i = 0; i < width; i++) {
             char kind = table->kinds[i];
-            uint64_t cell =
-                kind == COLUMN_TEXT ? strtab_add(&table->texts, cursor_text(in)) : cursor_uleb(in);
+            uint64_t cell = kind == COLUMN_TEXT ? strtab_add(&table->texts, cursor_text(&bytes))
+                                                : cursor_uleb(&bytes);
             if (kind == COLUMN_SIGNED || kind == COLUMN_DELTA)
                 cell = (cell >> 1) ^ -(cell & 1);
-            row[i] = kind == COLUMN_DELTA ? row[i] + cell : cell;
-            vec_push(&table->cells, row[i]);
+            row[i] = kind == COLUMN_DELTA ? last[i] + cell : cell;
         }
-        vec_push(&table->threads, thread_number);
+        table->threads.at[table->threads.count++] = thread_number;
+        last = row;
     }
+    *in = bytes;
 }
 
 /* A row may be written before the nodes of another thread that it names, and the file cut there. */
@@ -54,21 +61,33 @@ static uint32_t thread_index(const struct raw_threads *raw, uint32_t number)
     return found ? (uint32_t)(found - raw->threads.at) : MEASUREMENT_NONE;
 }
 
+static uint64_t resolve_cell(const struct raw_threads *raw, char kind, uint32_t thread,
+                             uint64_t cell)
+{
+    if (kind == COLUMN_MODULE)
+        return raw_module_index(raw, cell);
+    if (kind == COLUMN_OTHER_NODE)
+        return resolve_node(raw, thread_index(raw, cell >> 32), (uint32_t)cell);
+    return resolve_node(raw, thread, cell);
+}
+
 void table_resolve(struct measurement_table *table, const struct raw_threads *raw)
 {
-    uint64_t *cell = table->cells.at;
-    uint32_t number = 0, thread = thread_index(raw, number);
-    for (size_t row = 0; row < table->threads.count; row++) {
-        if (table->threads.at[row] != number)
-            thread = thread_index(raw, number = table->threads.at[row]);
-        table->threads.at[row] = thread;
-        for (uint32_t i = 0; i < table->column_count; i++, cell++)
-            if (table->kinds[i] == COLUMN_NODE)
-                *cell = resolve_node(raw, thread, *cell);
-            else if (table->kinds[i] == COLUMN_OTHER_NODE)
-                *cell = resolve_node(raw, thread_index(raw, *cell >> 32), (uint32_t)*cell);
-            else if (table->kinds[i] == COLUMN_MODULE)
-                *cell = raw_module_index(raw, *cell);
+    uint32_t *threads = table->threads.at;
+    size_t count = table->threads.count, width = table->column_count;
+    for (size_t row = 0; row < count;) {
+        uint32_t number = threads[row], thread = thread_index(raw, number);
+        for (; row < count && threads[row] == number; row++)
+            threads[row] = thread;
+    }
+    for (size_t i = 0; i < width; i++) {
+        char kind = table->kinds[i];
+        if (kind != COLUMN_NODE && kind != COLUMN_OTHER_NODE && kind != COLUMN_MODULE)
+            continue;
+        for (size_t row = 0; row < count; row++) {
+            uint64_t *cell = &table->cells.at[row * width + i];
+            *cell = resolve_cell(raw, kind, threads[row], *cell);
+        }
     }
 }
 
