@@ -20,9 +20,10 @@ struct process_id {
 struct chooser {
     const struct options *options;
     struct run_scanner scanner;
-    VEC(struct run_list) lists; /* by operand */
-    word_list paths;
+    VEC(struct run_list) lists;       /* by operand */
     INTERNED(struct process_id) seen; /* a file given twice, or a copy of it, counts once */
+    word_list paths;                  /* as those */
+    VEC(uint64_t) sizes;
 };
 
 void inputs_note_unreadable(struct profile *profile, const char *message)
@@ -48,14 +49,21 @@ static bool is_executable_wanted(const struct options *options, const char *path
     return !options->executables.count;
 }
 
+/* A copy that is smaller was made while the process ran. */
 static void take_run(struct chooser *chooser, const struct run *run)
 {
     for (size_t i = 0; i < run->processes.count; i++) {
-        const struct measurement_identity *who = &run->processes.at[i].identity;
-        size_t known = chooser->seen.count;
-        if (intern(&chooser->seen, (struct process_id){who->launch_key, who->start_ns, who->pid}) ==
-            known)
-            vec_push(&chooser->paths, run->processes.at[i].path);
+        const struct run_process *process = &run->processes.at[i];
+        const struct measurement_identity *who = &process->identity;
+        uint32_t id =
+            intern(&chooser->seen, (struct process_id){who->launch_key, who->start_ns, who->pid});
+        if (id == chooser->paths.count) {
+            vec_push(&chooser->paths, process->path);
+            vec_push(&chooser->sizes, process->file_size);
+        } else if (process->file_size > chooser->sizes.at[id]) {
+            chooser->paths.at[id] = process->path;
+            chooser->sizes.at[id] = process->file_size;
+        }
     }
 }
 
@@ -138,7 +146,8 @@ static int choose_runs(struct inputs *inputs, struct chooser *chooser, struct pr
     if (check_run_ids(chooser, err) < 0)
         return -1;
     inputs->is_whole_directory = chooser->lists.count == 1 && chooser->lists.at[0].runs.count == 1;
-    if (!inputs->is_whole_directory)
+    if (!inputs->is_whole_directory ||
+        chooser->paths.count < chooser->lists.at[0].runs.at[0].processes.count)
         return run_list_scan_all(&inputs->chosen, chooser->paths.at, chooser->paths.count,
                                  chooser->scanner, err);
     inputs->chosen = chooser->lists.at[--chooser->lists.count];
@@ -189,6 +198,7 @@ static int choose(struct inputs *out, struct profile *profile, const struct team
         run_list_free(&chooser.lists.at[i]);
     vec_free(&chooser.lists);
     vec_free(&chooser.paths);
+    vec_free(&chooser.sizes);
     intern_free(&chooser.seen);
     return rc;
 }
@@ -244,10 +254,4 @@ int inputs_choose(struct inputs *out, struct profile *profile, const struct team
         profile->input_bytes = UINT64_MAX;
     name_runs(&out->chosen, profile, options->operands.count);
     return 0;
-}
-
-void inputs_free(struct inputs *inputs)
-{
-    run_list_free(&inputs->chosen);
-    vec_free(&inputs->files);
 }

@@ -18,10 +18,9 @@ struct inputs {
     bool is_whole_directory; /* on the leader: one operand, which holds one run */
 };
 
-/* COLLECTIVE. Sets the profile's run id and input size. Free the inputs in any case. */
+/* COLLECTIVE. Sets the profile's run id and input size. */
 int inputs_choose(struct inputs *out, struct profile *profile, const struct team *team,
                   const struct options *options, struct error *err);
-void inputs_free(struct inputs *inputs);
 
 /* Warns of a process file that is left out; the message names it. */
 void inputs_note_unreadable(struct profile *profile, const char *message);

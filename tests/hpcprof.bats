@@ -187,6 +187,12 @@ refuses() {
     cp -r one copy
     hpcprof -o twice one link copy one/*.hpcrun
     assert_equal "$(total twice)" "$(total alone)"
+    # Nor does a copy beside the file, even one that was made before the file was complete.
+    head -c -1 one/*.hpcrun >copy/0-early.hpcrun
+    cp one/*.hpcrun copy/backup.hpcrun
+    run -0 hpcprof -q -o beside copy
+    assert_equal "$output" ''
+    assert_equal "$(total beside)" "$(total alone)"
     measure other "$APP"
     run -0 hpcprof -o both one other
     assert_contains "$output" 'adding up 2 runs'
