@@ -129,7 +129,7 @@ int binaries_analyse(struct binaries *out, struct profile *profile, const struct
             return -1;
     recover_all(out, options);
     for (size_t i = 0; i < out->list.count; i++) {
-        if (out->list.at[i].fault)
+        if (out->list.at[i].fault || out->list.at[i].structure.warnings.count)
             structure_files_take_kept(&out->list.at[i], inputs, options);
         report_fault(&out->list.at[i], profile);
     }

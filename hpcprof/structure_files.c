@@ -70,6 +70,21 @@ int structure_files_take_named(struct binaries *binaries, const char *path, stru
     return 0;
 }
 
+/* How many lines and inlined calls it has for the sampled addresses. */
+static size_t detail_of(const struct structure *structure, const struct binary *binary)
+{
+    size_t detail = 0;
+    for (size_t i = 0; i < binary->addrs.count; i++) {
+        const struct statement *statement = structure_find(structure, binary->addrs.at[i]);
+        if (!statement)
+            continue;
+        detail += statement->line != 0;
+        for (uint32_t at = statement->scope; at != SCOPE_NONE; at = structure->scopes.at[at].parent)
+            detail += structure->scopes.at[at].kind == SCOPE_INLINE;
+    }
+    return detail;
+}
+
 void structure_files_take_kept(struct binary *binary, const struct inputs *inputs,
                                const struct options *options)
 {
@@ -83,7 +98,10 @@ void structure_files_take_kept(struct binary *binary, const struct inputs *input
     struct error ignored;
     if (files_mtime_ns(path) >= inputs->chosen.runs.at[0].start_ns &&
         structure_read_xml(&structure, &module_path, path, &ignored) == 0) {
-        if (strcmp(module_path, binary->module->path) == 0 && is_same_build(binary, &structure)) {
+        if (strcmp(module_path, binary->module->path) == 0 && is_same_build(binary, &structure) &&
+            (binary->fault ||
+             detail_of(&structure, binary) > detail_of(&binary->structure, binary))) {
+            structure_free(&binary->structure);
             binary->structure = structure;
             binary->fault = NULL;
         } else {

@@ -8,7 +8,7 @@
 /* For -S. A file that suits no sampled binary gets a warning. */
 int structure_files_take_named(struct binaries *binaries, const char *path, struct error *err);
 
-/* For a binary that could not be read: takes what hpcstruct left among the measurements, if it did,
- * and clears the fault. */
+/* For a binary that could not be read in full: takes what hpcstruct left among the measurements, if
+ * that says more, and clears the fault and the warnings. */
 void structure_files_take_kept(struct binary *binary, const struct inputs *inputs,
                                const struct options *options);

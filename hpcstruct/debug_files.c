@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "hpcstruct/warnings.h"
+#include "lib/base/text.h"
 
 #define DEFAULT_DEBUG_ROOT "/usr/lib/debug"
 
@@ -140,7 +141,7 @@ static void find_shared(struct elf_file *out, const struct elf_file *owner,
         return;
     char *build_id = elf_build_id_text(link.at, link.left);
     struct search search = {.found = out, .build_id = build_id, .name = name};
-    if (strncmp(name, DEFAULT_DEBUG_ROOT, strlen(DEFAULT_DEBUG_ROOT)) == 0)
+    if (text_starts_with(name, DEFAULT_DEBUG_ROOT))
         try_path(&search, alloc_format("%s%s", debug_root(), name + strlen(DEFAULT_DEBUG_ROOT)));
     run_search(&search, owner->path, original_path, notes);
     if (!out->elf)

@@ -26,11 +26,11 @@ void debug_handle_close(struct debug_handle *handle)
     *handle = (struct debug_handle){0};
 }
 
-static void add_ranges(struct debug_info *info, const struct code_map *map, Dwarf_Die *unit)
+static void add_ranges(struct debug_info *info, Dwarf_Die *unit)
 {
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
-        if (start && start < end && vec_find_span(&map->sections, start) != NONE)
+        if (start && start < end && vec_find_span(&info->map->sections, start) != NONE)
             vec_push(&info->ranges, (struct unit_range){{start, end}, dwarf_dieoffset(unit)});
 }
 
@@ -58,7 +58,7 @@ static void make_disjoint(struct debug_info *info)
 
 /* The units' own ranges are used, as clang writes no .debug_aranges. dwarf_get_units would open
  * every split unit's file. */
-static int index_units(struct debug_info *info, const struct code_map *map, struct error *err)
+static int index_units(struct debug_info *info, struct error *err)
 {
     struct debug_handle handle;
     debug_handle_open(&handle, info);
@@ -70,7 +70,7 @@ static int index_units(struct debug_info *info, const struct code_map *map, stru
         if (rc == 0 && (next <= offset || !dwarf_offdie(handle.dwarf, offset + header_size, &unit)))
             rc = -1;
         if (rc == 0)
-            add_ranges(info, map, &unit);
+            add_ranges(info, &unit);
     }
     make_disjoint(info);
     debug_handle_close(&handle);
@@ -80,7 +80,7 @@ static int index_units(struct debug_info *info, const struct code_map *map, stru
 int debug_info_open(struct debug_info *out, const struct code_map *map,
                     const struct debug_files *files, int jobs, struct error *err)
 {
-    *out = (struct debug_info){0};
+    *out = (struct debug_info){.map = map};
     const struct elf_file *file = files->separate.elf ? &files->separate : map->file;
     if (!elf_file_debug_section(file, "info"))
         return 0;
@@ -88,7 +88,7 @@ int debug_info_open(struct debug_info *out, const struct code_map *map,
         return -1;
     int rc =
         files->shared.elf ? debug_image_make(&out->shared_image, &files->shared, jobs, err) : 0;
-    return index_units(out, map, err) < 0 ? -1 : rc;
+    return index_units(out, err) < 0 ? -1 : rc;
 }
 
 void debug_info_close(struct debug_info *info)

@@ -17,6 +17,7 @@ struct unit_range {
 };
 
 struct debug_info {
+    const struct code_map *map;
     struct debug_image image, shared_image;
     VEC(struct unit_range) ranges; /* sorted and disjoint; none if there is no DWARF */
 };

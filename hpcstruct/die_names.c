@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "hpcstruct/names.h"
+#include "lib/base/text.h"
 
 enum {
     MAX_QUALIFIERS = 32,
@@ -65,7 +66,7 @@ static bool has_call_operator(Dwarf_Die *type)
     FOR_EACH_CHILD(member, type)
     {
         const char *name = dwarf_diename(&member);
-        if (name && strncmp(name, "operator()", strlen("operator()")) == 0)
+        if (name && text_starts_with(name, "operator()"))
             return true;
     }
     return false;

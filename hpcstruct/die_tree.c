@@ -1,49 +1,46 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcstruct/die_tree.h"
 
-#include "lib/base/hash.h"
-
 static struct die_family family_of(struct die_tree *tree, Dwarf_Die *parent)
 {
-    uint64_t hash = hash_mix(0, (uintptr_t)parent->addr);
-    struct index_probe probe = index_probe(&tree->index, hash);
-    for (uint32_t id; index_next(&tree->index, &probe, &id);)
-        if (tree->families.at[id].parent == parent->addr)
-            return tree->families.at[id];
+    uint32_t id = intern(&tree->parents, parent->addr);
+    if (id < tree->families.count)
+        return tree->families.at[id];
 
-    struct die_family family = {.parent = parent->addr, .first = tree->children.count};
+    struct die_family family = {.first = tree->children.count};
     Dwarf_Die child;
-    FOR_EACH_CHILD(child, parent)
-    if (dwarf_haschildren(&child) > 0)
-        vec_push(&tree->children, child);
+    for (bool more = dwarf_child(parent, &child) == 0; more;) {
+        Dwarf_Die branch = child;
+        more = die_step(&child);
+        if (dwarf_haschildren(&branch) > 0)
+            vec_push(&tree->children, (struct die_branch){branch, more ? child.addr : NULL});
+    }
     family.count = tree->children.count - family.first;
-    index_add(&tree->index, hash, tree->families.count);
     vec_push(&tree->families, family);
     return family;
 }
 
-static bool lies_before(const Dwarf_Die *a, const Dwarf_Die *b)
+static int compare_branch(const void *branch, const void *die_addr)
 {
-    return (const char *)a->addr < (const char *)b->addr;
+    return COMPARE((const char *)((const struct die_branch *)branch)->die.addr,
+                   (const char *)die_addr);
 }
 
 /* The child of `parent` that `die` lies below, if there is one. */
 static bool find_branch(struct die_tree *tree, Dwarf_Die *parent, const Dwarf_Die *die,
-                        Dwarf_Die *branch)
+                        Dwarf_Die *out)
 {
     struct die_family family = family_of(tree, parent);
-    size_t low = 0;
-    for (size_t high = family.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (lies_before(&tree->children.at[family.first + middle], die))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (!low)
+    if (!family.count)
         return false;
-    Dwarf_Die next = *branch = tree->children.at[family.first + low - 1];
-    return !die_step(&next) || lies_before(die, &next);
+    const struct die_branch *branches = tree->children.at + family.first;
+    size_t before =
+        lower_bound(die->addr, branches, family.count, sizeof *branches, compare_branch);
+    if (!before)
+        return false;
+    const struct die_branch *branch = &branches[before - 1];
+    *out = branch->die;
+    return !branch->end || (const char *)die->addr < (const char *)branch->end;
 }
 
 bool die_tree_parent(struct die_tree *tree, Dwarf_Die *die, Dwarf_Die *parent)
@@ -61,7 +58,7 @@ void die_tree_free(struct die_tree *tree)
 {
     vec_free(&tree->families);
     vec_free(&tree->children);
-    index_free(&tree->index);
+    intern_free(&tree->parents);
 }
 
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)

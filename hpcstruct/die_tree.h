@@ -5,8 +5,7 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
-#include "lib/base/alloc.h"
-#include "lib/base/index.h"
+#include "lib/base/intern.h"
 
 /* Deeper trees are cut off. */
 enum {
@@ -23,16 +22,20 @@ static inline bool die_step(Dwarf_Die *die)
     return dwarf_siblingof(die, die) == 0 && (const char *)die->addr > from;
 }
 
+struct die_branch {
+    Dwarf_Die die;
+    const void *end; /* where its next sibling begins, or NULL */
+};
+
 struct die_family {
-    const void *parent;
     size_t first, count; /* in `children` */
 };
 
 /* Remembers the children of the DIEs that it has passed through. All zeros is an empty one. */
 struct die_tree {
-    VEC(struct die_family) families;
-    VEC(Dwarf_Die) children; /* only those with children of their own */
-    struct index index;
+    INTERNED(const void *) parents;
+    VEC(struct die_family) families; /* of each */
+    VEC(struct die_branch) children; /* only those with children of their own */
 };
 
 /* False for a DIE at the top of its unit. */

@@ -5,8 +5,8 @@
 enum {
     MAX_DEPTH = 6,           /* of definitions that feed one another */
     MAX_BOUND_DISTANCE = 24, /* instructions from the range check to the load */
-    MAX_ENTRIES = 1 << 16,
-    STEPS_PER_INSN = 64, /* keeps the search of a whole function linear */
+    SPARE_STEPS = 1 << 16,   /* for a small function with a large table */
+    STEPS_PER_INSN = 64,     /* keeps the search of a whole function linear */
 };
 
 struct value {
@@ -168,8 +168,8 @@ static bool link_table(struct search *search, uint32_t jump, const struct value 
     uint64_t count = find_bound(search, entry);
     if (!count && entry->size < 4)
         return false;
-    if (!count || count > MAX_ENTRIES)
-        count = MAX_ENTRIES;
+    if (!count)
+        count = SPARE_STEPS + flow->insns.count;
     struct cursor table = elf_file_bytes_at(flow->map->file, entry->table_addr);
     size_t edge_count = flow->edges.list.count;
     search->walk++;
@@ -248,7 +248,7 @@ size_t jump_tables_link(struct flow *flow, uint32_t *jumps, size_t jump_count)
         .visits = alloc_zeroed(flow->node_count, sizeof *search.visits),
         .queue = alloc_resize(NULL, flow->node_count, sizeof *search.queue),
         .walk = 1,
-        .steps_left = MAX_ENTRIES + (size_t)flow->node_count * STEPS_PER_INSN,
+        .steps_left = SPARE_STEPS + (size_t)flow->node_count * STEPS_PER_INSN,
     };
     struct table_jump *sorted = alloc_zeroed(jump_count, sizeof *sorted);
     for (size_t i = 0; i < jump_count; i++) {
@@ -257,7 +257,7 @@ size_t jump_tables_link(struct flow *flow, uint32_t *jumps, size_t jump_count)
                                         jumps[i], target};
     }
     qsort(sorted, jump_count, sizeof *sorted, compare_jumps);
-    search.steps_left += MAX_ENTRIES;
+    search.steps_left += SPARE_STEPS;
     size_t left = link_jumps(&search, sorted, jump_count, jumps);
     free(sorted);
     free(search.effects);

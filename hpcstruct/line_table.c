@@ -259,6 +259,20 @@ static void normalise_path(char *path)
     *out = '\0';
 }
 
+/* Takes `given` over. After a symbolic link, ".." leads elsewhere than its letters say. */
+static char *plain_path(char *given)
+{
+    char *path = alloc_text(given), *real_path = NULL;
+    normalise_path(path);
+    if (*given == '/' && strstr(given, "/../") && !files_are_same(given, path))
+        real_path = realpath(given, NULL);
+    free(given);
+    if (!real_path)
+        return path;
+    free(path);
+    return real_path;
+}
+
 char *line_table_path(const struct line_table *table, uint64_t file)
 {
     if (file >= table->files.count || !*table->files.at[file].name)
@@ -270,10 +284,8 @@ char *line_table_path(const struct line_table *table, uint64_t file)
         if (directory[0] != '/' && entry.directory)
             top = table->directories.at[0];
     }
-    char *path = alloc_format("%s%s%s%s%s", top, *top ? "/" : "", directory, *directory ? "/" : "",
-                              entry.name);
-    normalise_path(path);
-    return path;
+    return plain_path(alloc_format("%s%s%s%s%s", top, *top ? "/" : "", directory,
+                                   *directory ? "/" : "", entry.name));
 }
 
 void line_table_free(struct line_table *table)

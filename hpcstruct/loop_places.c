@@ -15,9 +15,14 @@ static void number_loops(struct loop_places *places, const struct flow *flow,
     places->list.count = 0;
     for (size_t i = 0; i < loops->headers.count; i++) {
         uint32_t header = loops->headers.at[i], outer = loops->nodes.at[header].outer;
-        of_node[header] = i;
+        uint32_t parent = outer == NONE ? NONE : of_node[outer];
+        uint32_t depth = parent == NONE ? 1 : places->list.at[parent].depth + 1;
+        of_node[header] = depth > LOOP_MAX_DEPTH ? parent : places->list.count;
+        if (depth > LOOP_MAX_DEPTH)
+            continue;
         vec_push(&places->list,
-                 (struct loop_place){.parent = outer == NONE ? NONE : of_node[outer],
+                 (struct loop_place){.parent = parent,
+                                     .depth = depth,
                                      .header = header < flow->insns.count ? header : NONE,
                                      .frame = NONE});
     }
@@ -110,7 +115,8 @@ static void offer_line(const struct placing *placing, uint32_t loop, uint32_t in
     }
 }
 
-bool loop_places_holds(const struct loop_places *places, uint32_t loop, uint32_t node)
+/* Directly or in an inner loop. */
+static bool holds(const struct loop_places *places, uint32_t loop, uint32_t node)
 {
     uint32_t inner = places->of_node.at[node];
     while (inner != NONE && inner > loop)
@@ -130,9 +136,9 @@ static void find_lines(const struct placing *placing)
             continue;
         bool is_test = flow->insns.at[edge.from].flow == ISA_BRANCH;
         if (entered != NONE && places->list.at[entered].header == edge.to &&
-            loop_places_holds(places, entered, edge.from))
+            holds(places, entered, edge.from))
             offer_line(placing, entered, edge.from, is_test && entered == loop ? BY_TEST : BY_JUMP);
-        if (is_test && !loop_places_holds(places, loop, edge.to))
+        if (is_test && !holds(places, loop, edge.to))
             offer_line(placing, loop, edge.from, BY_TEST);
         offer_line(placing, loop, edge.from, BY_ANY_INSN);
     }

@@ -7,6 +7,11 @@
 #include "hpcstruct/loops.h"
 #include "hpcstruct/origins.h"
 
+/* Deeper loops, which only generated state machines have, count as part of the one around them. */
+enum {
+    LOOP_MAX_DEPTH = 256
+};
+
 /* How well a line stands for a loop; the higher wins. */
 enum evidence {
     BY_NOTHING,
@@ -17,6 +22,7 @@ enum evidence {
 
 struct loop_place {
     uint32_t parent; /* a lower index, or NONE */
+    uint32_t depth;  /* 1 with no parent */
     uint32_t header; /* an instruction */
     uint32_t frame;  /* the parent's, or one inside it */
     uint32_t file, line;
@@ -32,6 +38,3 @@ struct loop_places {
 void loop_places_find(struct loop_places *places, const struct flow *flow,
                       const struct loops *loops, const struct origins *origins);
 void loop_places_free(struct loop_places *places);
-
-/* Directly or in an inner loop. */
-bool loop_places_holds(const struct loop_places *places, uint32_t loop, uint32_t node);

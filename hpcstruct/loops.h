@@ -7,18 +7,33 @@
 #include "hpcstruct/graph.h"
 #include "hpcstruct/span.h"
 
+enum loop_state {
+    LOOP_UNSEEN,
+    LOOP_ON_PATH,
+    LOOP_LEFT
+};
+
 struct loop_node {
     uint32_t outer; /* the header of the innermost loop around it, other than its own; or NONE */
-    uint32_t depth; /* on the search's path, from 1; 0 when off it */
+    uint32_t edges; /* a list: those that wait here, and once it is left, those that enter it */
     uint32_t next_edge;
-    bool is_header, visited;
+    uint8_t state; /* enum loop_state */
+    bool is_header;
+};
+
+struct loop_link {
+    uint32_t from, next;
 };
 
 struct loops {
     VEC(struct loop_node) nodes;
     VEC(uint32_t) headers; /* each after those around it */
+
     struct adjacency successors;
+    VEC(struct loop_link) links; /* for each of those edges */
     VEC(uint32_t) path;
+    VEC(uint32_t) above;  /* leads from a node to its nearest ancestor on the path */
+    VEC(uint32_t) merged; /* leads to the header of its outermost loop so far */
 };
 
 /* The search starts at `entry`, and then at each node that is left. */

@@ -9,6 +9,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/hash.h"
+#include "lib/base/text.h"
 
 enum {
     /* The demangler keeps its whole tree on the stack, so long symbols get their own thread. */
@@ -24,11 +25,6 @@ struct demangling {
     size_t length;
     jmp_buf full; /* a short symbol can stand for a name of exponential length */
 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static char *cut_name(const char *name, const char *identity)
 {
@@ -99,7 +95,7 @@ static char *demangle(const char *symbol)
 static char *fortran_name(const char *symbol)
 {
     const char *mark = strstr(symbol, "_MOD_");
-    if (!starts_with(symbol, "__") || !mark || mark <= symbol + 2)
+    if (!text_starts_with(symbol, "__") || !mark || mark <= symbol + 2)
         return NULL;
     return alloc_format("%.*s::%s", (int)(mark - symbol - 2), symbol + 2, mark + strlen("_MOD_"));
 }
@@ -115,7 +111,7 @@ static bool is_clone_word(const char *word, size_t length)
     static const char *const words[] = {"cold", "constprop", "isra",        "llvm",  "localalias",
                                         "part", "lto_priv",  "specialized", "__uniq"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strlen(words[i]) == length && starts_with(word, words[i]))
+        if (strlen(words[i]) == length && text_starts_with(word, words[i]))
             return true;
     return is_number(word, length);
 }
@@ -130,7 +126,8 @@ static void remove_clone_words(char *suffix)
         bool clone = is_clone_word(dot + 1, length);
         bool keep = length && (!clone || (keep_number && is_number(dot + 1, length)));
         if (length)
-            keep_number = !clone && (starts_with(dot, "._omp_") || starts_with(dot, ".omp_"));
+            keep_number =
+                !clone && (text_starts_with(dot, "._omp_") || text_starts_with(dot, ".omp_"));
         if (keep) {
             memmove(out, dot, length + 1);
             out += length + 1;
@@ -142,7 +139,7 @@ static void remove_clone_words(char *suffix)
 
 char *name_from_symbol(const char *symbol)
 {
-    if (starts_with(symbol, "__GI_")) /* glibc's internal alias */
+    if (text_starts_with(symbol, "__GI_")) /* glibc's internal alias */
         symbol += strlen("__GI_");
     size_t length = symbol_length(symbol), stem_length = strcspn(symbol, ".@");
     char *stem = alloc_format("%.*s", (int)stem_length, symbol);
@@ -158,7 +155,7 @@ char *name_from_symbol(const char *symbol)
 
 bool symbol_is_mangled(const char *symbol)
 {
-    return starts_with(symbol, "_Z");
+    return text_starts_with(symbol, "_Z");
 }
 
 size_t symbol_length(const char *symbol)
@@ -177,5 +174,5 @@ size_t symbol_hot_length(const char *symbol)
 
 bool symbol_is_anonymous_outlined(const char *symbol)
 {
-    return starts_with(symbol, ".omp_");
+    return text_starts_with(symbol, ".omp_");
 }

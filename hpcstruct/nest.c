@@ -2,7 +2,6 @@
 #include "hpcstruct/nest.h"
 
 #include "hpcstruct/shared_loops.h"
-#include "lib/base/hash.h"
 
 static uint32_t add_scope(struct nest *nest, struct scope scope)
 {
@@ -28,17 +27,16 @@ static uint32_t scope_of(struct nest *nest, uint32_t loop, uint32_t frame)
     uint32_t loop_frame = loop == NONE ? 0 : nest->places.list.at[loop].frame;
     if (origins_common_frame(&nest->origins, frame, loop_frame) == frame)
         return loop == NONE ? nest->function_scope : nest->loop_scopes.at[loop];
-    uint64_t hash = hash_mix(hash_mix(0, loop), frame);
-    struct index_probe probe = index_probe(&nest->call_index, hash);
-    for (uint32_t id; index_next(&nest->call_index, &probe, &id);)
-        if (nest->calls.at[id].loop == loop && nest->calls.at[id].frame == frame)
-            return nest->calls.at[id].scope;
+    struct nest_call key = {loop, frame};
+    uint32_t known = intern_find(&nest->calls, &key);
+    if (known != INTERN_ABSENT)
+        return nest->call_scopes.at[known];
 
     const struct frame *call = &nest->origins.frames.at[frame];
     uint32_t parent = scope_of(nest, loop, call->parent);
     uint32_t scope = add_scope(nest, frame_scope(call, SCOPE_INLINE, parent));
-    index_add(&nest->call_index, hash, nest->calls.count);
-    vec_push(&nest->calls, (struct nest_call){loop, frame, scope});
+    intern(&nest->calls, key);
+    vec_push(&nest->call_scopes, scope);
     return scope;
 }
 
@@ -102,8 +100,8 @@ void nest_function(struct nest *nest, struct structure *out, const struct functi
         shared_loops_mend(&nest->places, flow, &nest->origins);
 
     nest->out = out;
-    nest->calls.count = 0;
-    index_free(&nest->call_index);
+    nest->calls.count = nest->call_scopes.count = 0;
+    index_free(&nest->calls.index);
     struct scope scope = frame_scope(&nest->origins.frames.at[0], SCOPE_FUNCTION, SCOPE_NONE);
     scope.entry_addr = function->entry_addr;
     nest->function_scope = add_scope(nest, scope);
@@ -118,6 +116,6 @@ void nest_free(struct nest *nest)
     origins_free(&nest->origins);
     loop_places_free(&nest->places);
     vec_free(&nest->loop_scopes);
-    vec_free(&nest->calls);
-    index_free(&nest->call_index);
+    intern_free(&nest->calls);
+    vec_free(&nest->call_scopes);
 }

@@ -7,7 +7,7 @@
 
 /* A frame as it appears directly within a loop, or outside all loops. */
 struct nest_call {
-    uint32_t loop, frame, scope;
+    uint32_t loop, frame;
 };
 
 struct nest {
@@ -16,8 +16,8 @@ struct nest {
     struct origins origins;
     struct loop_places places;
     VEC(uint32_t) loop_scopes;
-    VEC(struct nest_call) calls;
-    struct index call_index;
+    INTERNED(struct nest_call) calls;
+    VEC(uint32_t) call_scopes;
     struct structure *out;
     uint32_t function_scope;
 };

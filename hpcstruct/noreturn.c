@@ -86,11 +86,13 @@ static bool jump_may_return(const struct code_map *map, uint64_t target_addr,
 static bool may_return(const struct code_map *map, const struct part *part, const struct part *from,
                        int tail_calls)
 {
-    if (part->stub)
-        return !is_listed(part->symbol) &&
-               jump_may_return(map, part->stub_target, NULL, tail_calls);
-    if (part->symbol && is_listed(part->symbol))
+    /* A program may have an `err` of its own, so code that is here speaks for itself, unless its
+     * name is reserved. */
+    bool is_elsewhere = part->stub && !part->stub_target;
+    if (part->symbol && (is_elsewhere || part->symbol[0] == '_') && is_listed(part->symbol))
         return false;
+    if (part->stub)
+        return jump_may_return(map, part->stub_target, NULL, tail_calls);
     struct span followed = {0};
     struct isa_insn insn = {0};
     for (uint64_t addr = part->span.start; addr < part->span.end; addr += insn.size) {

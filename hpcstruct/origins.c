@@ -4,25 +4,12 @@
 #include <dwarf.h>
 
 #include "hpcstruct/names.h"
-#include "lib/base/hash.h"
 
 struct walk {
     struct origins *origins;
     const struct flow *flow;
     struct unit *unit;
 };
-
-static uint32_t add_frame(struct origins *origins, struct frame frame)
-{
-    uint64_t hash = hash_bytes(0, &frame, sizeof frame);
-    struct index_probe probe = index_probe(&origins->frame_index, hash);
-    for (uint32_t id; index_next(&origins->frame_index, &probe, &id);)
-        if (memcmp(&origins->frames.at[id], &frame, sizeof frame) == 0)
-            return id;
-    index_add(&origins->frame_index, hash, origins->frames.count);
-    vec_push(&origins->frames, frame);
-    return origins->frames.count - 1;
-}
 
 /* Returns the call's frame. Inner calls come later, and claim their instructions in turn. */
 static uint32_t enter_call(struct walk *walk, Dwarf_Die *call, uint32_t parent)
@@ -36,7 +23,7 @@ static uint32_t enter_call(struct walk *walk, Dwarf_Die *call, uint32_t parent)
         return parent;
     if (dwarf_hasattr(call, DW_AT_call_file))
         frame.call_file = unit_path(walk->unit, die_number(call, DW_AT_call_file));
-    uint32_t id = add_frame(origins, frame);
+    uint32_t id = intern(&origins->frames, frame);
 
     const struct flow *flow = walk->flow;
     Dwarf_Addr base, start, end;
@@ -103,7 +90,7 @@ void origins_find(struct origins *origins, const struct flow *flow, struct unit 
                   struct strtab *strings)
 {
     const struct part *part = flow->function->hot;
-    index_free(&origins->frame_index);
+    index_free(&origins->frames.index);
     origins->frames.count = 0;
     vec_push(&origins->frames, (struct frame){0});
     vec_reserve(&origins->of_insn, flow->insns.count);
@@ -130,9 +117,8 @@ void origins_find(struct origins *origins, const struct flow *flow, struct unit 
 
 void origins_free(struct origins *origins)
 {
-    vec_free(&origins->frames);
+    intern_free(&origins->frames);
     vec_free(&origins->of_insn);
-    index_free(&origins->frame_index);
 }
 
 uint32_t origins_common_frame(const struct origins *origins, uint32_t a, uint32_t b)

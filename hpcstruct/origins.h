@@ -19,9 +19,8 @@ struct origin {
 };
 
 struct origins {
-    VEC(struct frame) frames;
+    INTERNED(struct frame) frames;
     VEC(struct origin) of_insn;
-    struct index frame_index;
 };
 
 /* `unit` is NULL for code with no DWARF. Names go into `strings`, which is also the unit's. */

@@ -5,7 +5,6 @@
 
 #include "hpcstruct/die_names.h"
 #include "hpcstruct/names.h"
-#include "lib/base/hash.h"
 
 static const char *own_text(Dwarf_Die *die, unsigned attribute)
 {
@@ -68,8 +67,8 @@ static void add_function(struct unit *unit, Dwarf_Die *die)
 {
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-        vec_push(&unit->functions, (struct unit_function){start, *die});
-    vec_push(&unit->hosts, *die);
+        vec_push(&unit->functions, (struct unit_function){{start, end}, *die});
+    vec_push(&unit->hosts, (struct unit_host){.die = *die});
 }
 
 /* Most of a C++ unit is types, and only local ones hold code as a rule. */
@@ -96,7 +95,7 @@ static void collect_functions(struct unit *unit, Dwarf_Die *parent, bool into_ty
 static int compare_functions(const void *a, const void *b)
 {
     const struct unit_function *x = a, *y = b;
-    int order = COMPARE(x->addr, y->addr);
+    int order = COMPARE(x->span.start, y->span.start);
     return order ? order : COMPARE((uintptr_t)y->die.addr, (uintptr_t)x->die.addr);
 }
 
@@ -104,23 +103,37 @@ static void index_functions(struct unit *unit, bool into_types)
 {
     unit->functions.count = unit->hosts.count = 0;
     unit->searched_types = into_types;
+    unit->hosts_located = false;
     if (unit->root.cu)
         collect_functions(unit, &unit->root, into_types, 0);
     vec_sort(&unit->functions, compare_functions);
 }
 
-static void enter_split_unit(struct unit *unit)
+/* The id that ties a split unit to its binary leaves addresses out, so it survives a change to the
+ * code alone. The sizes of the functions give that away. */
+static bool functions_fit(const struct unit *unit)
 {
-    Dwarf_Die skeleton = unit->root, split;
-    uint8_t type;
-    if (dwarf_cu_info(skeleton.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) < 0 ||
-        type != DW_UT_skeleton)
-        return;
-    unit->root = split;
-    if (!split.cu) {
-        const char *name = own_text(&skeleton, DW_AT_dwo_name);
-        unit->missing_file = name ? name : own_text(&skeleton, DW_AT_GNU_dwo_name);
+    for (size_t i = 0; i < unit->functions.count; i++) {
+        struct span span = unit->functions.at[i].span;
+        const struct part *part = span.start ? code_map_find(unit->info->map, span.start) : NULL;
+        if (part && span.start < span.end && part->span.end != span.end)
+            return false;
     }
+    return true;
+}
+
+/* `split` is all zeros if libdw did not find it. */
+static void enter_split_unit(struct unit *unit, Dwarf_Die split)
+{
+    Dwarf_Die skeleton = unit->root;
+    unit->root = split;
+    index_functions(unit, false);
+    if (split.cu && functions_fit(unit))
+        return;
+    unit->root = (Dwarf_Die){0};
+    index_functions(unit, false);
+    const char *name = own_text(&skeleton, DW_AT_dwo_name);
+    unit->missing_file = name ? name : own_text(&skeleton, DW_AT_GNU_dwo_name);
 }
 
 void unit_open(struct unit *out, const struct debug_info *info, const struct debug_handle *handle,
@@ -133,9 +146,13 @@ void unit_open(struct unit *out, const struct debug_info *info, const struct deb
     }
     if (!line_table_read_rows(&open_files(out, &out->root)->table))
         out->damaged = true;
-    if (out->root.cu)
-        enter_split_unit(out);
-    index_functions(out, false);
+    uint8_t type;
+    Dwarf_Die split;
+    if (dwarf_cu_info(out->root.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+        type == DW_UT_skeleton)
+        enter_split_unit(out, split);
+    else
+        index_functions(out, false);
 }
 
 void unit_close(struct unit *unit)
@@ -148,7 +165,7 @@ void unit_close(struct unit *unit)
     vec_free(&unit->functions);
     vec_free(&unit->hosts);
     vec_free(&unit->definitions);
-    index_free(&unit->definition_index);
+    intern_free(&unit->inlined);
     die_tree_free(&unit->tree);
 }
 
@@ -175,20 +192,34 @@ static struct definition locate(struct unit *unit, Dwarf_Die *die)
     return definition;
 }
 
+/* Those that cannot be a host keep line 0. */
+static void locate_hosts(struct unit *unit)
+{
+    for (size_t i = 0; i < unit->hosts.count; i++) {
+        struct unit_host *host = &unit->hosts.at[i];
+        const char *name = dwarf_diename(&host->die);
+        if (!name || symbol_is_anonymous_outlined(name) || strcmp(name, "operator()") == 0)
+            continue;
+        struct definition place = locate(unit, &host->die);
+        host->file = place.file;
+        host->line = place.line;
+    }
+    unit->hosts_located = true;
+}
+
 /* clang before 17 leaves the host out of an OpenMP body's name: it is the last function that is
  * defined above the body. */
 static char *name_outlined(struct unit *unit, struct definition body, const char *symbol)
 {
+    if (!unit->hosts_located)
+        locate_hosts(unit);
     Dwarf_Die *host = NULL;
     uint32_t host_line = 0;
     for (size_t i = 0; i < unit->hosts.count; i++) {
-        Dwarf_Die *die = &unit->hosts.at[i];
-        struct definition place = locate(unit, die);
-        const char *name = dwarf_diename(die);
-        if (place.file == body.file && place.line > host_line && place.line <= body.line && name &&
-            !symbol_is_anonymous_outlined(name) && strcmp(name, "operator()") != 0) {
-            host = die;
-            host_line = place.line;
+        struct unit_host *next = &unit->hosts.at[i];
+        if (next->file == body.file && next->line > host_line && next->line <= body.line) {
+            host = &next->die;
+            host_line = next->line;
         }
     }
     char *host_name = host ? die_function_name(&unit->tree, host) : NULL;
@@ -213,17 +244,14 @@ struct definition unit_define_inlined(struct unit *unit, Dwarf_Die *call)
     Dwarf_Die origin;
     if (!die_follow(call, DW_AT_abstract_origin, &origin))
         return (struct definition){0};
-    uint64_t hash = hash_mix(0, (uintptr_t)origin.addr);
-    struct index_probe probe = index_probe(&unit->definition_index, hash);
-    for (uint32_t id; index_next(&unit->definition_index, &probe, &id);)
-        if (unit->definitions.at[id].die_addr == origin.addr)
-            return unit->definitions.at[id].definition;
+    uint32_t id = intern(&unit->inlined, origin.addr);
+    if (id < unit->definitions.count)
+        return unit->definitions.at[id];
 
     struct definition definition = locate(unit, &origin);
     const char *link_name = die_linkage_name(&origin);
     definition.name = keep_text(unit, die_function_name(&unit->tree, &origin));
     definition.link_name = link_name ? strtab_add(unit->strings, link_name) : 0;
-    index_add(&unit->definition_index, hash, unit->definitions.count);
-    vec_push(&unit->definitions, (struct known_definition){origin.addr, definition});
+    vec_push(&unit->definitions, definition);
     return definition;
 }

@@ -18,13 +18,13 @@ struct unit_files {
 };
 
 struct unit_function {
-    uint64_t addr; /* of one of its ranges */
+    struct span span; /* one of its ranges */
     Dwarf_Die die;
 };
 
-struct known_definition {
-    const void *die_addr;
-    struct definition definition;
+struct unit_host {
+    Dwarf_Die die;
+    uint32_t file, line; /* once `hosts_located` */
 };
 
 struct unit {
@@ -34,13 +34,13 @@ struct unit {
     Dwarf_Die root;
     VEC(struct unit_files) files;        /* its own first, then those of units that it refers to */
     VEC(struct unit_function) functions; /* by address */
-    VEC(Dwarf_Die) hosts;                /* every function with a body, inlined or not */
-    bool searched_types;
-    VEC(struct known_definition) definitions;
-    struct index definition_index;
+    VEC(struct unit_host) hosts;         /* every function with a body, inlined or not */
+    bool searched_types, hosts_located;
+    INTERNED(const void *) inlined;     /* the DIEs of functions that were asked about */
+    VEC(struct definition) definitions; /* of each */
     struct die_tree tree;
     bool damaged;
-    const char *missing_file; /* of a split unit that was not found */
+    const char *missing_file; /* of a split unit that was not found, or is of another build */
 };
 
 /* Always succeeds; a unit that cannot be read is empty and `damaged`. */

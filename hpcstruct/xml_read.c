@@ -4,6 +4,7 @@
 #include "hpcstruct/span.h"
 #include "hpcstruct/xml_format.h"
 #include "lib/base/files.h"
+#include "lib/base/text.h"
 #include "lib/xml/sax.h"
 
 enum {
@@ -71,11 +72,9 @@ static uint64_t entry_attribute(struct reader *reader)
 static uint32_t name_attribute(struct reader *reader)
 {
     char *name = attribute(reader, "n");
-    size_t length = strlen(name), tag_length = strlen(reader->module_tag);
-    if (length > tag_length && strcmp(name + length - tag_length, reader->module_tag) == 0)
-        name[length - tag_length] = '\0';
-    bool unknown = strncmp(name, XML_UNKNOWN_PROCEDURE, strlen(XML_UNKNOWN_PROCEDURE)) == 0 ||
-                   strcmp(name, XML_UNKNOWN_CALLEE) == 0;
+    text_cut_suffix(name, reader->module_tag);
+    bool unknown =
+        text_starts_with(name, XML_UNKNOWN_PROCEDURE) || strcmp(name, XML_UNKNOWN_CALLEE) == 0;
     return unknown ? 0 : strtab_add(&reader->out->strings, name);
 }
 

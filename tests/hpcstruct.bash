@@ -37,7 +37,7 @@ assert_nests() {
     scopes=$(python3 "$PROGRAMS/outline.py" structure.xml)
     assert_scopes "$scopes" \
         'dispatch > loop@codes > loop@case_one' 'dispatch > loop@codes > loop@case_four' \
-        'split > loop@split_loop > loop@cold_loop' || return
+        'split > loop@split_loop > loop@cold_loop' 'converge > loop@converging' || return
     assert_count "$scopes" '^(split|two_tables)$' 2 &&
         assert_count "$scopes" '^two_tables > loop' 0 &&
         assert_count "$scopes" '^threaded > loop' 1 &&

@@ -103,6 +103,35 @@ setup() {
     assert_count "$scopes" again 0
 }
 
+@test "a state machine's loops nest 256 deep at most, and a huge switch is one loop" {
+    need_x86_64
+    awk 'BEGIN {
+        print ".globl machine, choose; machine:"
+        for (i = 0; i < 100000; i++) print ".Lstate" i ": dec %edi; jne .Lstate" int(i / 2)
+        print "ret; choose: .Ltop: cmp $69999, %edi; ja .Lend; lea .Ltable(%rip), %rdx"
+        print "movslq (%rdx,%rdi,4), %rax; add %rdx, %rax; jmp *%rax"
+        for (i = 0; i < 70000; i++) print ".Lcase" i ": dec %edi; jmp .Ltop"
+        print ".Lend: ret; .size choose, . - choose; .section .rodata; .Ltable:"
+        for (i = 0; i < 70000; i++) print ".long .Lcase" i " - .Ltable"
+    }' >huge.s
+    compile ./huge.s -g0 -shared -nostartfiles -Wa,--noexecstack -o app
+    scopes=$(outline app)
+    assert_count "$scopes" '^machine > loop' 256
+    assert_count "$scopes" '^choose > loop' 1
+    last=$(($(entry_of app choose) + 0x$(nm -S app | awk '$4 == "choose" { print $2 }') - 1))
+    assert_equal "$(xmllint --huge --xpath 'string(//P[@n="choose"]/S/@v)' structure.xml)" \
+        "$(printf '{[0x%x-0x%x)}' "$last" $((last + 1)))" 'the code outside the loop'
+}
+
+@test "a source's path has no '..', and still leads to it through a symbolic link" {
+    mkdir -p disk/build
+    ln -s disk/build link
+    echo 'int main(void) { return 0; }' | tee disk/far.c >near.c
+    (cd link && compile ../far.c -o ../../far && compile ../../near.c -o ../../near)
+    assert_contains "$(hpcstruct -o - far)" " n=\"$(realpath disk/far.c)\""
+    assert_contains "$(hpcstruct -o - near)" " n=\"$(realpath near.c)\""
+}
+
 @test "stubs are named by each linker's layout" {
     need_x86_64
     for flags in '' -fuse-ld=lld -fuse-ld=gold '-fcf-protection -Wl,-z,ibtplt' -Wl,-z,now; do

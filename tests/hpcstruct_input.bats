@@ -140,6 +140,33 @@ refused() {
     assert_nests
 }
 
+@test "a .dwo file of a later build is refused, though its id is the same" {
+    for compiler in gcc clang; do
+        for body in 'sink = 1;' 'sink = 1; sink = 2; sink = 3;'; do
+            echo "volatile int sink; static inline void set(void) { $body }
+                int main(void) { sink++; set(); return sink; }" >edited.c
+            "$compiler" -O2 -g -gsplit-dwarf -c edited.c
+            mv app before
+            "$compiler" edited.o -o app
+        done
+        assert_scopes "$(outline app)" 'main > set'
+        assert_count "$(outline before)" set 0
+        assert_contains "$(<messages)" 'edited.dwo are missing or from another build'
+    done
+}
+
+@test "what hpcstruct leaves among the measurements outlasts a debug file" {
+    compile view_split.c -o app
+    split_debug --add-gnu-debuglink app.debug
+    hpcrun -o m ./app
+    hpcstruct m
+    hpcprof -o before m
+    cp "$BATS_FILE_TMPDIR/app" app.debug
+    run -0 hpcprof -o after m
+    assert_count "$output" app.debug 0
+    assert_equal "$(folded after | sort)" "$(folded before | sort)"
+}
+
 @test "the cache is used, and a damaged or unwritable one changes nothing" {
     hpcstruct --nocache -o expected app
     [[ ! -e $XDG_CACHE_HOME ]]

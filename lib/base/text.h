@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Decodes one character and steps past it. `**text` must not be NUL. */
 uint32_t text_next_character(const char **text);
@@ -22,6 +23,11 @@ void text_write_xml(FILE *out, const char *text);
 /* The fewest letters to add, drop, change or swap in the first 128, to suggest what was meant.
  * Letter case is ignored, and the marks that join words are alike. */
 size_t text_edit_distance(const char *a, const char *b);
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* Shortens the text in place, if it ends so. */
 bool text_cut_suffix(char *text, const char *suffix);

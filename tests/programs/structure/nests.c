@@ -147,6 +147,18 @@ KEPT __attribute__((noreturn)) void die(int n)
     exit(1);
 }
 
+/* The C library's function of this name does not return. */
+KEPT int err(int n)
+{
+    return sink - n;
+}
+
+KEPT void converge(int n)
+{
+    while (err(n) > 0) /* @converging */
+        sink = n;
+}
+
 int main(int argc, char **argv)
 {
     around(argc, argc);
