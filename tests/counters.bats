@@ -27,11 +27,7 @@ codes() {
 }
 
 need_x86_presets() {
-    [[ $(uname -m) == x86_64 ]] || skip "libpfm4 knows x86 models only on x86"
-}
-
-total() {
-    query "$1" "SELECT total(exclusive) FROM cost WHERE metric = '$2'"
+    need_x86_64 "libpfm4 knows x86 models only on x86"
 }
 
 # Without the rights that let root lock memory and sample the kernel.
@@ -155,7 +151,7 @@ as_user() {
     hpcrun -o m -e page-faults@97 -e minor-faults@f1000 ./faults
     for event in page-faults minor-faults; do
         perf stat -x , -o stat -e $event:u ./faults
-        assert_near "$(total m $event)" "$(grep $event stat | cut -d , -f 1)" 2% $event
+        assert_near "$(metric_total m $event)" "$(grep $event stat | cut -d , -f 1)" 2% $event
     done
 }
 
@@ -164,7 +160,7 @@ as_user() {
     compile three_to_one.c
     perf stat -x , -o stat -e instructions:u ./three_to_one 2000
     hpcrun -o m -e ipc ./three_to_one 2000
-    assert_near "$(total m instructions)" "$(awk -F , '{ sum += $1 } END { print sum }' stat)" 2%
+    assert_near "$(metric_total m instructions)" "$(awk -F , '{ sum += $1 } END { print sum }' stat)" 2%
     assert_near "$(share m '^main;three' --metric instructions)" 75 3
     assert_contains "$(hpcview report m)" IPC
 }
@@ -197,7 +193,7 @@ as_user() {
     assert_contains "$output" 'alignment-faults never fired: it did not occur'
     hpcrun -o lossy -e page-faults@20 ./counter_blocked
     assert_contains "$(hpcview report lossy)" 'page-faults lost '
-    assert_near "$(total lossy page-faults)" 10000 2%
+    assert_near "$(metric_total lossy page-faults)" 10000 2%
 }
 
 @test "kernel frames appear under their own caller, with no call cut short and no address kept" {
@@ -232,7 +228,7 @@ as_user() {
     expected=$(grep page-faults stat | cut -d , -f 1)
     ((expected > 20000)) || skip "huge pages leave too few faults"
     hpcrun -o m -e page-faults:uk@500 "${copy[@]}"
-    assert_near "$(total m page-faults:uk)" "$expected" 2%
+    assert_near "$(metric_total m page-faults:uk)" "$expected" 2%
     assert_between "$(share m '^main;.*read;.*vfs_read' --metric page-faults:uk)" 90 100
 }
 

@@ -50,10 +50,6 @@ setup() {
     cd "$BATS_FILE_TMPDIR" || return
 }
 
-total() {
-    query "$1.db" "SELECT total(exclusive) FROM cost WHERE metric = '$2'"
-}
-
 @test "a 3:1 workload is split within 3 points by PAPI_TOT_CYC, and by a native event at a rate" {
     for name in preset rate; do
         assert_near "$(share $name.db '^main;three;count_to$')" 75 3 "three, in $name"
@@ -68,9 +64,9 @@ total() {
 
 @test "multiplexed events are scaled to within 2%, and labelled" {
     local expected
-    expected=$(calc "3 * $(total preset PAPI_TOT_CYC)")
+    expected=$(calc "3 * $(metric_total preset.db PAPI_TOT_CYC)")
     for event in cycles instructions PAPI_TOT_CYC r8; do
-        assert_near "$(total shared $event)" "$expected" 2% $event
+        assert_near "$(metric_total shared.db $event)" "$expected" 2% $event
         assert_near "$(share shared.db '^main;three' --metric $event)" 75 5 "three's $event"
     done
     run -0 hpcview report shared.db
@@ -88,7 +84,7 @@ total() {
 }
 
 @test "-e flops adds up a derived preset, and shows GFLOP/s" {
-    assert_near "$(total flops PAPI_FP_OPS)" "$(calc "3 * $(total preset PAPI_TOT_CYC)")" 2%
+    assert_near "$(metric_total flops.db PAPI_FP_OPS)" "$(calc "3 * $(metric_total preset.db PAPI_TOT_CYC)")" 2%
     assert_near "$(share flops.db '^main;three' --metric PAPI_FP_OPS)" 75 3
     # The pacer's interrupts take some of the time.
     assert_between "$(hpcview report flops.db | awk '$3 == "count_to" { print $2; exit }')" 2 3.1
@@ -96,11 +92,11 @@ total() {
 
 @test "a difference is right, and never negative" {
     local cycles
-    cycles=$(total preset PAPI_TOT_CYC)
-    assert_near "$(total differences PAPI_LD_INS)" "$(calc "2 * $cycles")" 2%
+    cycles=$(metric_total preset.db PAPI_TOT_CYC)
+    assert_near "$(metric_total differences.db PAPI_LD_INS)" "$(calc "2 * $cycles")" 2%
     assert_near "$(share differences.db '^main;three' --metric PAPI_LD_INS)" 75 3
-    assert_between "$(total differences PAPI_BR_PRC)" 0 "$(calc "0.02 * $cycles")"
-    assert_equal "$(total differences PAPI_SR_INS)" 0
+    assert_between "$(metric_total differences.db PAPI_BR_PRC)" 0 "$(calc "0.02 * $cycles")"
+    assert_equal "$(metric_total differences.db PAPI_SR_INS)" 0
     assert_equal "$(query differences.db 'SELECT count(*) FROM cost WHERE inclusive < 0')" 0
 }
 

@@ -29,6 +29,16 @@ need_shared() {
     [[ -d $SHARED ]] || skip "the outside test files in ../shared are absent"
 }
 
+# need_x86_64 [REASON]
+need_x86_64() {
+    [[ $(uname -m) == x86_64 ]] || skip "${1:-it is about x86-64 code}"
+}
+
+# line_of SOURCE TEXT: the number of the line of tests/programs/SOURCE that holds the text.
+line_of() {
+    grep -n -F "$2" "$TESTS/programs/$1" | cut -d : -f 1
+}
+
 # compile SOURCE [FLAG...]
 # Builds tests/programs/SOURCE, or SOURCE itself if it holds a slash, with -O2 -g and then the
 # flags. The program is ./NAME, without the suffix, unless a flag is -o. The suffix chooses $CC,
@@ -101,6 +111,11 @@ quality() {
     query "$1" "SELECT total(value) FROM quality WHERE name = '$2'"
 }
 
+# metric_total DIRECTORY METRIC
+metric_total() {
+    query "$1" "SELECT total(exclusive) FROM cost WHERE metric = '$2'"
+}
+
 # calc EXPRESSION: floating-point arithmetic.
 calc() {
     LC_ALL=C awk "BEGIN { printf \"%.9g\\n\", ($1) }"
@@ -127,4 +142,12 @@ assert_equal() {
 # assert_contains TEXT PART
 assert_contains() {
     [[ $1 == *"$2"* ]] || fail "'$2' is missing from:"$'\n'"$1"
+}
+
+# assert_refused STATUS MESSAGE COMMAND...: it gives no results, and says why. For bats only.
+# shellcheck disable=SC2154 # run sets them
+assert_refused() {
+    run "-$1" --separate-stderr "${@:3}" &&
+        assert_equal "$output" '' 'the standard output' &&
+        assert_contains "$stderr" "$2"
 }

@@ -49,7 +49,3 @@ assert_nests() {
 entry_of() {
     printf '0x%x\n' "0x$(nm "$1" | awk -v name="$2" '$3 == name { print $1 }')"
 }
-
-need_x86_64() {
-    [[ $(uname -m) == x86_64 ]] || skip "it is about x86-64 code"
-}

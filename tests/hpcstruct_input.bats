@@ -27,9 +27,7 @@ split_debug() {
 
 # refused MESSAGE ARGUMENT...
 refused() {
-    run -1 --separate-stderr hpcstruct "${@:2}"
-    assert_contains "$stderr" "$1"
-    assert_equal "$output" ''
+    assert_refused 1 "$1" hpcstruct "${@:2}"
 }
 
 @test "the file is named after the binary, is valid, and the next command is named" {

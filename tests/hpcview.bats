@@ -25,9 +25,7 @@ percent() {
 
 # refuses MESSAGE ARGUMENT...
 refuses() {
-    run -2 --separate-stderr hpcview "${@:2}"
-    assert_equal "$output" ''
-    assert_contains "$stderr" "$1"
+    assert_refused 2 "$1" hpcview "${@:2}"
 }
 
 @test "the report names the hot function, loop and path, on one screen" {

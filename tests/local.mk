@@ -30,5 +30,5 @@ distclean-local:
 # These folders hold no build products, so the tarball takes all that is in them.
 EXTRA_DIST += quickstart examples docs bench tests/fuzz tests/guest tests/programs tests/rough \
 	debian/changelog debian/control debian/copyright debian/rules debian/source/format \
-	tests/fixtures tests/release tests/smoke \
+	tests/fixtures tests/unit/check.h tests/release tests/smoke \
 	tests/packages tests/run tests/cluster tests/soak $(srcdir)/tests/*.bats $(srcdir)/tests/*.bash

@@ -36,17 +36,13 @@ verdict() {
     hpcview report "$1" | sed -n '/^Parallel efficiency/,/^Hot functions/p' | tr -s ' \n' ' '
 }
 
-total() {
-    query db "SELECT total(exclusive) FROM cost WHERE metric = '$1'"
-}
-
 # explains RANKS CASE STEPS MICROSECONDS FINDING: FINDING is a part of the first.
 explains() {
     local mpi
     for mpi in openmpi mpich; do
         plant "$mpi" "${@:1:4}"
-        assert_near "$(total mpi_wait)" "$truth" 10% 'the waiting'
-        assert_near "$(total mpi_blame)" "$(total mpi_wait)" 0.1% 'the blame'
+        assert_near "$(metric_total db mpi_wait)" "$truth" 10% 'the waiting'
+        assert_near "$(metric_total db mpi_blame)" "$(metric_total db mpi_wait)" 0.1% 'the blame'
         [[ -z ${NEEDS_CORES:-} || $verdict != *'queued for a CPU'* ]] ||
             skip 'other programs took the CPUs, so they are a true cause of much of the waiting'
         assert_between "$(share db ';cause' --metric mpi_blame)" \
@@ -129,7 +125,7 @@ efficiency() {
 
 @test "a rank that sleeps is said to" {
     plant mpich 2 asleep 10 10000
-    assert_near "$(total mpi_wait)" "$truth" 10%
+    assert_near "$(metric_total db mpi_wait)" "$truth" 10%
     assert_contains "$verdict" 'for rank 0, which slept or did I/O before MPI_Allreduce'
 }
 
@@ -146,7 +142,7 @@ efficiency() {
     local mpi
     for mpi in openmpi mpich; do
         plant "$mpi" 2 transfer 150 1
-        assert_between "$(total mpi_wait)" 0 \
+        assert_between "$(metric_total db mpi_wait)" 0 \
             "$(calc "$truth + $(query db 'SELECT total(mpi_seconds) FROM mpi_rank') / 20")"
         [[ $verdict != *' is waiting'* ]]
         assert_between "$(efficiency communication)" 0 50

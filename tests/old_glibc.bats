@@ -11,7 +11,7 @@ load old_glibc
 BATS_TEST_TIMEOUT=600
 
 @test "clang builds hpcrun for glibc 2.28, where it measures constructors, threads, memory and I/O" {
-    [[ $(uname -m) == x86_64 ]] || skip 'the old library is fetched for x86-64 only'
+    need_x86_64 'the old library is fetched for x86-64 only'
     [[ $PLUMBLINE_BUILD != *[[:space:]:,]* ]] || skip "the loader cannot take the build folder's name"
     command -v micromamba >/dev/null || skip 'micromamba, which fetches the old library, is missing'
     fetch_old_glibc || skip 'the old library could not be fetched from conda-forge'

@@ -32,17 +32,12 @@ measure() {
 }
 
 total() {
-    query "$M-database" "SELECT total(exclusive) FROM cost WHERE metric = '$1'"
+    metric_total "$M-database" "$1"
 }
 
 # assert_mostly METRIC PATTERN
 assert_mostly() {
     assert_between "$(share "$M-database" "$2" --metric "$1")" 85 100 "the share of $1 in $2"
-}
-
-# line_of FILE TEXT
-line_of() {
-    grep -n -F "$2" "$TESTS/programs/$1" | cut -d : -f 1
 }
 
 # assert_idleness WHERE: it is as long as the truth, and the function `cause` is to blame.

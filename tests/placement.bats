@@ -46,7 +46,7 @@ placed() {
 }
 
 @test "generated code is named from its perf map, kept apart by mapping, and unwound" {
-    [[ $(uname -m) == x86_64 ]] || skip 'the program generates x86-64 code'
+    need_x86_64 'the program generates x86-64 code'
     compile generated.c
     rm "$(hpcrun -o m -e CPUTIME@f1000 ./generated)"
     assert_near "$(share m '^main;jitted <hot> loop;called_back')" 50 5

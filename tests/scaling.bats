@@ -36,16 +36,12 @@ excess() {
     field "[.functions[] | select(.name | test(\"$1\")) | .change] | add // 0"
 }
 
-line_of() {
-    grep -n "$1" "$TESTS/programs/scaling.c" | cut -d: -f1
-}
-
 @test "strong scaling is lost in the part that every rank repeats" {
     study one three strong
     assert_equal "$(culprits)" build_mesh
     assert_near "$(excess build_mesh)" 0.6 0.08
     assert_near "$(field '.functions[] | select(.name == "build_mesh") | .lines[0].line')" \
-        "$(line_of 'the replicated loop')" 1
+        "$(line_of scaling.c 'the replicated loop')" 1
     assert_near "$(field .total.old)" 1.2 0.25
     assert_between "$(field .scaling.efficiency)" 0.35 0.75
     run hpcview diff one three --scaling strong
@@ -69,7 +65,7 @@ line_of() {
     mpirun -n 2 hpcrun -o waiting ./mpi 0.2 0 0.6
     study alone waiting strong
     assert_equal "$(field '.functions[0] | "\(.name) \(.lines[0].line)"')" \
-        "MPI_Barrier $(line_of 'the wait')"
+        "MPI_Barrier $(line_of scaling.c 'the wait')"
     assert_between "$(excess MPI_Barrier)" 0.4 1.5
     assert_contains "$(field '.scaling.causes[0].paths[0].frames[]')" write_results
 }

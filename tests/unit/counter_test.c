@@ -1,13 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* counter_test.c - what no emulated PMU produces: hybrid readings, and precise memory records. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
 #include "hpcrun/sources/estimate.h"
 #include "lib/base/alloc.h"
-
-#include <cmocka.h>
+#include "tests/unit/check.h"
 
 static const struct event hybrid = {.term_count = 2,
                                     .terms = {{.weight = 1}, {.weight = 1, .continues = true}}};

@@ -1,11 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Random profiles survive being written and opened, and no damage to their files goes unnoticed. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <endian.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -18,6 +12,7 @@
 #include "lib/database/staging.h"
 #include "lib/database/values.h"
 #include "lib/database/writer.h"
+#include "tests/unit/check.h"
 
 #define METRICS 2
 #define MAX_CONTEXTS 300
@@ -195,8 +190,8 @@ static void assert_refused(const char *path, const char *cause)
     struct database db;
     struct error err;
     assert_int_equal(database_open(&db, "db", &err), -1);
-    assert_non_null(strstr(err.text, path));
-    assert_non_null(strstr(err.text, cause));
+    assert_holds(err.text, path);
+    assert_holds(err.text, cause);
 }
 
 static void flip(int fd, off_t offset, unsigned char bits)

@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* formula_test.c - formulas: their values, their errors, and the usual ratios. */
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "lib/base/strtab.h"
 #include "lib/database/derived.h"
-
-#include <cmocka.h>
+#include "tests/unit/check.h"
 
 static const char *const names[] = {"cycles", "cycles:k", "cache-misses", "cache", "misses"};
 static const double values[] = {8, 2, 5, 100, 30};
@@ -57,8 +54,7 @@ static void errors_name_the_fault(void **state)
         struct formula formula;
         struct error err;
         assert_int_equal(formula_parse(&formula, cases[i][0], names, COUNT_OF(names), &err), -1);
-        if (!strstr(err.text, cases[i][1]))
-            fail_msg("case %zu: %s", i, err.text);
+        assert_holds(err.text, cases[i][1]);
     }
 }
 

@@ -1,13 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The rules of -R. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "lib/measurement/locate.h"
+#include "tests/unit/check.h"
 
 static void rules_rewrite_whole_leading_components(void **state)
 {

@@ -1,13 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The loop forest of random graphs, against what a loop is. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
 #include "hpcstruct/loops.h"
 #include "lib/base/hash.h"
+#include "tests/unit/check.h"
 
 enum {
     MAX_NODES = 40,

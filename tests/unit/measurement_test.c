@@ -1,16 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Writes measurement files as the runtime does, and checks what the reader makes of them. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "lib/measurement/reader.h"
 #include "lib/measurement/runs.h"
+#include "tests/unit/check.h"
 
 #define MS 1000000ull
 
@@ -277,7 +274,7 @@ static void a_newer_format_is_refused(void **state)
     struct measurement m;
     struct error err;
     assert_int_equal(measurement_parse(&m, file.at, file.count, "x", &err), -1);
-    assert_non_null(strstr(err.text, "newer"));
+    assert_holds(err.text, "newer");
 }
 
 struct launched {

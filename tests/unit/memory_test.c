@@ -1,12 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The memory part's tables, against plain models; and its decoders, on fixtures. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #include "hpcrun/arch/operand.h"
 #include "hpcrun/memory/blocks.h"
@@ -14,6 +9,7 @@
 #include "hpcrun/memory/ranges.h"
 #include "hpcrun/sources/ring.h"
 #include "hpcview/data/names.h"
+#include "tests/unit/check.h"
 
 static uint64_t random_below(uint64_t limit)
 {

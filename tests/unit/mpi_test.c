@@ -1,18 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The MPI analysis's arithmetic and the runtime's hash table, on seeded random input. */
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 
 #include "hpcprof/mpi/clock_map.h"
 #include "hpcprof/mpi/excess.h"
 #include "hpcrun/mpi/map.h"
 #include "hpcrun/runtime/memory.h"
 #include "lib/measurement/mpi_format.h"
+#include "tests/unit/check.h"
 
 /* In place of the runtime's. */
 void *memory_map_growth(size_t size)

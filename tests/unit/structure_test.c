@@ -1,17 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The library as hpcprof uses it, on this program's own binary. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #include "hpcstruct/names.h"
 #include "hpcstruct/span.h"
 #include "hpcstruct/xml_read.h"
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
+#include "tests/unit/check.h"
 
 #define SELF "/proc/self/exe"
 
@@ -117,7 +113,7 @@ static void another_build_is_refused(void **state)
     struct structure structure;
     struct structure_request request = {.path = SELF, .build_id = "0123", .jobs = 1};
     assert_int_equal(structure_recover(&structure, &request, &err), -1);
-    assert_non_null(strstr(err.text, "not the build that was measured"));
+    assert_holds(err.text, "not the build that was measured");
 }
 
 static void the_file_reads_back(void **state)
@@ -146,8 +142,7 @@ static void assert_refused(const char *text, const char *cause)
     struct structure read;
     char *module_path;
     assert_int_equal(structure_parse_xml(&read, &module_path, text, strlen(text), &err), -1);
-    if (!strstr(err.text, cause))
-        fail_msg("'%s' is not in '%s'", cause, err.text);
+    assert_holds(err.text, cause);
 }
 
 static void other_files_are_refused(void **state)

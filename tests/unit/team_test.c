@@ -1,14 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The team's collective calls, for each size up to 19, with threads as its members. */
 #include <pthread.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 
 #include "hpcprof/team/team.h"
+#include "tests/unit/check.h"
 
 #define MAX_SIZE 19
 #define ITEMS 11 /* so that some teams have more members than items */

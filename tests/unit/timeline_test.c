@@ -1,11 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The runtime's timeline, fed a made-up run, written to memory and read back. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <math.h>
 
 #include "hpcrun/runtime/part.h"
@@ -15,6 +9,7 @@
 #include "lib/measurement/clock.h"
 #include "lib/measurement/reader.h"
 #include "lib/measurement/timeline.h"
+#include "tests/unit/check.h"
 
 #define NODES 3000
 #define START_NS 123456789000

@@ -2,19 +2,16 @@
 /* Runs code one instruction at a time, unwinds at every one, and compares the result with a stack
  * kept by watching the calls and returns. */
 #include <dlfcn.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
 #include "hpcrun/runtime/cct.h"
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/unwind/unwind.h"
 #include "lib/base/hash.h"
+#include "tests/unit/check.h"
 #include "tests/unit/stepper.h"
 #include "tests/unit/unwind_work.h"
 

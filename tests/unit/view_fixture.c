@@ -246,9 +246,3 @@ char *fixture_random_path(unsigned *seed)
         end = stpcpy(end, words[rand_r(seed) % COUNT_OF(words)]);
     return alloc_format("%s:%d", path, 7 + rand_r(seed) % 2);
 }
-
-void assert_holds(const char *whole, const char *part)
-{
-    if (!strstr(whole, part))
-        fail_msg("'%s' is missing from:\n%s", part, whole);
-}

@@ -4,15 +4,9 @@
  * a function's name, "+name" for an inlined one, "@12" for a loop, and last ":14" for a line. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "lib/base/strtab.h"
 #include "lib/database/tables.h"
+#include "tests/unit/check.h"
 
 struct fixture_node {
     uint32_t parent, scope, size, context;
@@ -55,8 +49,6 @@ void fixture_free(struct fixture *fixture);
 
 /* Paths over few names, so that recursion is common. The caller frees it. */
 char *fixture_random_path(unsigned *seed);
-
-void assert_holds(const char *whole, const char *part);
 
 /* These two are for a finished fixture. The first gives the first context of that function. */
 uint32_t fixture_find(const struct fixture *fixture, const char *name);
