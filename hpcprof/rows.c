@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/rows.h"
 
+#include "lib/base/text.h"
+
 #define LARGE_BATCH_BYTES (1 << 20)
 
 /* A key is the stream, the place, and then the number of the flush. */
@@ -16,7 +18,7 @@ __attribute__((constructor)) static void find_shapes(void)
         const char *column = table_schemas[table].columns;
         shape->width = table_kinds(shape->kinds, column);
         for (size_t i = 0; i < shape->width; i++, column = strchrnul(column, ' ') + 1)
-            if (strncmp(column, "ts:", strlen("ts:")) == 0)
+            if (text_starts_with(column, "ts:"))
                 shape->kinds[i] = KIND_TIME;
     }
 }

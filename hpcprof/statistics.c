@@ -2,6 +2,7 @@
 /* Process statistics as Perfetto's counter tracks, threads' names, and the node's other processes.
  */
 #include "hpcprof/analysis.h"
+#include "lib/base/text.h"
 #include "lib/measurement/statistics_format.h"
 
 #define STATISTIC_NAME(id, name) name,
@@ -37,7 +38,7 @@ static struct counts note_changes(struct notes *notes, const struct measurement_
     for (size_t i = 0; i < STATISTIC_COUNT; i++) {
         if (!changes[i].count)
             continue;
-        bool is_size = strncmp(statistic_names[i], "mem.", strlen("mem.")) == 0;
+        bool is_size = text_starts_with(statistic_names[i], "mem.");
         uint32_t texts[2] = {notes_text(notes, statistic_names[i])};
         texts[1] = notes_text(notes, is_size ? "bytes" : "");
         parcel_put(&notes->bytes, &texts);

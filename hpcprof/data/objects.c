@@ -4,11 +4,12 @@
 #include "hpcprof/data/tree.h"
 #include "hpcprof/data/variables.h"
 #include "lib/base/files.h"
+#include "lib/base/text.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++)
-        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+        if (text_starts_with(text, *prefixes))
             return true;
     return false;
 }

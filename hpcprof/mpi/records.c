@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "lib/base/text.h"
+
 /* No real time comes near this, and sums of a few cannot overflow. */
 #define MAX_TIME (1LL << 59)
 #define MAX_GRAIN_LOG 50
@@ -117,7 +119,7 @@ static struct call_site new_site(const struct merged_input *input, struct site_k
         .frame = key.frame,
         .name = notes_text(input->notes, name),
         .starts_or_ends_mpi =
-            strcmp(name, "MPI_Finalize") == 0 || strncmp(name, "MPI_Init", strlen("MPI_Init")) == 0,
+            strcmp(name, "MPI_Finalize") == 0 || text_starts_with(name, "MPI_Init"),
     };
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/base/intern.h"
+#include "lib/base/text.h"
 
 static double number_at(struct table_rows rows, size_t row, size_t column)
 {
@@ -192,7 +193,7 @@ bool data_metric_is_counted(const struct profile *profile)
 {
     const struct db_metric *metric = &profile->db->metrics.at[profile->metric];
     const char *unit = database_text(profile->db, metric->unit);
-    return !strncmp(database_text(profile->db, metric->name), "io_", strlen("io_")) ||
+    return text_starts_with(database_text(profile->db, metric->name), "io_") ||
            !strcmp(unit, "bytes") || !strcmp(unit, "pages") ||
            !strcmp(database_text(profile->db, metric->name), "allocations");
 }

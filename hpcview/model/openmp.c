@@ -5,6 +5,7 @@
 
 #include "hpcview/model/health.h"
 #include "hpcview/model/selection.h"
+#include "lib/base/text.h"
 #include "lib/measurement/openmp_format.h"
 
 const double *openmp_costs(const struct database *db, const char *metric)
@@ -64,8 +65,7 @@ static bool scope_is_waiting(const struct profile *profile, const struct db_scop
 {
     const struct database *db = profile->db;
     const char *name = database_text(db, scope->name);
-    if (scope->module || strncmp(name, "<omp ", strlen("<omp ")) != 0 ||
-        strcmp(name, "<omp overhead>") == 0)
+    if (scope->module || !text_starts_with(name, "<omp ") || strcmp(name, "<omp overhead>") == 0)
         return false;
     const char *metric = metric_name(db, profile->metric);
     return strcmp(metric, METRIC_OMP_IDLE) != 0 && strcmp(metric, METRIC_LOCK_WAIT) != 0;

@@ -7,6 +7,7 @@
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "lib/base/index.h"
+#include "lib/base/text.h"
 #include "lib/measurement/format.h"
 
 int profile_find_metric(const struct database *db, const char *name, uint32_t *metric,
@@ -158,7 +159,7 @@ bool scope_is_kernel(const struct database *db, const struct db_scope *scope)
 
 bool scope_is_unnamed(const struct database *db, const struct db_scope *scope)
 {
-    return !strncmp(database_text(db, scope->name), UNKNOWN_PROCEDURE, strlen(UNKNOWN_PROCEDURE));
+    return text_starts_with(database_text(db, scope->name), UNKNOWN_PROCEDURE);
 }
 
 static int compare_spots(const void *left, const void *right)

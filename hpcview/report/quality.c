@@ -8,6 +8,7 @@
 #include "hpcview/label.h"
 #include "hpcview/model/selection.h"
 #include "lib/base/files.h"
+#include "lib/base/text.h"
 
 static const double notable_share = 0.01;
 
@@ -26,7 +27,7 @@ static void print_samples(const struct report *report)
 {
     const struct db_metric *metric = &report->db->metrics.at[report->profile->metric];
     double samples = (double)metric->samples, seconds = cpu_seconds(report);
-    bool is_counted = !strncmp(database_text(report->db, metric->name), "io_", strlen("io_"));
+    bool is_counted = text_starts_with(database_text(report->db, metric->name), "io_");
     bool is_wall =
         metric_is_wall_time(report->db, report->profile->metric) && report->profile->total;
     bool covers_all = !report->db->selection && !health_sum(&report->health, "stopped_ns") &&

@@ -10,6 +10,7 @@
 
 #include "hpcview/server/bundle.h"
 #include "hpcview/server/endpoints.h"
+#include "lib/base/text.h"
 
 #if MHD_VERSION < 0x00097002
 typedef int mhd_result;
@@ -70,7 +71,7 @@ static mhd_result send_reply(struct MHD_Connection *connection, unsigned status,
 
 static bool is_api(const char *path)
 {
-    return strncmp(path, API_PREFIX, strlen(API_PREFIX)) == 0;
+    return text_starts_with(path, API_PREFIX);
 }
 
 /* An error may have several lines. */

@@ -26,7 +26,7 @@ static const char *find_word(const char *text, const char *word)
 /* The name that follows the lead of a message, without any qualifier; NULL for another message. */
 static const char *name_after(const char *message, const char *lead)
 {
-    if (strncmp(message, lead, strlen(lead)) != 0)
+    if (!text_starts_with(message, lead))
         return NULL;
     const char *dot = strrchr(message, '.');
     return dot ? dot + 1 : message + strlen(lead);

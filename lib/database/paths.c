@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/text.h"
 #include "lib/database/format.h"
 #include "lib/measurement/format.h"
 
@@ -45,7 +46,7 @@ static char *path_within(const char *directory, const char *folder, const char *
     char *inside = alloc_format("%s/%s", strcmp(directory, "/") ? directory : "", folder);
     char *named = alloc_format("%s/%s", directory, name);
     char *path = realpath(named, NULL);
-    if (path && strncmp(path, inside, strlen(inside)) != 0) {
+    if (path && !text_starts_with(path, inside)) {
         free(path);
         path = NULL;
     }

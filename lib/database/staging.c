@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/text.h"
 #include "lib/database/format.h"
 
 #define FOLDER_PREFIX ".hpcprof-"
@@ -207,7 +208,7 @@ FILE *staging_create(const char *name, struct error *err)
     FILE *file = NULL;
     pthread_mutex_lock(&lock);
     char *path = staging_path(name);
-    bool has_folders = strchr(name, '/') && strncmp(name, "../", strlen("../")) != 0;
+    bool has_folders = strchr(name, '/') && !text_starts_with(name, "../");
     if ((!has_folders || make_folders_above(path, err) == 0) && !(file = fopen(path, "we")))
         staging_cannot_write(name, err);
     free(path);

@@ -120,7 +120,7 @@ static void write_function(FILE *out, const struct database *db, const struct db
     static const char unknown[] = "<unknown procedure>";
     const char *name = scope->name ? database_text(db, scope->name) : unknown;
     text_write_xml(out, name);
-    if (!scope->file && strncmp(name, unknown, strlen(unknown)) != 0)
+    if (!scope->file && !text_starts_with(name, unknown))
         write_module_suffix(out, db, scope->module);
     if (!scope->module)
         fprintf(out, "\" f=\"%d", placeholder_flag(name));

@@ -31,23 +31,18 @@ static void add_name(struct parser *parser, struct index *table, uint32_t value)
         id_map_add(table, id, value);
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* A copy is named by where it lies, and the original by what follows "src". */
 static void parse_file(struct parser *parser)
 {
     struct draft *draft = parser->experiment->draft;
     char *path = sax_text(&parser->sax, "n");
     struct db_source source = {.changed = text_cut_suffix(path, DATABASE_CHANGED_SOURCE)};
-    const char *relative = path + (starts_with(path, "./") ? 2 : 0);
-    if (relative > path && starts_with(relative, DATABASE_SOURCES)) {
+    const char *relative = path + (text_starts_with(path, "./") ? 2 : 0);
+    if (relative > path && text_starts_with(relative, DATABASE_SOURCES)) {
         source.copy = draft_text(draft, relative);
         source.file = draft_text(draft, relative + strlen(DATABASE_SOURCES) - 1);
-    } else if (*path != '[' && !starts_with(path, "<unknown file>") &&
-               !starts_with(path, "~unknown-file~")) {
+    } else if (*path != '[' && !text_starts_with(path, "<unknown file>") &&
+               !text_starts_with(path, "~unknown-file~")) {
         source.file = draft_text(draft, path);
     }
     if (source.file && (source.copy || source.changed))

@@ -114,7 +114,7 @@ static uint32_t bare_name(struct draft *draft, struct procedure *procedure, uint
         return procedure->bare_name;
     char *name = alloc_text(strtab_get(&draft->strings, procedure->name));
     const char *base = path_base(strtab_get(&draft->strings, module));
-    if (strncmp(name, UNKNOWN_PROCEDURE, strlen(UNKNOWN_PROCEDURE)) != 0) {
+    if (!text_starts_with(name, UNKNOWN_PROCEDURE)) {
         char *labels[] = {alloc_format(" [%s]", base), alloc_format(" %s", base)};
         if (!text_cut_suffix(name, labels[0]) && *base == '[')
             text_cut_suffix(name, labels[1]);
