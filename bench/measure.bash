@@ -45,7 +45,10 @@ table_line() {
 
 # verdict TITLE TARGET UNIT NOTE FIGURE...: with no target, the row shows a floor beneath another.
 verdict() {
-    local middle low high outcome=MISSED
+    local figure middle low high outcome=MISSED
+    for figure in "${@:5}"; do # awk would take a word, or nothing, for 0
+        [[ $figure =~ ^\ *-?[0-9.] ]] || fail "$1: '$figure' is no figure" || return
+    done
     read -r middle low high < <(spread "${@:5}")
     [[ -n $2 ]] || outcome=floor
     [[ -z $2 || $(calc "$middle <= $2") == 0 ]] || outcome=met
