@@ -22,7 +22,7 @@ struct shelf {
     const char *name; /* no two may share one */
     FILE *file;
     uint64_t size;
-    parcel gathered; /* the end of the file, which is not written yet */
+    parcel gathered;                 /* the end of the file, which is not written yet */
     VEC(struct shelf_entry) entries; /* by key, once it is open */
     struct mapping *mappings;        /* by member */
     uint64_t mapped_bytes;
