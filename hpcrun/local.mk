@@ -17,6 +17,7 @@ hpcrun_hpcrun_SOURCES = \
 	hpcrun/launcher/machine.c hpcrun/launcher/machine.h \
 	hpcrun/launcher/main.c \
 	hpcrun/launcher/options.c hpcrun/launcher/options.h \
+	hpcrun/launcher/preload.c hpcrun/launcher/preload.h \
 	hpcrun/launcher/program.c hpcrun/launcher/program.h \
 	hpcrun/launcher/topology.c hpcrun/launcher/topology.h lib/measurement/topology.h \
 	hpcrun/runtime/descriptor.c \

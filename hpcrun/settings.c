@@ -64,6 +64,12 @@ int32_t environment_rank(void)
     return environment_number(names);
 }
 
+int32_t environment_local_rank(void)
+{
+    static const char *const names[] = {LAUNCHERS_LOCAL_RANK_VARIABLES, NULL};
+    return environment_number(names);
+}
+
 uint32_t environment_world_size(void)
 {
     static const char *const names[] = {LAUNCHERS_SIZE_VARIABLES, NULL};

@@ -125,8 +125,9 @@ struct settings {
 void settings_encode(char text[SETTINGS_TEXT_SIZE], const struct settings *settings);
 bool settings_decode(struct settings *out, const char *text);
 
-/* The rank and the job's size, as the MPI launcher or batch system gives them; -1 and 0 if not. */
+/* As the MPI launcher or batch system gives them; if not, a rank is -1 and the size is 0. */
 int32_t environment_rank(void);
+int32_t environment_local_rank(void); /* among those of its node */
 uint32_t environment_world_size(void);
 
 /* The value of the first of these variables that is set, or NULL. The list ends with NULL. */

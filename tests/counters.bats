@@ -97,7 +97,8 @@ as_user() {
 }
 
 @test "a misspelt name gets its nearest matches" {
-    for pair in cylces:cycles PAPI_TOT_CYX:PAPI_TOT_CYC page-fault:page-faults flop:flops; do
+    for pair in cylces:cycles PAPI_TOT_CYX:PAPI_TOT_CYC page-fault:page-faults flop:flops \
+        MEMLEEK:MEMLEAK; do
         run -1 hpcrun -e "${pair%:*}" touch started
         assert_contains "$output" "did you mean ${pair#*:}"
     done

@@ -72,6 +72,14 @@ leaks_are_exact() {
     done
 }
 
+@test "a plug-in's own operators also serve the library that it brings in" {
+    compile memory_plugin.cc -shared -fPIC -DHELPER -o libhelper.so
+    compile memory_plugin.cc -shared -fPIC -o plugin.so ./libhelper.so
+    run -0 --separate-stderr hpcrun -o m --memory python3 -c \
+        'import ctypes; print(ctypes.CDLL("./plugin.so").answer())'
+    assert_equal "$output" 42
+}
+
 @test "C++ objects are named past the standard library, at the program's line" {
     measure -e MEMLEAK ./memory_objects
     assert_equal "$(object leaked with_new) $(object allocations with_new)" '1280 5'
@@ -156,6 +164,11 @@ leaks_are_exact() {
     assert_between "$(query db "SELECT total(unseen) FROM data_object WHERE name != 'read_buffer'")" 0 8
 }
 
+@test "a mapping that goes a page at a time is not surveyed at every step" {
+    /usr/bin/time -o seconds -f '%U + %S' hpcrun -o m --memory ./memory_touch creep
+    assert_between "$(calc "$(<seconds)")" 0 2 'the CPU time'
+}
+
 @test "a gather's time is on the gathered arrays, in SQL, the terminal and the XML" {
     measure --memory ./memory_touch gather
     local on_arrays
@@ -230,4 +243,6 @@ leaks_are_exact() {
     assert_contains "$output" 'ALLOC@BYTES'
     run -1 hpcrun -e MEMLEAK -e ALLOCS true
     assert_contains "$output" 'only one'
+    run -1 hpcrun -o m -e IO hpcrun -e IO --memory true
+    assert_contains "$output" 'cannot measure memory inside another hpcrun'
 }

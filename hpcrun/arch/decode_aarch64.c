@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "hpcrun/unwind/path.h"
+#include "lib/isa/aarch64_fields.h"
 #include "lib/isa/isa.h"
 
 /* The two low bits of the addressing mode, in a pair and in a single transfer alike. */
@@ -12,16 +13,6 @@ enum indexing {
     PLAIN_OFFSET = 2,
     PRE_INDEX = 3,
 };
-
-static unsigned field(uint32_t word, unsigned low, unsigned width)
-{
-    return word >> low & ((1u << width) - 1);
-}
-
-static int32_t signed_field(uint32_t word, unsigned low, unsigned width)
-{
-    return (int32_t)(word << (32 - low - width)) >> (32 - width);
-}
 
 static struct location number(uint64_t value)
 {

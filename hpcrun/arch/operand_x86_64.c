@@ -2,7 +2,6 @@
 #include "hpcrun/arch/operand.h"
 
 #include <Zydis/Zydis.h>
-#include <stdbool.h>
 
 #include "lib/isa/x86_64_registers.h"
 
@@ -33,57 +32,57 @@ static bool find_last_two(const ZydisDecoder *decoder, const unsigned char *code
     return false;
 }
 
-/* False for a vector register, and for one that the instruction has overwritten. */
-static bool read_register(uint64_t *out, ZydisRegister reg, const struct instruction *instruction,
-                          const uint64_t *registers)
+/* -1 for none, for a vector register, and for one that the instruction has overwritten. */
+static int intact_register(ZydisRegister reg, const struct instruction *instruction)
 {
-    *out = 0;
-    if (reg == ZYDIS_REGISTER_NONE)
-        return true;
     if (reg < ZYDIS_REGISTER_RAX || reg > ZYDIS_REGISTER_R15)
-        return false;
+        return -1;
     int number = x86_64_dwarf_number(reg);
     for (int i = 0; i < instruction->head.operand_count; i++) {
         const ZydisDecodedOperand *operand = &instruction->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
             x86_64_dwarf_number(operand->reg.value) == number &&
             operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-            return false;
+            return -1;
     }
-    *out = registers[number];
-    return true;
+    return number;
 }
 
 /* If one register is lost, the other still leads to the array, provided that it is the pointer. */
-static uint64_t evaluate(const struct instruction *instruction,
-                         const ZydisDecodedOperandMem *memory, uint64_t next_pc,
-                         const uint64_t *registers)
+static struct operand describe(const struct instruction *instruction,
+                               const ZydisDecodedOperandMem *memory, uint64_t next_pc)
 {
-    uint64_t base, index, offset = (uint64_t)memory->disp.value;
+    uint64_t offset = (uint64_t)memory->disp.value;
     if (memory->base == ZYDIS_REGISTER_RIP)
-        return next_pc + offset;
-    bool has_base = read_register(&base, memory->base, instruction, registers);
-    read_register(&index, memory->index, instruction, registers);
-    if (!has_base && (memory->scale != 1 || !index))
-        return 0;
-    return base + index * memory->scale + offset;
+        return (struct operand){.offset = next_pc + offset};
+    int base = intact_register(memory->base, instruction);
+    int index = intact_register(memory->index, instruction);
+    if (base < 0 && memory->base != ZYDIS_REGISTER_NONE && (memory->scale != 1 || index < 0))
+        return (struct operand){0};
+    return (struct operand){
+        .offset = offset,
+        .has_base = base >= 0,
+        .base = (uint8_t)base,
+        .index = (uint8_t)index,
+        .shift = (uint8_t)__builtin_ctz(memory->scale ?: 1),
+        .index_width = index < 0 ? INDEX_NONE : INDEX_WHOLE,
+    };
 }
 
-static uint64_t find_operand(const struct instruction *instruction, uint64_t next_pc,
-                             const uint64_t *registers)
+static struct operand find_operand(const struct instruction *instruction, uint64_t next_pc)
 {
     ZydisInstructionCategory category = instruction->head.meta.category;
     if (category == ZYDIS_CATEGORY_NOP || category == ZYDIS_CATEGORY_WIDENOP ||
         category == ZYDIS_CATEGORY_CALL || category == ZYDIS_CATEGORY_UNCOND_BR)
-        return 0;
+        return (struct operand){0};
     for (int i = 0; i < instruction->head.operand_count_visible; i++) {
         const ZydisDecodedOperand *operand = &instruction->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
             operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
             operand->mem.segment != ZYDIS_REGISTER_FS && operand->mem.segment != ZYDIS_REGISTER_GS)
-            return evaluate(instruction, &operand->mem, next_pc, registers);
+            return describe(instruction, &operand->mem, next_pc);
     }
-    return 0;
+    return (struct operand){0};
 }
 
 static bool decode(struct instruction *out, const ZydisDecoder *decoder, const unsigned char *code,
@@ -100,20 +99,21 @@ static bool is_string_store(const unsigned char *next)
     return next[0] == 0xf3 && ((opcode & 0xfe) == 0xa4 || (opcode & 0xfe) == 0xaa);
 }
 
-uint64_t operand_addr_x86_64(const unsigned char *code, uint64_t pc, const uint64_t *registers)
+struct operand operand_decode_x86_64(const unsigned char *code, uint64_t pc)
 {
     if (is_string_store(code + OPERAND_CODE_SIZE))
-        return registers[x86_64_dwarf_number(ZYDIS_REGISTER_RDI)];
+        return (struct operand){.has_base = true,
+                                .base = (uint8_t)x86_64_dwarf_number(ZYDIS_REGISTER_RDI)};
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     struct instruction last;
     size_t starts[2];
     if (!find_last_two(&decoder, code, starts) || !decode(&last, &decoder, code, starts[1]))
-        return 0;
+        return (struct operand){0};
     if (last.head.meta.category != ZYDIS_CATEGORY_COND_BR)
-        return find_operand(&last, pc, registers);
+        return find_operand(&last, pc);
     /* A comparison and its branch finish as one. */
     return decode(&last, &decoder, code, starts[0])
-               ? find_operand(&last, pc - (OPERAND_CODE_SIZE - starts[1]), registers)
-               : 0;
+               ? find_operand(&last, pc - (OPERAND_CODE_SIZE - starts[1]))
+               : (struct operand){0};
 }

@@ -98,5 +98,6 @@ const char *files_path(int fd)
 void files_forget(unsigned first, unsigned last)
 {
     for (unsigned fd = first; fd <= last && fd < files_in_use; fd++)
-        store->files[fd].path = NULL;
+        if (store->files[fd].path) /* a program may close a million numbers that it never used */
+            store->files[fd].path = NULL;
 }

@@ -82,7 +82,7 @@ struct io_call io_begin_closing(int fd)
 {
     struct io_call call = io_begin(IO_OTHER, fd);
     struct open_file *file = files_find(fd);
-    call.path = file ? atomic_exchange(&file->path, NULL) : NULL;
+    call.path = file && file->path ? atomic_exchange(&file->path, NULL) : NULL;
     return call;
 }
 

@@ -12,6 +12,7 @@
 #include "hpcrun/launcher/translate.h"
 #include "lib/base/alloc.h"
 
+#define IO_EVENT "IO"
 #define DEFAULT_TIME_PERIOD "5000"
 #define DEFAULT_WALL_PERIOD "500"
 #define DEFAULT_COUNTER_PERIOD "f300"
@@ -232,6 +233,13 @@ int events_add(struct settings *settings, const char *list, const char *default_
         if (counts_in_kernel(&settings->events[i]))
             rc = imply_cpu_time(settings, err);
     return rc;
+}
+
+void events_list_hooked(event_visitor *visit, void *state)
+{
+    visit(state, IO_EVENT, "bytes, calls and time of reading and writing, by call path and file");
+    memory_list_events(visit, state);
+    visit(state, PTHREAD_WAIT_EVENT, "waiting for pthread mutexes, and who held them");
 }
 
 static const char *why_refused(const struct event *event, int error)

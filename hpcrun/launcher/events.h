@@ -2,15 +2,14 @@
 /* events.h - turns what the user typed after -e into events that open on this machine. */
 #pragma once
 
-#include "hpcrun/settings.h"
-#include "lib/base/error.h"
-
-#define IO_EVENT "IO"
-#define IO_EVENT_DESCRIPTION "bytes, calls and time of reading and writing, by call path and file"
+#include "hpcrun/launcher/catalog.h"
 
 /* `list` has events separated by spaces or ';'. `default_period` is -c's value, or NULL. */
 int events_add(struct settings *settings, const char *list, const char *default_period,
                struct error *err);
+
+/* Those that stand in front of the program's calls, and so work on every machine. */
+void events_list_hooked(event_visitor *visit, void *state);
 
 /* Fails, with the remedy, if the kernel refuses an event. */
 int events_check(const struct settings *settings, struct error *err);

@@ -7,7 +7,6 @@
 
 #include "hpcrun/launcher/events.h"
 #include "hpcrun/launcher/machine.h"
-#include "hpcrun/launcher/memory.h"
 #include "hpcrun/launcher/sets.h"
 #include "hpcrun/launcher/translate.h"
 #include "lib/base/alloc.h"
@@ -30,16 +29,22 @@ static bool matches(const struct listing *listing, const char *name, const char 
            fnmatch(listing->pattern, description, FNM_CASEFOLD) == 0;
 }
 
-static void print_event(void *state, const char *name, const char *description)
+static void print_line(void *state, const char *name, const char *description)
 {
     struct listing *listing = state;
-    struct event event;
-    struct error ignored;
-    if (!matches(listing, name, description) ||
-        translate_event(&event, name, &ignored) != LOOKUP_FOUND || translate_try(&event))
+    if (!matches(listing, name, description))
         return;
     fprintf(listing->out, "%-*s %s\n", NAME_WIDTH, name, description);
     listing->printed++;
+}
+
+static void print_event(void *state, const char *name, const char *description)
+{
+    struct event event;
+    struct error ignored;
+    if (matches(state, name, description) &&
+        translate_event(&event, name, &ignored) == LOOKUP_FOUND && !translate_try(&event))
+        print_line(state, name, description);
 }
 
 static void print_set(void *state, const char *name, const char *description)
@@ -60,20 +65,7 @@ void listing_print_available(FILE *out, const char *pattern)
     struct listing listing = {out, alloc_format("*%s*", pattern ?: ""), 0};
     sets_list(print_set, &listing);
     translate_list(print_event, &listing);
-    if (matches(&listing, IO_EVENT, IO_EVENT_DESCRIPTION)) {
-        fprintf(out, "%-*s %s\n", NAME_WIDTH, IO_EVENT, IO_EVENT_DESCRIPTION);
-        listing.printed++;
-    }
-    for (const struct memory_event *event = memory_events; event->name; event++)
-        if (matches(&listing, event->name, event->description)) {
-            fprintf(out, "%-*s %s\n", NAME_WIDTH, event->name, event->description);
-            listing.printed++;
-        }
-    static const char mutexes[] = "waiting for pthread mutexes, and who held them";
-    if (matches(&listing, PTHREAD_WAIT_EVENT, mutexes)) {
-        fprintf(out, "%-*s %s\n", NAME_WIDTH, PTHREAD_WAIT_EVENT, mutexes);
-        listing.printed++;
-    }
+    events_list_hooked(print_line, &listing);
     free(listing.pattern);
     fflush(out);
     if (!listing.printed)
@@ -137,6 +129,7 @@ char *listing_nearest(const char *typed)
     struct nearest nearest = {typed, .distance = 1 + strlen(typed) / 4};
     sets_list(consider, &nearest);
     translate_list(consider, &nearest);
+    events_list_hooked(consider, &nearest);
     char *text = alloc_text("");
     for (size_t i = 0; i < nearest.count; i++) {
         const char *joint = !i ? "" : i + 1 < nearest.count ? ", " : " or ";

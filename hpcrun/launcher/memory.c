@@ -20,13 +20,21 @@ enum {
     ALLOCS
 };
 
-const struct memory_event memory_events[] = {
+static const struct {
+    const char *name, *description;
+} memory_events[] = {
     [DATACENTRIC] = {"DATACENTRIC", "allocations, first touch and cost by array, as --memory"},
     [MEMLEAK] = {"MEMLEAK", "every allocation, exactly"},
     [ALLOC] = {"ALLOC", "allocations, with one sample in @BYTES"},
     [ALLOCS] = {"ALLOCS", "allocations, with one sample in @COUNT calls"},
     {NULL, NULL},
 };
+
+void memory_list_events(event_visitor *visit, void *state)
+{
+    for (int i = 0; memory_events[i].name; i++)
+        visit(state, memory_events[i].name, memory_events[i].description);
+}
 
 static int find_event(const char *name)
 {

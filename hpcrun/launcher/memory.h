@@ -2,16 +2,9 @@
 /* memory.h - the events that ask for memory to be measured, which are no sample sources. */
 #pragma once
 
-#include "hpcrun/settings.h"
-#include "lib/base/error.h"
+#include "hpcrun/launcher/catalog.h"
 
-struct memory_event {
-    const char *name, *description;
-};
-
-/* Ends with a NULL name. */
-extern const struct memory_event memory_events[];
-
+void memory_list_events(event_visitor *visit, void *state);
 bool memory_is_event(const char *name);
 
 /* `period` is what followed the @, or NULL. */

@@ -37,18 +37,9 @@ int subset_draw_process(bool *is_left_out, const char *fraction, struct error *e
 
 int subset_match_local_rank(bool *is_left_out, const char *list, struct error *err)
 {
-    /* The innermost launcher first, as for the rank in the job. */
-    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
-                                        "PMI_LOCAL_RANK",
-                                        "MPI_LOCALRANKID",
-                                        "JSM_NAMESPACE_LOCAL_RANK",
-                                        "PALS_LOCAL_RANKID",
-                                        "FLUX_TASK_LOCAL_ID",
-                                        "SLURM_LOCALID",
-                                        NULL};
     if (!list)
         return 0;
-    int32_t rank = environment_number(names);
+    int32_t rank = environment_local_rank();
     int holds = number_list_holds(list, rank);
     if (holds < 0)
         return error_set(err, "--only-local-ranks takes " NUMBER_LIST_EXAMPLES ", not '%s'", list);

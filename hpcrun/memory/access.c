@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcrun/memory/access.h"
 
-#include "hpcrun/arch/operand.h"
 #include "hpcrun/memory/pages.h"
 #include "hpcrun/memory/precise.h"
 #include "hpcrun/memory/state.h"
@@ -10,6 +9,7 @@
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/process.h"
 #include "hpcrun/unwind/peek.h"
+#include "lib/base/hash.h"
 
 /* Past this size of a thread's tally, a binary's small variables are no longer told apart. */
 #define MAX_DETAILED_NODES 100000
@@ -34,15 +34,29 @@ void access_start(void)
     table = rows_declare(DATA_ACCESS_TABLE, DATA_ACCESS_COLUMNS);
 }
 
+/* The frame tells a library from one that had its address before. Generated code may change. */
+static struct operand find_operand(struct thread *thread, uint64_t frame, uint64_t pc)
+{
+    uint64_t key = hash_mix(hash_mix(0, frame), pc);
+    struct known_operand *known = &thread->memory->operands[key % OPERAND_SLOTS];
+    if (known->key != key) {
+        unsigned char code[OPERAND_CODE_SIZE + OPERAND_CODE_AFTER];
+        peek_or_zero(code, pc - OPERAND_CODE_SIZE, sizeof code);
+        uint32_t module = frame_module(frame);
+        bool lasts = module && module_by_id(module)->kind != MODULE_ANONYMOUS;
+        *known = (struct known_operand){lasts ? key : 0, operand_decode(code, pc)};
+    }
+    return known->operand;
+}
+
 static uint64_t estimate_addr(const struct sample *sample)
 {
     if (sample->in_kernel || !sample->context)
         return 0;
     struct registers registers;
     arch_registers_of(&registers, &sample->context->uc_mcontext);
-    unsigned char code[OPERAND_CODE_SIZE + OPERAND_CODE_AFTER];
-    peek_or_zero(code, registers.pc - OPERAND_CODE_SIZE, sizeof code);
-    return operand_addr(code, registers.pc, registers.value);
+    uint64_t frame = sample->node ? cct_node(&sample->thread->tree, sample->node)->frame : 0;
+    return operand_addr(find_operand(sample->thread, frame, registers.pc), registers.value);
 }
 
 static enum data_distance find_distance(uint64_t addr)

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcrun/memory/faults.h"
 
+#include "hpcrun/memory/code.h"
 #include "hpcrun/memory/pages.h"
 #include "hpcrun/memory/statics.h"
 #include "hpcrun/memory/tally.h"
 #include "hpcrun/runtime/flush.h"
 #include "hpcrun/runtime/measuring.h"
 #include "hpcrun/runtime/process.h"
-#include "hpcrun/unwind/site.h"
 #include "lib/base/hash.h"
 
 #define BATCH 1024
@@ -47,12 +47,11 @@ void faults_start(void)
 static bool find_code(struct reader *reader, uint64_t pc)
 {
     if (pc != reader->pc) {
-        struct site scratch;
-        const struct site *site = site_find(&scratch, pc);
-        uint32_t module = site ? frame_module(site->frame) : 0;
+        struct code_place place = code_place_of(pc);
+        uint32_t module = frame_module(place.frame);
         reader->pc = pc;
-        reader->frame = module && module_by_id(module)->kind != MODULE_RUNTIME ? site->frame : 0;
-        reader->function = site && site->function ? frame_make(module, site->function) : pc;
+        reader->frame = module && module_by_id(module)->kind != MODULE_RUNTIME ? place.frame : 0;
+        reader->function = place.function;
     }
     return reader->frame;
 }

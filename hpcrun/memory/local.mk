@@ -12,10 +12,11 @@ hpcrun_memory_libhpcrun_so_SOURCES = \
 	hpcrun/memory/allocator.c hpcrun/memory/allocator.h \
 	hpcrun/memory/blocks.c hpcrun/memory/blocks.h \
 	hpcrun/memory/choose.c \
+	hpcrun/memory/code.h \
 	hpcrun/memory/faults.c hpcrun/memory/faults.h \
 	hpcrun/memory/heap.c hpcrun/memory/heap.h \
 	hpcrun/memory/hooks.c \
-	hpcrun/memory/operators.c \
+	hpcrun/memory/operators.c hpcrun/memory/operators.h \
 	hpcrun/memory/origins.c hpcrun/memory/origins.h \
 	hpcrun/memory/pages.c hpcrun/memory/pages.h \
 	hpcrun/memory/part.c \

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* C++'s operators, for an allocator that has its own, as jemalloc and tcmalloc do. Any others are
- * reached directly: they call malloc, or else manage memory that the program got some other way. */
+#include "hpcrun/memory/operators.h"
+
+#include <elf.h>
+
 #include "hpcrun/memory/allocator.h"
 #include "hpcrun/memory/heap.h"
 #include "hpcrun/runtime/late.h"
+#include "hpcrun/runtime/process.h"
 
 static bool are_allocators_operators(void *scope)
 {
@@ -44,7 +47,7 @@ static inline void forget(void *block)
     {                                                                                              \
         return make((new_function *)LATE_NEXT(name), size, second, third);                         \
     }                                                                                              \
-    LATE_HOOK(operators, name, wrap##name)
+    LATE_HOOK(operators, name, wrap##name);
 
 #define DELETE(name)                                                                               \
     LATE_DECLARE(name);                                                                            \
@@ -53,23 +56,55 @@ static inline void forget(void *block)
         forget(block);                                                                             \
         ((delete_function *)LATE_NEXT(name))(block, second, third);                                \
     }                                                                                              \
-    LATE_HOOK(operators, name, wrap##name)
+    LATE_HOOK(operators, name, wrap##name);
 
-/* For an object and for an array. */
-#define NEW_FORM(arguments)                                                                        \
-    NEW(_Znwm##arguments);                                                                         \
-    NEW(_Znam##arguments)
-#define DELETE_FORM(arguments)                                                                     \
-    DELETE(_ZdlPv##arguments);                                                                     \
-    DELETE(_ZdaPv##arguments)
+/* Each for an object and for an array. */
+#define NEW_FORM(X, arguments) X(_Znwm##arguments) X(_Znam##arguments)
+#define DELETE_FORM(X, arguments) X(_ZdlPv##arguments) X(_ZdaPv##arguments)
 
-NEW_FORM();
-NEW_FORM(RKSt9nothrow_t);
-NEW_FORM(St11align_val_t);
-NEW_FORM(St11align_val_tRKSt9nothrow_t);
-DELETE_FORM();
-DELETE_FORM(m);
-DELETE_FORM(RKSt9nothrow_t);
-DELETE_FORM(St11align_val_t);
-DELETE_FORM(mSt11align_val_t);
-DELETE_FORM(St11align_val_tRKSt9nothrow_t);
+#define NEW_FORMS(X)                                                                               \
+    NEW_FORM(X, )                                                                                  \
+    NEW_FORM(X, RKSt9nothrow_t)                                                                    \
+    NEW_FORM(X, St11align_val_t)                                                                   \
+    NEW_FORM(X, St11align_val_tRKSt9nothrow_t)
+#define DELETE_FORMS(X)                                                                            \
+    DELETE_FORM(X, )                                                                               \
+    DELETE_FORM(X, m)                                                                              \
+    DELETE_FORM(X, RKSt9nothrow_t)                                                                 \
+    DELETE_FORM(X, St11align_val_t)                                                                \
+    DELETE_FORM(X, mSt11align_val_t)                                                               \
+    DELETE_FORM(X, St11align_val_tRKSt9nothrow_t)
+
+NEW_FORMS(NEW)
+DELETE_FORMS(DELETE)
+
+/* The loader passes over a symbol whose value is 0. On AArch64 its page may hold code too. */
+static void withdraw_export(const char *name)
+{
+    const struct module *self = module_find((uint64_t)withdraw_export);
+    void *first = dlsym(RTLD_DEFAULT, name);
+    Elf64_Sym *symbol = NULL;
+    Dl_info info;
+    if (!self || !span_holds(self->code, (uint64_t)first) ||
+        !dladdr1(first, &info, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+        return;
+    uint64_t addr = (uint64_t)&symbol->st_value, page_size = process.settings.page_size;
+    int protection = PROT_READ | (span_holds(self->code, addr) ? PROT_EXEC : 0);
+    if (sys(SYS_mprotect, addr & -page_size, page_size, protection | PROT_WRITE) < 0)
+        return;
+    symbol->st_value = 0;
+    sys(SYS_mprotect, addr & -page_size, page_size, protection);
+}
+
+/* Where no global definition stands behind ours, as under Python, each library that is loaded later
+ * gets its operators from whichever one brought it in. Only the loader knows that, and a block that
+ * reached another library's `delete` would crash the program. */
+void operators_start(void)
+{
+#define NAME(name) #name,
+    static const char *const names[] = {NEW_FORMS(NAME) DELETE_FORMS(NAME) NULL};
+    for (const char *const *name = names; *name; name++)
+        if (!dlsym(RTLD_NEXT, *name))
+            withdraw_export(*name);
+    dlerror();
+}

@@ -17,6 +17,7 @@ struct origin {
     int64_t largest;
     uint64_t allocated, calls;
     _Atomic uint64_t unseen_pages;
+    _Atomic uint32_t idle_ranges; /* large ones that have ended since one had many unseen pages */
     uint32_t thread_number, node;
     bool is_accessed;      /* a row names it */
     uint64_t frame;        /* of a static variable */

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "hpcrun/runtime/proc.h"
 #include "hpcrun/runtime/process.h"
-#include "hpcrun/runtime/sys.h"
 
 #define WORD_BITS 64
 #define PAGES_PER_CALL 4096
@@ -17,12 +17,8 @@ static unsigned page_bits;
 /* The file lists numbers and ranges of numbers, such as "0-3,8". */
 static unsigned count_numa_nodes(void)
 {
-    char text[1024] = "";
-    int fd = sys_open("/sys/devices/system/node/online", O_RDONLY);
-    if (fd >= 0) {
-        sys(SYS_read, fd, text, sizeof text - 1);
-        sys(SYS_close, fd);
-    }
+    char text[1024];
+    proc_read("/sys/devices/system/node/online", text, sizeof text);
     unsigned count = 0, number = 0, first = 0;
     bool in_range = false;
     for (const char *at = text; *at; at++) {

@@ -5,6 +5,7 @@
 #include "hpcrun/memory/access.h"
 #include "hpcrun/memory/allocator.h"
 #include "hpcrun/memory/heap.h"
+#include "hpcrun/memory/operators.h"
 #include "hpcrun/memory/pages.h"
 #include "hpcrun/memory/spe.h"
 #include "hpcrun/memory/statics.h"
@@ -28,6 +29,7 @@ static bool start_memory(void)
     process_table = rows_declare(DATA_PROCESS_TABLE, DATA_PROCESS_COLUMNS);
     path_cache_unloads++;
     allocator_start();
+    operators_start();
     blocks_reset(tracks_all());
     origins_start();
     pages_start();

@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 
 #include "hpcrun/memory/access.h"
+#include "hpcrun/memory/code.h"
 #include "hpcrun/memory/state.h"
 #include "hpcrun/runtime/measuring.h"
 #include "hpcrun/runtime/process.h"
-#include "hpcrun/unwind/site.h"
 
 #define PERIOD (1 << 20) /* operations, of which only loads are kept */
 #define JITTER (1ull << 16)
@@ -71,26 +71,18 @@ void spe_thread_end(struct thread *thread)
     *state = (struct spe_state){0};
 }
 
-static uint64_t function_at(uint64_t pc, uint64_t *frame)
-{
-    struct site scratch;
-    const struct site *site = site_find(&scratch, pc);
-    *frame = site ? site->frame : 0;
-    return site && site->function ? frame_make(frame_module(site->frame), site->function) : pc;
-}
-
 /* A load's instruction is exact. It borrows the sample's callers if it is in that function. */
 static uint32_t find_node(const struct sample *sample, uint64_t pc)
 {
     struct cct *tree = &sample->thread->tree;
     struct registers registers;
     arch_registers_of(&registers, &sample->context->uc_mcontext);
-    uint64_t frame, sampled_frame;
-    bool is_same = function_at(pc, &frame) == function_at(registers.pc, &sampled_frame);
+    struct code_place load = code_place_of(pc);
+    bool is_same = load.function == code_place_of(registers.pc).function;
     uint32_t caller = is_same && sample->node
                           ? cct_node(tree, sample->node)->parent
                           : cct_child(tree, 0, frame_make(0, PLACEHOLDER_PARTIAL));
-    return frame && caller ? cct_child(tree, caller, frame) : caller;
+    return load.frame && caller ? cct_child(tree, caller, load.frame) : caller;
 }
 
 void spe_poll(struct sample *sample)

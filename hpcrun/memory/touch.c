@@ -21,6 +21,8 @@ enum {
 /* Asking the kernel which pages are resident is worth it between these sizes. */
 #define MIN_SURVEYED_SIZE (256ull << 10)
 #define MAX_SURVEYED_SIZE (1ull << 40)
+#define IDLE_SURVEY_BYTES (1ull << 30)
+#define NOTABLE_UNSEEN_SHARE 8
 
 static bool is_on;
 static _Atomic uint32_t ring_watchers; /* threads that are looking at rings without their locks */
@@ -189,13 +191,22 @@ static void note_resident(void *argument)
     range->known_pages += pages_resident(range, true);
 }
 
+/* A survey takes time in proportion to the whole range, so a block that grows by many small steps,
+ * or a mapping that goes piece by piece, would take quadratic time. An origin whose surveys find
+ * little gets ever fewer. */
+static bool is_worth_survey(const struct origin *origin, uint64_t size)
+{
+    uint32_t idle = origin->idle_ranges;
+    return size >= MIN_SURVEYED_SIZE && size <= MAX_SURVEYED_SIZE && origin->kind <= DATA_MAPPING &&
+           (idle < IDLE_SURVEY_BYTES / size || !(idle & (idle - 1)));
+}
+
 bool touch_begin_range(uint64_t start, uint64_t size, const struct origin *origin, bool is_fresh)
 {
     struct range *range = ranges_add(start, size, origin->id);
     if (!range || !is_on || !thread_self)
         return range;
-    range->counts_unseen =
-        size >= MIN_SURVEYED_SIZE && size <= MAX_SURVEYED_SIZE && origin->kind <= DATA_MAPPING;
+    range->counts_unseen = is_worth_survey(origin, size);
     if (range->counts_unseen && !is_fresh)
         thread_run_aside(note_resident, range);
     return true;
@@ -205,10 +216,14 @@ bool touch_begin_range(uint64_t start, uint64_t size, const struct origin *origi
 static void count_unseen(struct range *range)
 {
     uint64_t resident = range->counts_unseen ? pages_resident(range, false) : 0;
-    if (resident > range->known_pages) {
-        origin_by_id(range->origin)->unseen_pages += resident - range->known_pages;
-        range->known_pages = resident;
-    }
+    uint64_t known = range->known_pages;
+    if (resident <= known)
+        return;
+    struct origin *origin = origin_by_id(range->origin);
+    origin->unseen_pages += resident - known;
+    range->known_pages = resident;
+    if (resident - known >= resident / NOTABLE_UNSEEN_SHARE)
+        origin->idle_ranges = 0;
 }
 
 void touch_count_unseen(void)
@@ -243,6 +258,8 @@ static void settle(void *range)
 
 void touch_end_range(struct range *range)
 {
+    if (range->size >= MIN_SURVEYED_SIZE)
+        origin_by_id(range->origin)->idle_ranges++;
     if (has_rings() && (range->counts_unseen || next_with_unread_faults(thread_list)))
         thread_run_aside(settle, range);
     if (range->known_pages)

@@ -6,6 +6,17 @@
 
 #include "hpcrun/runtime/sys.h"
 
+/* Words of /proc/PID/stat, from the one after the name. */
+enum {
+    STAT_USER_TICKS = 11,
+    STAT_SYSTEM_TICKS = 12,
+    STAT_THREADS = 17,
+    STAT_START_TICKS = 19,
+    STAT_RSS_PAGES = 21,
+    STAT_CPU = 36,
+    STAT_EXIT_CODE = 49,
+};
+
 /* The start of a file. False, and "", if it cannot be read. */
 static inline bool proc_read(const char *path, char *out, size_t size)
 {

@@ -12,16 +12,6 @@
 #include "hpcrun/statistics/statistics.h"
 #include "lib/measurement/statistics_format.h"
 
-/* Words of /proc/PID/stat, from the one after the name. */
-enum {
-    STAT_USER_TICKS = 11,
-    STAT_SYSTEM_TICKS = 12,
-    STAT_THREADS = 17,
-    STAT_START_TICKS = 19,
-    STAT_RSS_PAGES = 21,
-    STAT_CPU = 36,
-};
-
 static const struct table_spec *table;
 static uint64_t ns_per_tick;
 static bool is_done;
@@ -78,10 +68,7 @@ static void flush_process(bool is_last)
 
 static bool start_neighbours(void)
 {
-    static const char *const local_rank[] = {
-        "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID",
-        "FLUX_TASK_LOCAL_ID",         "SLURM_LOCALID",   NULL};
-    if (!process.settings.statistics.neighbours || environment_number(local_rank) > 0)
+    if (!process.settings.statistics.neighbours || environment_local_rank() > 0)
         return false;
     ns_per_tick = NS_PER_S / getauxval(AT_CLKTCK);
     table = rows_declare(NEIGHBOUR_TABLE, NEIGHBOUR_COLUMNS);

@@ -77,10 +77,6 @@ static uint64_t book_own_time(uint64_t *cpu_ns)
 /* Threads that leave by a raw system call tell nobody, and the watcher would outlive them. */
 static void exit_if_alone(void)
 {
-    enum {
-        STAT_THREADS = 17,
-        STAT_EXIT_CODE = 49
-    }; /* words, from the one after the name */
     char text[1024];
     proc_read("/proc/self/stat", text, sizeof text);
     const char *name_end = strrchr(text, ')');

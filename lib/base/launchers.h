@@ -8,6 +8,10 @@
     "OMPI_COMM_WORLD_RANK", "PMI_RANK", "JSM_NAMESPACE_RANK", "PALS_RANKID", "FLUX_TASK_RANK",     \
         "SLURM_PROCID"
 
+#define LAUNCHERS_LOCAL_RANK_VARIABLES                                                             \
+    "OMPI_COMM_WORLD_LOCAL_RANK", "PMI_LOCAL_RANK", "MPI_LOCALRANKID", "JSM_NAMESPACE_LOCAL_RANK", \
+        "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"
+
 #define LAUNCHERS_SIZE_VARIABLES                                                                   \
     "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "JSM_NAMESPACE_SIZE", "FLUX_JOB_SIZE",                     \
         "SLURM_STEP_NUM_TASKS"

@@ -4,21 +4,12 @@
 
 #include <string.h>
 
+#include "lib/isa/aarch64_fields.h"
+
 enum {
     INSN_SIZE = 4,
     ZERO_REGISTER = 31
 };
-
-static uint32_t field(uint32_t word, unsigned low, unsigned width)
-{
-    return (word >> low) & ((1u << width) - 1);
-}
-
-static uint64_t signed_field(uint32_t word, unsigned low, unsigned width)
-{
-    uint64_t sign = UINT64_C(1) << (width - 1);
-    return (field(word, low, width) ^ sign) - sign;
-}
 
 /* Too few bytes read as UDF. */
 static uint32_t fetch(const uint8_t *code, size_t size)
@@ -40,13 +31,13 @@ static struct isa_insn decode(const uint8_t *code, size_t size, uint64_t addr)
     struct isa_insn insn = {.addr = addr, .size = size < INSN_SIZE ? size : INSN_SIZE};
     if ((word & 0x7c000000) == 0x14000000) { /* B, BL */
         insn.flow = word >> 31 ? ISA_CALL : ISA_JUMP;
-        insn.target = addr + INSN_SIZE * signed_field(word, 0, 26);
+        insn.target = addr + INSN_SIZE * (uint64_t)signed_field(word, 0, 26);
     } else if (is_conditional_branch(word) || (word & 0x7e000000) == 0x34000000) { /* CB(N)Z */
         insn.flow = ISA_BRANCH;
-        insn.target = addr + INSN_SIZE * signed_field(word, 5, 19);
+        insn.target = addr + INSN_SIZE * (uint64_t)signed_field(word, 5, 19);
     } else if ((word & 0x7e000000) == 0x36000000) { /* TB(N)Z */
         insn.flow = ISA_BRANCH;
-        insn.target = addr + INSN_SIZE * signed_field(word, 5, 14);
+        insn.target = addr + INSN_SIZE * (uint64_t)signed_field(word, 5, 14);
     } else if ((word & 0xfe000000) == 0xd6000000) { /* BR, BLR, RET, and their signed forms */
         unsigned kind = field(word, 21, 3);
         insn.flow = kind == 0 ? ISA_INDIRECT_JUMP : kind == 1 ? ISA_CALL : ISA_RETURN;
@@ -106,7 +97,7 @@ static struct isa_effect effect_of(const uint8_t *code, size_t size, uint64_t ad
     effect.dest = field(word, 0, 5);
     effect.base = field(word, 5, 5); /* 31 is the stack pointer, except in a sum of registers */
     if ((word & 0x1f000000) == 0x10000000) { /* ADR, ADRP */
-        uint64_t offset = signed_field(word, 5, 19) << 2 | field(word, 29, 2);
+        uint64_t offset = (uint64_t)signed_field(word, 5, 19) << 2 | field(word, 29, 2);
         effect.op = ISA_OP_SET;
         effect.base = ISA_NO_REG;
         effect.constant = word >> 31 ? (addr & ~UINT64_C(0xfff)) + (offset << 12) : addr + offset;

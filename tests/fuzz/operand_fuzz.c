@@ -15,8 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char line[256] = "";
     memcpy(&input, data, size < sizeof input ? size : sizeof input);
     memcpy(line, data, size < sizeof line ? size : sizeof line - 1);
-    operand_addr_x86_64(input.code, 0, input.registers);
-    operand_addr_aarch64(input.code, 0, input.registers);
+    operand_addr(operand_decode_x86_64(input.code, 0), input.registers);
+    operand_addr(operand_decode_aarch64(input.code, 0), input.registers);
     struct spe_trace trace = {(const unsigned char *)line, sizeof line, 0, size};
     for (struct spe_load load; spe_next_load(&load, &trace);)
         precise_decode(load.access.addr);

@@ -166,6 +166,17 @@ static int awkward(void)
     return read(open("/dev/zero", O_RDONLY), read_buffer(), 8 * MB) != 8 * MB;
 }
 
+/* Gives a large mapping back a page at a time. */
+static int creep(void)
+{
+    size_t page = (size_t)getpagesize();
+    char *block = mmap(NULL, 4096 * MB, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    for (size_t i = 0; block != MAP_FAILED && i < 5000; i++)
+        munmap(block + i * page, page);
+    return block == MAP_FAILED;
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
@@ -181,5 +192,7 @@ int main(int argc, char **argv)
         gather(grid, WORDS, 0.6);
         gather(table, WORDS, 0.3);
     }
+    if (!strcmp(name, "creep"))
+        return creep();
     return !strcmp(name, "awkward") ? awkward() : 0;
 }

@@ -71,7 +71,7 @@ static void ranges_are_found_to_the_byte(void **state)
 #define PC 0x400000
 #define REG(number) (((uint64_t)(number) + 1) << 24)
 
-typedef uint64_t decoder(const unsigned char *, uint64_t, const uint64_t *);
+typedef struct operand decoder(const unsigned char *, uint64_t);
 
 static uint64_t addr_after(decoder *decode, const void *bytes, size_t size, const char *next)
 {
@@ -82,11 +82,11 @@ static uint64_t addr_after(decoder *decode, const void *bytes, size_t size, cons
     uint64_t registers[32];
     for (int i = 0; i < 32; i++)
         registers[i] = REG(i);
-    return decode(code, PC, registers);
+    return operand_addr(decode(code, PC), registers);
 }
 
-#define X86(bytes) addr_after(operand_addr_x86_64, bytes, sizeof(bytes) - 1, "")
-#define ARM(word) addr_after(operand_addr_aarch64, &(uint32_t){word}, 4, "")
+#define X86(bytes) addr_after(operand_decode_x86_64, bytes, sizeof(bytes) - 1, "")
+#define ARM(word) addr_after(operand_decode_aarch64, &(uint32_t){word}, 4, "")
 
 static void x86_operands(void **state)
 {
@@ -109,7 +109,7 @@ static void x86_operands(void **state)
     assert_int_equal(X86("\x48\x8d\x14\xc7"), 0);                       /* lea */
     assert_int_equal(X86("\x0f\x1f\x40\x00"), 0);                       /* nopl 0(%rax) */
     assert_int_equal(X86("\x48\x8b\x17\x48\x01\xd0"), 0);               /* a load, then add */
-    assert_int_equal(addr_after(operand_addr_x86_64, "", 0, "\xf3\x48\xab"),
+    assert_int_equal(addr_after(operand_decode_x86_64, "", 0, "\xf3\x48\xab"),
                      REG(RDI)); /* rep stos */
 }
 
