@@ -59,6 +59,9 @@ efficiency() {
 @test "a late sender" {
     explains 2 late_sender 10 10000 'for rank 0, which spent longer in compute > cause > work (mpi_waits.c:'
     assert_contains "$verdict" 'waiting in MPI_Recv at mpi_waits.c:'
+    local report
+    report=$(hpcview report db --metric mpi_wait)
+    [[ $report =~ 'Hot functions'.*MPI_Recv && $report != *'no samples were taken'* ]]
 }
 
 @test "a late receiver" {

@@ -46,6 +46,12 @@ bool metric_is_bytes(const struct database *db, uint32_t metric)
     return has_unit(db, metric, "bytes");
 }
 
+bool metric_is_unsampled_time(const struct database *db, uint32_t metric)
+{
+    const struct db_metric *about = &db->metrics.at[metric];
+    return !about->samples && !about->asked_hz && has_unit(db, metric, "seconds");
+}
+
 bool metric_is_waiting(const struct database *db, uint32_t metric)
 {
     return metric_is_named(db, metric, "mpi_wait") ||

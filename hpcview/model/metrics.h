@@ -41,5 +41,8 @@ bool metric_is_bytes(const struct database *db, uint32_t metric);
 /* Whether it is elapsed time at the place where a thread waited. */
 bool metric_is_waiting(const struct database *db, uint32_t metric);
 
+/* Seconds that no clock sampled, such as waiting and its blame. */
+bool metric_is_unsampled_time(const struct database *db, uint32_t metric);
+
 /* Whether it includes blocked time. */
 bool metric_is_wall_time(const struct database *db, uint32_t metric);

@@ -41,7 +41,9 @@ static void print_samples(const struct report *report)
     record(report, "rate", rate);
     record(report, "asked_rate", metric->asked_hz ?: NAN);
     record(report, "precision", !samples ? NAN : is_counted ? 0 : points / 100);
-    if (!samples)
+    if (metric_is_unsampled_time(report->db, report->profile->metric))
+        page_item(report->page, "This metric has no samples of its own.");
+    else if (!samples)
         page_item(report->page, "No samples.");
     else if (health_imported_version(report->db))
         page_item(report->page, "Read from HPCToolkit's XML %s; its count of %s is an estimate.",

@@ -182,6 +182,8 @@ static void print_sample_warning(const struct report *report)
     if (samples >= FEW_SAMPLES || (samples && (data_metric_is_counted(report->profile) ||
                                                health_imported_version(report->db))))
         return;
+    if (metric_is_unsampled_time(report->db, report->profile->metric))
+        return;
     page_gap(report->page);
     if (samples)
         report_warning(report, "few_samples",
@@ -217,7 +219,8 @@ static json_t *make_sections(struct page *page, const struct profile *profile,
     print_run(&report);
     report_wall_time(&report);
     print_sample_warning(&report);
-    if (profile->db->metrics.at[profile->metric].samples) {
+    if (profile->db->metrics.at[profile->metric].samples ||
+        (metric_is_unsampled_time(profile->db, profile->metric) && profile->total > 0)) {
         if (!profile->db->selection) { /* they are about the whole run */
             report_efficiency(&report);
             report_findings(&report);
