@@ -72,7 +72,7 @@ void ranges_visit(void (*visit)(struct range *range))
     /* The first tier's ranges are too small for any visitor. */
     for (unsigned tier = 1; tier < TIER_COUNT; tier++) {
         uint64_t index = cell_index(tier, 0), last = cell_index(tier, UINT64_MAX);
-        for (; tiers_in_use >> tier & 1 && index <= last; index += SPARSE_WIDTH) {
+        for (; tiers_in_use >> tier & 1 && index <= last; index = sparse_skip(&cells, index)) {
             struct cell *leaf = sparse_at(&cells, index, sizeof *leaf);
             for (unsigned i = 0; leaf && i < SPARSE_WIDTH; i++)
                 if (leaf[i].starting.size)

@@ -15,6 +15,13 @@ enum {
 
 static _Atomic uint8_t progress[MEASUREMENT_MAX_MODULE + 1];
 
+/* By module, and close together, as every address that has no range is held against them all. */
+static struct known_module {
+    uint64_t start;
+    _Atomic uint64_t end;        /* 0 until the two are set */
+    _Atomic uint64_t current_at; /* the count of unloads when it was last seen in its place */
+} known_modules[MEASUREMENT_MAX_MODULE + 1];
+
 void statics_after_fork(void)
 {
     for (uint32_t id = 1; id <= modules_count(); id++)
@@ -44,27 +51,53 @@ static bool add_if_large(const Elf64_Sym *symbol, struct cursor name, void *stat
     return false;
 }
 
+static struct span last_segment(const struct module *module)
+{
+    struct span last = {0};
+    for (size_t i = 0; i < sizeof module->readable / sizeof *module->readable; i++)
+        last = module->readable[i].start > last.start ? module->readable[i] : last;
+    return last;
+}
+
 static void read_variables(const struct module *module)
 {
     if (image_visit_symbols(module, add_if_large, (void *)module))
         return;
-    struct span last = {0};
-    for (size_t i = 0; i < sizeof module->readable / sizeof *module->readable; i++)
-        last = module->readable[i].start > last.start ? module->readable[i] : last;
+    struct span last = last_segment(module);
     const struct range *first = ranges_find(last.start);
     if (last.end - last.start >= MIN_NAMELESS_SIZE && !first &&
         !ranges_find((last.start + last.end) / 2))
         add_variable(module, last.start, last.end - last.start, 0);
 }
 
+/* Asking takes a system call, so a library's answer holds until the next dlclose. */
+static bool is_current(uint32_t id)
+{
+    const struct module *module = module_by_id(id);
+    uint64_t unloads = path_cache_unloads;
+    if (module->kind == MODULE_FILE && known_modules[id].current_at == unloads)
+        return true;
+    if (!module_is_current(module))
+        return false;
+    known_modules[id].current_at = unloads;
+    return true;
+}
+
+static bool may_hold(uint32_t id, uint64_t addr)
+{
+    struct known_module *known = &known_modules[id];
+    if (!known->end) {
+        known->start = module_by_id(id)->readable[0].start;
+        known->end = last_segment(module_by_id(id)).end;
+    }
+    return addr < known->end && addr >= known->start;
+}
+
 static const struct module *find_module(uint64_t addr)
 {
-    for (uint32_t id = modules_count(); id > 0; id--) {
-        const struct module *module = module_by_id(id);
-        if (addr >= module->readable[0].start && module_can_read(module, addr, 1) &&
-            module_is_current(module))
-            return module;
-    }
+    for (uint32_t id = modules_count(); id > 0; id--)
+        if (may_hold(id, addr) && module_can_read(module_by_id(id), addr, 1) && is_current(id))
+            return module_by_id(id);
     return NULL;
 }
 
@@ -75,7 +108,7 @@ static struct range *find_current_range(uint64_t addr)
         struct origin *origin = origin_by_id(range->origin);
         if (origin->kind != DATA_STATIC)
             return range;
-        if (module_is_current(module_by_id(frame_module(origin->frame))))
+        if (is_current(frame_module(origin->frame)))
             return range;
         progress[frame_module(origin->frame)] = UNREAD;
     }

@@ -124,10 +124,10 @@ void touch_poll(struct sample *sample)
 {
     struct thread *thread = sample->thread;
     struct touch_state *state = &thread->memory->touch;
-    if (perf_has_news(&state->prompter))
-        perf_drain(&state->prompter);
     if (!perf_has_news(&state->faults))
         return;
+    if (perf_has_news(&state->prompter))
+        perf_drain(&state->prompter);
     state->saw_page = state->saw_huge_page = state->saw_new_code = false;
     if (!thread->busy)
         sample_locate(sample);
