@@ -68,6 +68,23 @@ static void ranges_are_found_to_the_byte(void **state)
     }
 }
 
+static uint64_t visited_origins;
+
+static void note_origin(struct range *range)
+{
+    visited_origins |= 1ull << range->origin;
+}
+
+static void ranges_are_visited_across_the_address_space(void **state)
+{
+    (void)state;
+    ranges_after_fork();
+    for (uint32_t bit = 24; bit < 48; bit++)
+        ranges_add((1ull << bit) + 4096, 65536ull << bit % 8, bit);
+    ranges_visit(note_origin);
+    assert_int_equal(visited_origins, (1ull << 48) - (1ull << 24));
+}
+
 #define PC 0x400000
 #define REG(number) (((uint64_t)(number) + 1) << 24)
 
@@ -233,9 +250,13 @@ static void variables_on_lines(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blocks_match_a_model), cmocka_unit_test(ranges_are_found_to_the_byte),
-        cmocka_unit_test(x86_operands),         cmocka_unit_test(aarch64_operands),
-        cmocka_unit_test(precise_records),      cmocka_unit_test(spe_packets),
+        cmocka_unit_test(blocks_match_a_model),
+        cmocka_unit_test(ranges_are_found_to_the_byte),
+        cmocka_unit_test(ranges_are_visited_across_the_address_space),
+        cmocka_unit_test(x86_operands),
+        cmocka_unit_test(aarch64_operands),
+        cmocka_unit_test(precise_records),
+        cmocka_unit_test(spe_packets),
         cmocka_unit_test(variables_on_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
