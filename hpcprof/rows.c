@@ -96,11 +96,13 @@ static void plan_copies(struct copier *copier, uint64_t sizes[STREAM_COUNT])
 static int do_task(void *state, size_t task, struct error *err)
 {
     const struct copier *copier = state;
-    if (task == 0) {
+    /* Of members with one worker each, half then copy while the others do their chore. */
+    size_t chore_task = copier->shelf->team->member % 2 ? copier->copies.count : 0;
+    if (task == chore_task) {
         copier->chore.run(copier->chore.state);
         return 0;
     }
-    const struct copy *copy = &copier->copies.at[task - 1];
+    const struct copy *copy = &copier->copies.at[task - (task > chore_task)];
     struct cursor bytes = shelf_read(copier->shelf, copy->from);
     return bulk_write(copy->to, copy->offset, bytes.at, bytes.left, err);
 }

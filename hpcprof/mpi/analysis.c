@@ -2,6 +2,7 @@
 #include "hpcprof/mpi/analysis.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 #include "hpcprof/mpi/align.h"
 #include "hpcprof/mpi/blame.h"
@@ -19,6 +20,7 @@ struct state {
     struct {
         uint32_t wait, blame;
     } metrics;
+    _Atomic bool has_dropped_records;
 };
 
 static void *begin(const struct team *team, const struct inputs *inputs,
@@ -85,14 +87,24 @@ static int settle(void *argument, struct outcome *outcome, struct error *err)
     return state->waits.ranks_that_waited ? explain_waits(state, outcome, err) : 0;
 }
 
+/* These are the largest scratch files, and the database is about to need their room. Removing them
+ * takes a while, so the first worker to emit does it as the others go on. */
+static void drop_records(struct state *state)
+{
+    if (state->has_dropped_records || atomic_exchange(&state->has_dropped_records, true))
+        return;
+    shelf_free(&state->ranks.shelf);
+    shelf_free(&state->waits.delays);
+}
+
 static int emit(void *argument, struct emission *emission, struct cursor own, struct error *err)
 {
-    (void)own, (void)err;
+    (void)err;
     struct state *state = argument;
+    drop_records(state);
     const struct rank *rank = &state->ranks.at[emission->input];
     struct rank_waits waits = waits_of_rank(&state->waits, emission->input);
-    counts_emit_calls(emission, rank, &waits);
-    ranks_count_reading(&state->ranks, rank);
+    counts_emit_calls(emission, rank, own, &waits);
     if (!state->blamed)
         return 0;
     for (size_t i = 0; i < waits.waitings.count; i++) {

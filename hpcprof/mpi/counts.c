@@ -43,11 +43,14 @@ static void add_rank(struct emission *emission, const struct rank *rank, double 
                   });
 }
 
-void counts_emit_calls(struct emission *emission, const struct rank *rank,
+void counts_emit_calls(struct emission *emission, const struct rank *rank, struct cursor notes,
                        const struct rank_waits *waits)
 {
-    for (size_t i = 0; i < rank->site_count; i++)
-        add_call(emission, &rank->sites[i], waits->ns_of_site.count ? waits->ns_of_site.at[i] : 0);
+    VIEW(struct call_site) sites = {0};
+    if (notes.left)
+        parcel_take_view(&notes, &sites);
+    for (size_t i = 0; i < sites.count; i++)
+        add_call(emission, &sites.at[i], waits->ns_of_site.count ? waits->ns_of_site.at[i] : 0);
     if (rank->number >= 0)
         add_rank(emission, rank, waits->ns);
 }

@@ -5,5 +5,5 @@
 #include "hpcprof/mpi/waits.h"
 
 void counts_note_messages(const struct merged_input *input);
-void counts_emit_calls(struct emission *emission, const struct rank *rank,
+void counts_emit_calls(struct emission *emission, const struct rank *rank, struct cursor notes,
                        const struct rank_waits *waits);

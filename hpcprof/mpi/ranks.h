@@ -49,7 +49,7 @@ struct rank {
     double span, inside, life, running, queued;
     double all_inside; /* summed over threads */
 
-    /* Once the ranks are open. */
+    /* From when the ranks are open until the analysis has settled. */
     const struct event *events;           /* by peer, group, lane, direction and sequence */
     const struct stretch_sample *samples; /* by thread and time */
     const struct call_site *sites;

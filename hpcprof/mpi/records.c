@@ -203,6 +203,8 @@ int records_collect(struct ranks *ranks, const struct merged_input *input, struc
     rank->event_count = (uint32_t)events.count;
     rank->sample_count = (uint32_t)samples.count;
     rank->site_count = (uint32_t)sites.count;
+    parcel_put_array(&input->notes->bytes, &sites);
+
     parcel bytes = {0};
     parcel_put_bytes(&bytes, events.at, events.count * sizeof *events.at);
     parcel_put_bytes(&bytes, samples.at, samples.count * sizeof *samples.at);

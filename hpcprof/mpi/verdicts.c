@@ -102,7 +102,6 @@ int verdicts_reach(struct verdicts *verdicts, struct ranks *ranks, struct waits 
         load_verdicts(verdicts, &court.by_block, ranks->count);
     rc = team_agree(team, rc, err);
     shelf_free(&court.by_block);
-    shelf_free(&waits->delays);
     for (int i = 0; i < team->jobs; i++) {
         excess_free(&court.explainers[i].excess);
         vec_free(&court.explainers[i].lines);

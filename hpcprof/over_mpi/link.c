@@ -109,7 +109,8 @@ static void *watch(void *unused)
 {
     MPI_Request sending = MPI_REQUEST_NULL, receiving = MPI_REQUEST_NULL;
     int said_last = false, heard_last = false;
-    for (unsigned ticks = 0, silent_ticks = 0;; ticks++, usleep(TICK_US)) {
+    for (unsigned ticks = 0, silent_ticks = 0;; ticks++) {
+        usleep(watchdog.is_ending ? LONGEST_SLEEP_US : TICK_US);
         bool is_sent = is_done(&sending), is_heard = is_done(&receiving);
         if (is_sent && is_heard && said_last && heard_last)
             return unused;
