@@ -9,7 +9,7 @@
 #include "lib/base/new_file.h"
 
 /* Raise the number when the layout changes, or what is recovered from the same binary. */
-#define CACHE_TAG "plumbline structure 2 " PACKAGE_VERSION
+#define CACHE_TAG "plumbline structure 3 " PACKAGE_VERSION
 
 struct cache_header {
     char tag[48];

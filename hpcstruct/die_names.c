@@ -4,6 +4,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "hpcstruct/long_names.h"
 #include "hpcstruct/names.h"
 #include "lib/base/text.h"
 

@@ -8,6 +8,7 @@ hpcstruct_libstructure_a_SOURCES = \
 	hpcstruct/debug_files.c hpcstruct/debug_files.h \
 	hpcstruct/debug_image.c hpcstruct/debug_image.h \
 	hpcstruct/debug_info.c hpcstruct/debug_info.h \
+	hpcstruct/demangle.c hpcstruct/demangle.h \
 	hpcstruct/die_names.c hpcstruct/die_names.h \
 	hpcstruct/die_tree.c hpcstruct/die_tree.h \
 	hpcstruct/elf_file.c hpcstruct/elf_file.h \
@@ -17,6 +18,7 @@ hpcstruct_libstructure_a_SOURCES = \
 	hpcstruct/graph.c hpcstruct/graph.h \
 	hpcstruct/jump_table.c hpcstruct/jump_table.h \
 	hpcstruct/line_table.c hpcstruct/line_table.h \
+	hpcstruct/long_names.c hpcstruct/long_names.h \
 	hpcstruct/loop_places.c hpcstruct/loop_places.h \
 	hpcstruct/loops.c hpcstruct/loops.h \
 	hpcstruct/lsda.c hpcstruct/lsda.h \

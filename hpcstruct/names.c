@@ -1,95 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcstruct/names.h"
 
-#include <libiberty/demangle.h>
-#include <pthread.h>
-#include <setjmp.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "hpcstruct/demangle.h"
+#include "hpcstruct/long_names.h"
 #include "lib/base/alloc.h"
-#include "lib/base/hash.h"
 #include "lib/base/text.h"
-
-enum {
-    /* The demangler keeps its whole tree on the stack, so long symbols get their own thread. */
-    LONG_SYMBOL = 1024,
-    STACK_PER_SYMBOL_BYTE = 1024,
-    BASE_STACK = 1 << 20,
-    MAX_SYMBOL = 1 << 20,
-};
-
-struct demangling {
-    const char *symbol;
-    char text[NAME_MAX_LENGTH + 1];
-    size_t length;
-    jmp_buf full; /* a short symbol can stand for a name of exponential length */
-};
-
-static char *cut_name(const char *name, const char *identity)
-{
-    return alloc_format("%.*s...#%08x", NAME_MAX_LENGTH - (int)strlen("...#12345678"), name,
-                        (unsigned)hash_text(0, identity));
-}
-
-char *name_limit(char *name)
-{
-    if (strlen(name) <= NAME_MAX_LENGTH)
-        return name;
-    char *cut = cut_name(name, name);
-    free(name);
-    return cut;
-}
-
-static void append_piece(const char *piece, size_t length, void *data)
-{
-    struct demangling *state = data;
-    size_t room = sizeof state->text - state->length;
-    memcpy(state->text + state->length, piece, length < room ? length : room);
-    if (length >= room)
-        longjmp(state->full, 1);
-    state->length += length;
-}
-
-/* Such as [abi:cxx11], which no source spells. */
-static void remove_abi_tags(char *name)
-{
-    for (char *end; (name = strstr(name, "[abi:")) && (end = strchr(name, ']'));)
-        memmove(name, end + 1, strlen(end + 1) + 1);
-}
-
-static void *run_demangler(void *data)
-{
-    struct demangling *state = data;
-    if (setjmp(state->full))
-        return cut_name(state->text, state->symbol);
-    if (!cplus_demangle_v3_callback(state->symbol, DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, append_piece,
-                                    state))
-        return NULL;
-    state->text[state->length] = '\0';
-    remove_abi_tags(state->text);
-    return alloc_text(state->text);
-}
-
-/* NULL if it cannot be done. */
-static char *demangle(const char *symbol)
-{
-    struct demangling state;
-    state.symbol = symbol;
-    state.length = 0;
-    size_t length = strlen(symbol);
-    if (length < LONG_SYMBOL)
-        return run_demangler(&state);
-    void *name = NULL;
-    pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, BASE_STACK + length * STACK_PER_SYMBOL_BYTE);
-    if (length <= MAX_SYMBOL && pthread_create(&thread, &attributes, run_demangler, &state) == 0)
-        pthread_join(thread, &name);
-    pthread_attr_destroy(&attributes);
-    return name;
-}
 
 /* gfortran's __module_MOD_procedure; NULL for any other. */
 static char *fortran_name(const char *symbol)

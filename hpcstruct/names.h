@@ -5,17 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Longer names are cut, and end in a hash that keeps them apart. */
-enum {
-    NAME_MAX_LENGTH = 4096
-};
-
 /* Demangled and qualified, without parameters, version or clone suffix. The suffix of an OpenMP
- * body stays. The caller frees it. */
+ * body stays. It is shortened as long_names.h says. The caller frees it. */
 char *name_from_symbol(const char *symbol);
-
-/* `name`, cut if it is too long. Takes it over. */
-char *name_limit(char *name);
 
 bool symbol_is_mangled(const char *symbol);
 

@@ -57,16 +57,6 @@ struct label label_fit(const char *text, int width)
     return label;
 }
 
-/* The length of "operator<<" and the like, whose brackets nest nothing; or 0. */
-static size_t operator_length(const char *text)
-{
-    static const char word[] = "operator";
-    size_t length = strlen(word);
-    if (*text != *word || strncmp(text, word, length) != 0)
-        return 0;
-    return length + (strncmp(text + length, "()", 2) ? strspn(text + length, "<>=-") : 2);
-}
-
 /* Copies `name` with ".." for whatever lies inside more than `kept_depth` brackets. A bracket that
  * follows no name, as in "<program root>" or "::(anonymous namespace)", is part of the name. */
 static char *fold_brackets(const char *name, int kept_depth)
@@ -74,7 +64,7 @@ static char *fold_brackets(const char *name, int kept_depth)
     char *folded = alloc_zeroed(3 * strlen(name) + 1, 1), *end = folded;
     int depth = 0;
     for (const char *at = name; *at;) {
-        size_t length = operator_length(at);
+        size_t length = text_operator_length(at);
         bool follows_name = at > name && at[-1] != ':';
         bool opens = !length && (*at == '<' || *at == '(') && (depth || follows_name);
         if (!length && depth && (*at == '>' || *at == ')'))

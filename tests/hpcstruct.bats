@@ -159,7 +159,7 @@ setup() {
         assert_count "$scopes" '^physics::scale$' 2
         assert_count "$scopes" '^with_lambda.*::operator\(\)$' 1
         assert_count "$scopes" '^enormous<std::integer_sequence<int, 0, 1, .* 399> >$' 1
-        assert_count "$(sort -u <<<"$scopes")" '^enormous<std::pair<.*\.\.\.#[0-9a-f]{8}$' 2
+        assert_count "$(sort -u <<<"$scopes")" '^enormous<(std::pair<.*)?\.\.\.#[0-9a-f]{8}>+$' 2
         assert_scopes "$(outline app --lines)" physics::Grid::relax@relax
         xmllint --noout --valid structure.xml
     done

@@ -29,5 +29,15 @@ static inline bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* The length of "operator<<" and the like, whose brackets nest nothing; or 0. */
+static inline size_t text_operator_length(const char *text)
+{
+    static const char word[] = "operator";
+    size_t length = strlen(word);
+    if (*text != *word || !text_starts_with(text, word))
+        return 0;
+    return length + (text_starts_with(text + length, "()") ? 2 : strspn(text + length, "<>=-"));
+}
+
 /* Shortens the text in place, if it ends so. */
 bool text_cut_suffix(char *text, const char *suffix);

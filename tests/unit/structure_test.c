@@ -1,15 +1,19 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The library as hpcprof uses it, on this program's own binary. */
+#include <fnmatch.h>
 #include <string.h>
 
+#include "hpcstruct/long_names.h"
 #include "hpcstruct/names.h"
 #include "hpcstruct/span.h"
 #include "hpcstruct/xml_read.h"
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
+#include "lib/base/text.h"
 #include "tests/unit/check.h"
 
 #define SELF "/proc/self/exe"
+#define HASH "????????"
 
 static struct structure whole;
 static struct error err;
@@ -190,13 +194,66 @@ static void a_huge_symbol_is_demangled_and_cut(void **state)
     memset(symbol + 5, 'y', 500);
     memset(deep + 5, 'P', 200000);
     char *name = name_from_symbol(symbol), *deep_name = name_from_symbol(deep);
-    assert_int_equal(strlen(name), NAME_MAX_LENGTH);
+    assert_in_range(strlen(name), NAME_MAX_LENGTH / 2, NAME_MAX_LENGTH);
     assert_memory_equal(name, "f<unsigned long long, ", 22);
     assert_in_range(strlen(deep_name), 1, NAME_MAX_LENGTH);
     free(symbol);
     free(deep);
     free(name);
     free(deep_name);
+}
+
+/* Of Huge<P<P<...>, P<...>>>::MEMBER, in which each level doubles the length. */
+static char *doubling_name(int levels, const char *member)
+{
+    char *symbol;
+    size_t size;
+    FILE *out = open_memstream(&symbol, &size);
+    fputs("_ZN4HugeI1P", out);
+    for (int i = 1; i < levels; i++)
+        fputs("IS0_", out);
+    fputs("IiiE", out);
+    for (int i = 1; i < levels; i++)
+        fprintf(out, "S%c_E", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[i]);
+    fprintf(out, "E%sEv", member);
+    fclose(out);
+    char *name = name_from_symbol(symbol);
+    free(symbol);
+    return name;
+}
+
+static void assert_shortened(char *name, const char *pattern)
+{
+    if (fnmatch(pattern, name, 0) != 0)
+        fail_msg("%s is not like %s", name, pattern);
+    assert_in_range(strlen(name), 1, NAME_MAX_LENGTH);
+    int angles = 0, parentheses = 0;
+    for (const char *at = name; *at; at += text_operator_length(at) ?: 1) {
+        angles += (*at == '<') - (*at == '>');
+        parentheses += (*at == '(') - (*at == ')');
+    }
+    assert_int_equal(angles, 0);
+    assert_int_equal(parentheses, 0);
+    free(name);
+}
+
+static void a_shortened_name_keeps_its_class_and_function(void **state)
+{
+    (void)state;
+    assert_shortened(doubling_name(10, "3run"), "Huge<P<P<*...#*>::run");
+    assert_shortened(doubling_name(10, "4stopISA_E"), "Huge<P<P<*...#*>::stop<P<P<*...#*>");
+    assert_shortened(doubling_name(10, "ls"), "Huge<P<P<*...#*>::operator<<");
+    assert_shortened(doubling_name(35, "3run"), "Huge<...#" HASH ">::run");
+    assert_shortened(doubling_name(35, "4stopIiE"), "Huge<...#" HASH ">::stop<...#" HASH ">");
+    assert_shortened(name_limit(alloc_format("a<void (%09000d)>::b<int>::c", 1)),
+                     "a<void (0*...#" HASH ")>::b<int>::c");
+    assert_shortened(name_limit(alloc_format("a%09000dz", 1)), "a0*...#*01z");
+
+    char *one = name_limit(alloc_format("a<%09000d>::b", 1));
+    char *other = name_limit(alloc_format("a<%09000d>::b", 2));
+    assert_string_not_equal(one, other);
+    free(one);
+    free(other);
 }
 
 int main(void)
@@ -208,6 +265,7 @@ int main(void)
         cmocka_unit_test(other_files_are_refused),
         cmocka_unit_test(symbols_become_bare_names),
         cmocka_unit_test(a_huge_symbol_is_demangled_and_cut),
+        cmocka_unit_test(a_shortened_name_keeps_its_class_and_function),
     };
     return cmocka_run_group_tests(tests, recover_whole, free_whole);
 }
