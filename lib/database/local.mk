@@ -3,6 +3,7 @@ noinst_LIBRARIES += lib/database/libdatabase.a
 lib_database_libdatabase_a_SOURCES = \
 	lib/database/bulk.c lib/database/bulk.h \
 	lib/database/check.c \
+	lib/database/checksum.c lib/database/checksum.h \
 	lib/database/data_tables.h \
 	lib/database/database.h \
 	lib/database/derived.c lib/database/derived.h \

@@ -5,6 +5,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/cursor.h"
+#include "lib/database/checksum.h"
 #include "lib/database/draft.h"
 #include "lib/database/format.h"
 
@@ -50,8 +51,8 @@ static const void *find_section(const struct section_table *table, uint32_t id, 
     else if (section->offset > table->file.size ||
              section->count > (table->file.size - section->offset) / item_size)
         fault = "cut short";
-    else if (hash_bytes(id, bytes + section->offset, section->count * item_size) !=
-             section->checksum)
+    else if (!checksum_holds(section->checksum, id, bytes + section->offset,
+                             section->count * item_size))
         fault = "wrong checksum";
     if (fault) {
         database_damaged(err, fault);

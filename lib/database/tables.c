@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "lib/database/tables.h"
 
-#include <math.h>
 #include <string.h>
+
+#define EXPONENT_BITS 0x7ff0000000000000u /* of a double */
 
 #define TABLE_SCHEMA(id, name, columns) {name, columns},
 const struct table_schema table_schemas[TABLE_COUNT] = {DATABASE_TABLES(TABLE_SCHEMA)};
@@ -32,25 +33,46 @@ struct table_rows database_table(const struct database *db, enum table_id id)
     return (struct table_rows){0};
 }
 
-static bool cell_is_sound(const struct database *db, char kind, union db_cell cell)
+/* A cell that is not null must be below the limit, once it is masked. */
+struct column_test {
+    size_t column;
+    uint64_t mask, limit;
+};
+
+static struct column_test test_of(const struct database *db, size_t column, char kind)
 {
-    uint64_t index = (uint64_t)cell.integer;
-    switch (cell.integer == CELL_NULL ? 'i' : kind) {
+    switch (kind) {
     case 'r':
-        return isfinite(cell.real);
+        return (struct column_test){column, EXPONENT_BITS, EXPONENT_BITS}; /* it is finite */
     case 't':
-        return index < db->strings.count;
+        return (struct column_test){column, UINT64_MAX, db->strings.count};
     case 'c':
-        return index < db->contexts.count;
+        return (struct column_test){column, UINT64_MAX, db->contexts.count};
     case 'h':
-        return index < db->threads.count;
+        return (struct column_test){column, UINT64_MAX, db->threads.count};
     case 'p':
-        return index < db->processes.count;
+        return (struct column_test){column, UINT64_MAX, db->processes.count};
     case 'm':
-        return index < db->metrics.count;
+        return (struct column_test){column, UINT64_MAX, db->metrics.count};
     default:
-        return true;
+        return (struct column_test){0};
     }
+}
+
+/* Tables are most of a large run's index, so what each column needs is worked out once. */
+static bool rows_are_sound(const struct database *db, struct table_rows rows, const char *kinds)
+{
+    struct column_test tests[TABLE_MAX_WIDTH], *end = tests;
+    for (size_t column = 0; column < rows.width; column++)
+        if ((*end = test_of(db, column, kinds[column])).mask)
+            end++;
+    for (size_t row = 0; row < rows.count; row++)
+        for (const struct column_test *test = tests; test < end; test++) {
+            int64_t cell = rows.cells[row * rows.width + test->column].integer;
+            if (((uint64_t)cell & test->mask) >= test->limit && cell != CELL_NULL)
+                return false;
+        }
+    return true;
 }
 
 bool database_table_is_sound(const struct database *db, size_t index)
@@ -63,12 +85,8 @@ bool database_table_is_sound(const struct database *db, size_t index)
     if (!width || table->first_cell > db->cells.count ||
         table->row_count > (db->cells.count - table->first_cell) / width)
         return false;
-    const union db_cell *cell = db->cells.at + table->first_cell;
-    for (uint64_t row = 0; row < table->row_count; row++)
-        for (size_t column = 0; column < width; column++)
-            if (!cell_is_sound(db, kinds[column], *cell++))
-                return false;
-    return true;
+    struct table_rows rows = {db->cells.at + table->first_cell, table->row_count, width};
+    return rows_are_sound(db, rows, kinds);
 }
 
 struct table_rows table_take_group(struct table_rows *rest, size_t column)

@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "lib/base/strtab.h"
+#include "lib/database/checksum.h"
 #include "lib/database/format.h"
 #include "lib/database/number.h"
 #include "lib/database/staging.h"
+#include "lib/database/tables.h"
 #include "lib/database/values.h"
 #include "lib/database/writer.h"
 #include "tests/unit/check.h"
@@ -245,6 +247,46 @@ static void a_changed_byte_is_named(void **state)
     }
 }
 
+static void a_checksum_holds_as_the_hash_says(void **state)
+{
+    (void)state;
+    unsigned char bytes[48];
+    for (size_t size = 0; size <= sizeof bytes; size++) {
+        for (size_t i = 0; i < size; i++)
+            bytes[i] = (unsigned char)random_below(256);
+        uint64_t checksum = hash_bytes(7, bytes, size);
+        assert_true(checksum_holds(checksum, 7, bytes, size));
+        assert_false(checksum_holds(checksum, 8, bytes, size));
+        for (size_t bit = 0; bit < 8 * size; bit++) {
+            bytes[bit / 8] ^= 1 << bit % 8;
+            assert_false(checksum_holds(checksum, 7, bytes, size));
+            bytes[bit / 8] ^= 1 << bit % 8;
+        }
+    }
+}
+
+static void an_impossible_cell_is_found(void **state)
+{
+    (void)state;
+    static const char strings[] = "\0number:i real:r context:c";
+    union db_cell cells[] = {CELL(-1), CELL_REAL(-1e308), CELL(4),
+                             CELL(9),  CELL(CELL_NULL),   CELL(CELL_NULL)};
+    struct db_table table = {.columns = 1, .row_count = 2};
+    struct database db = {.strings = {strings, sizeof strings},
+                          .contexts.count = 5,
+                          .tables = {&table, 1},
+                          .cells = {cells, COUNT_OF(cells)}};
+    assert_true(database_table_is_sound(&db, 0));
+    const union db_cell faults[][2] = {{CELL_REAL(NAN), CELL(0)},
+                                       {CELL_REAL(-INFINITY), CELL(0)},
+                                       {CELL_REAL(0), CELL(5)},
+                                       {CELL_REAL(0), CELL(-1)}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        memcpy(&cells[4], faults[i], sizeof faults[i]);
+        assert_false(database_table_is_sound(&db, 0));
+    }
+}
+
 static void source_paths_stay_inside(void **state)
 {
     (void)state;
@@ -326,6 +368,8 @@ int main(void)
         cmocka_unit_test(threads_past_500_share_a_metric_db_file),
         cmocka_unit_test(a_file_cut_anywhere_is_named),
         cmocka_unit_test(a_changed_byte_is_named),
+        cmocka_unit_test(a_checksum_holds_as_the_hash_says),
+        cmocka_unit_test(an_impossible_cell_is_found),
         cmocka_unit_test(source_paths_stay_inside),
         cmocka_unit_test(numbers_read_back_exactly),
         cmocka_unit_test(decimals_are_read_as_strtod_reads_them),
