@@ -12,6 +12,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
+/* The same, for an array that is about to be filled. */
+__attribute__((returns_nonnull)) void *alloc_to_fill(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *alloc_resize(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) char *alloc_text(const char *text);
 __attribute__((returns_nonnull)) char *alloc_format(const char *format, ...) PRINTF_LIKE(1);

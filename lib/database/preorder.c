@@ -6,7 +6,7 @@
 
 struct preorder preorder_number(const uint32_t *parents, const uint32_t *sequence, size_t count)
 {
-    uint32_t *size = alloc_zeroed(count, sizeof *size);
+    uint32_t *size = alloc_to_fill(count, sizeof *size);
     for (size_t i = count; i--;) {
         size[i]++;
         if (parents[i] != DATABASE_NONE)
@@ -14,8 +14,8 @@ struct preorder preorder_number(const uint32_t *parents, const uint32_t *sequenc
     }
 
     /* First each node's position among its parent's descendants, then in the whole. */
-    uint32_t *position = alloc_zeroed(count, sizeof *position);
-    uint32_t *filled = alloc_zeroed(count + 1, sizeof *filled);
+    uint32_t *position = alloc_to_fill(count, sizeof *position);
+    uint32_t *filled = alloc_to_fill(count + 1, sizeof *filled);
     for (size_t i = 0; i < count; i++) {
         uint32_t node = sequence ? sequence[i] : (uint32_t)i;
         uint32_t *before = &filled[parents[node] == DATABASE_NONE ? count : parents[node]];

@@ -190,7 +190,7 @@ int import_costs(struct importer *importer, struct error *err)
 {
     size_t node_count = importer->experiment.nodes.count, next_part = 0;
     struct balance *balance = &importer->balance;
-    balance->accounts = alloc_resize(NULL, node_count, sizeof *balance->accounts);
+    balance->accounts = alloc_to_fill(node_count, sizeof *balance->accounts);
     balance->is_touched = alloc_zeroed(node_count, sizeof *balance->is_touched);
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < importer->keys.count; i++)

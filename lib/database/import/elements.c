@@ -3,7 +3,7 @@
  * as long as parsing it, so a second thread builds from a ring of batches while more are parsed. */
 #include "lib/database/import/parser.h"
 
-#define BATCH_ELEMENTS 2048
+#define BATCH_ELEMENTS 8192 /* waking the builder for each costs the parser a system call */
 #define LOOKAHEAD 16
 
 static void build_batch(struct parser *parser, const element_list *batch)
@@ -83,27 +83,26 @@ static enum tag find_tag(const char *name)
     return tag;
 }
 
-/* This is on the parser's thread, which sets the pace, and calls no library for a byte or two. */
+/* This is on the parser's thread, which sets the pace. Tests of the name would be mispredicted. */
 static void take_attribute(struct element *element, const char *name, struct cursor text)
 {
-    uint32_t *field = NULL;
-    if (name[1])
-        field = name[2]                            ? NULL
-                : name[0] == 'l' && name[1] == 'm' ? &element->module
-                : name[0] == 'i' && name[1] == 't' ? &element->trace_id
-                                                   : NULL;
-    else if (*name == 'v' && text.left < sizeof element->value)
-        for (size_t i = 0; i < text.left; i++)
-            element->value[i] = (char)text.at[i];
-    else
-        field = *name == 'n'   ? &element->name
-                : *name == 'i' ? &element->id
-                : *name == 's' ? &element->static_id
-                : *name == 'l' ? &element->line
-                : *name == 'f' ? &element->file
-                               : NULL;
+#define FIELD(name) offsetof(struct element, name)
+    static const uint8_t of_letter[256] = {['n'] = FIELD(name),
+                                           ['i'] = FIELD(id),
+                                           ['s'] = FIELD(static_id),
+                                           ['l'] = FIELD(line),
+                                           ['f'] = FIELD(file)};
+    size_t field = !name[1]                           ? of_letter[(unsigned char)*name]
+                   : name[2]                          ? 0
+                   : name[0] == 'l' && name[1] == 'm' ? FIELD(module)
+                   : name[0] == 'i' && name[1] == 't' ? FIELD(trace_id)
+                                                      : 0;
+#undef FIELD
+    uint32_t *number = (uint32_t *)((char *)element + field);
     if (field)
-        *field = leading_number(text, *field);
+        *number = leading_number(text, *number);
+    else if (*name == 'v' && !name[1] && text.left < sizeof element->value)
+        memcpy(element->value, text.at, text.left);
 }
 
 void elements_add(struct parser *parser, const char *name)

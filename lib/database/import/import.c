@@ -25,12 +25,12 @@ static void give_leaves_lines(struct experiment *experiment)
 static uint32_t *add_contexts(struct draft *draft, const struct experiment *experiment)
 {
     size_t count = experiment->nodes.count;
-    uint32_t *parents = alloc_zeroed(count, sizeof *parents);
+    uint32_t *parents = alloc_to_fill(count, sizeof *parents);
     for (uint32_t node = 0; node < count; node++)
         parents[node] = experiment->nodes.at[node].parent;
     struct preorder order = preorder_number(parents, NULL, count);
     uint32_t *contexts = order.position;
-    draft->contexts.at = alloc_zeroed(count, sizeof *draft->contexts.at);
+    draft->contexts.at = alloc_to_fill(count, sizeof *draft->contexts.at);
     draft->contexts.count = count - 1;
     contexts[TOP_NODE] = DATABASE_NONE;
     for (size_t i = TOP_NODE + 1; i < count; i++) {

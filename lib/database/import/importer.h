@@ -9,7 +9,7 @@
 struct balance {
     struct account {
         double inclusive, own;
-    } * accounts; /* by node; set only for those that are touched */
+    } * accounts; /* by node; valid only for those that are touched */
     VEC(uint32_t) touched;
     bool *is_touched;
 };

@@ -9,7 +9,7 @@
 #include "lib/database/import/experiment.h"
 
 #define COLUMN_UNUSED (DATABASE_NONE - 1)
-#define RING_BATCHES 16
+#define RING_BATCHES 4
 #define KNOWN_SCOPES (1 << 17)
 
 struct procedure {
