@@ -77,14 +77,14 @@ struct cursor analyses_skip(struct cursor notes)
 
 int analyses_settle(struct outcome *outcome, struct error *err)
 {
-    outcome->db = profile_as_database(outcome->profile);
+    outcome->db = draft_as_database(&outcome->profile->draft);
     for (size_t i = 0; analyses[i]; i++) {
         if (!analyses[i]->settle)
             continue;
         if (team_agree(outcome->team, analyses[i]->settle(states[i], outcome, err), err) < 0)
             return -1;
         profile_share(outcome->profile, outcome->team);
-        outcome->db = profile_as_database(outcome->profile);
+        outcome->db = draft_as_database(&outcome->profile->draft);
     }
     return 0;
 }
@@ -136,12 +136,13 @@ uint32_t outcome_metric(struct outcome *outcome, const struct measurement_metric
     struct db_metric added = {.name = profile_text(profile, metric->name),
                               .asked_hz = (double)metric->asked_microhz / 1e6};
     added.unit = profile_text(profile, measurement_unit_name(metric->unit));
-    for (uint32_t i = 0; i < profile->metrics.count; i++)
-        if (profile->metrics.at[i].name == added.name && profile->metrics.at[i].unit == added.unit)
+    for (uint32_t i = 0; i < profile->draft.metrics.count; i++)
+        if (profile->draft.metrics.at[i].name == added.name &&
+            profile->draft.metrics.at[i].unit == added.unit)
             return i;
     char *title = metric_title(metric);
     added.title = profile_text(profile, title);
     free(title);
-    vec_push(&profile->metrics, added);
-    return (uint32_t)profile->metrics.count - 1;
+    vec_push(&profile->draft.metrics, added);
+    return (uint32_t)profile->draft.metrics.count - 1;
 }

@@ -81,7 +81,7 @@ static struct ranked_edge *sort_edges(const struct tree *tree)
     struct ranked_edge *sorted = alloc_zeroed(tree->edges.count, sizeof *sorted);
     for (uint32_t i = 0; i < tree->edges.count; i++) {
         const struct edge *edge = &tree->edges.at[i];
-        const struct db_scope *scope = &tree->profile->scopes.at[edge->scope];
+        const struct db_scope *scope = &tree->profile->draft.scopes.at[edge->scope];
         uint32_t line = scope->function == edge->scope ? edge->call_line : scope->line;
         sorted[i] = (struct ranked_edge){line, edge->scope, edge->call_file, i};
     }
@@ -129,12 +129,12 @@ uint32_t *contexts_build(struct profile *profile, const struct merged_tree *merg
     index_free(&tree.branches.index);
 
     struct preorder order = number_branches(&tree);
-    vec_reserve(&profile->contexts, tree.branches.count);
-    profile->contexts.count = tree.branches.count;
+    vec_reserve(&profile->draft.contexts, tree.branches.count);
+    profile->draft.contexts.count = tree.branches.count;
     for (size_t i = 0; i < tree.branches.count; i++) {
         uint32_t parent = tree.branches.at[i].parent;
         const struct edge *edge = &tree.edges.at[tree.branches.at[i].edge];
-        profile->contexts.at[order.position[i]] = (struct db_context){
+        profile->draft.contexts.at[order.position[i]] = (struct db_context){
             .parent = parent == DATABASE_NONE ? DATABASE_NONE : order.position[parent],
             .end = order.position[i] + order.subtree_size[i],
             .scope = edge->scope,

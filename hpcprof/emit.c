@@ -16,7 +16,7 @@ static void find_texts(struct emission *emission, const struct packed_notes *not
     emission->texts[0] = 0;
     for (size_t at = 0; at < notes->texts.count; at += strlen(notes->texts.at + at) + 1)
         emission->texts[at] =
-            strtab_find(&emission->outcome->profile->strings, notes->texts.at + at);
+            strtab_find(&emission->outcome->profile->draft.strings, notes->texts.at + at);
 }
 
 static union db_cell translate_cell(const struct emission *emission, char kind, union db_cell cell)
@@ -88,7 +88,7 @@ static void emit_values(const struct emitter *emitter, const struct emission *em
 {
     const struct outcome *outcome = emitter->outcome;
     const merged_threads *own = merged_threads_of(outcome->merged, emission->input);
-    struct db_thread *threads = outcome->profile->threads.at + emission->first_thread;
+    struct db_thread *threads = outcome->profile->draft.threads.at + emission->first_thread;
     for (size_t i = 0; i < own->count; i++)
         threads[i].value_count = own->at[i].value_count;
     struct db_value *all = place_charges(emission, threads, own->count, notes);

@@ -45,7 +45,7 @@ static int collect(void *unused, const struct merged_input *input, struct error 
 static int add_formulas(struct outcome *outcome, struct error *err)
 {
     const word_list *formulas = &outcome->options->formulas;
-    struct database db = profile_as_database(outcome->profile);
+    struct database db = draft_as_database(&outcome->profile->draft);
     derived_list checked = derived_of(&db);
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < formulas->count; i++)

@@ -17,11 +17,6 @@ struct addition {
     VEC(uint32_t) not_found;
 };
 
-static uint32_t renumber(const uint32_t *numbers, uint32_t number)
-{
-    return number == MEASUREMENT_NONE ? number : numbers[number];
-}
-
 /* A hash is of the whole path, so that it is known before the parent's frame is. The index of a
  * large tree misses the cache, and can then be fetched ahead. */
 static uint32_t *hash_paths(const struct tree_part *part, const uint32_t *modules)

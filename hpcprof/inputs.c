@@ -95,7 +95,7 @@ static int take_operand(struct chooser *chooser, struct profile *profile, const 
     if (run_list_scan_all(&list, &path, 1, chooser->scanner, err) < 0)
         return -1;
     vec_push(&chooser->lists, list);
-    profile->input_bytes += list.bytes;
+    profile->draft.input_bytes += list.bytes;
 
     for (size_t i = 0; i < list.unreadable.count; i++)
         inputs_note_unreadable(profile, list.unreadable.at[i]);
@@ -181,7 +181,7 @@ static void name_runs(const struct run_list *chosen, struct profile *profile, si
     char *ids = alloc_zeroed(chosen->runs.count, sizeof chosen->runs.at->id), *end = ids;
     for (size_t i = 0; i < chosen->runs.count; i++)
         end = stpcpy(stpcpy(end, i ? "," : ""), chosen->runs.at[i].id);
-    profile->run_id = profile_text(profile, ids);
+    profile->draft.run_id = profile_text(profile, ids);
     if (chosen->runs.count > 1)
         say("adding up %zu runs: %s", chosen->runs.count, ids);
     else if (operand_count > 1)
@@ -251,7 +251,7 @@ int inputs_choose(struct inputs *out, struct profile *profile, const struct team
     if (!team_leads(team))
         return 0;
     if (options->executables.count) /* so that hpcview never takes this for the whole run */
-        profile->input_bytes = UINT64_MAX;
+        profile->draft.input_bytes = UINT64_MAX;
     name_runs(&out->chosen, profile, options->operands.count);
     return 0;
 }

@@ -41,11 +41,10 @@ static int collect(void *unused, const struct merged_input *input, struct error 
     entry_list entries = {0};
     for (size_t i = 0; table && i < table->threads.count; i++) {
         const uint64_t *row = measurement_row(table, i);
-        uint64_t node = row[IO_CELL_NODE];
         const char *path = strtab_get(&table->texts, (uint32_t)row[IO_CELL_PATH]);
         struct entry entry = {
             .thread = table->threads.at[i],
-            .place = node == MEASUREMENT_NONE ? DATABASE_NONE : input->frames[node],
+            .place = renumber(input->frames, row[IO_CELL_NODE]),
             .path = notes_text(input->notes, path),
         };
         memcpy(entry.amounts, row, sizeof entry.amounts);
@@ -63,8 +62,7 @@ static int emit(void *unused, struct emission *emission, struct cursor own, stru
     entry_list entries = {0};
     parcel_take_vec(&own, &entries);
     for (struct entry *entry = entries.at; entry < entries.at + entries.count; entry++)
-        if (entry->place != DATABASE_NONE)
-            entry->place = emission->outcome->line_of_frame[entry->place];
+        entry->place = renumber(emission->outcome->line_of_frame, entry->place);
     sum_equal_entries(&entries);
     for (const struct entry *entry = entries.at; entry < entries.at + entries.count; entry++) {
         union db_cell cells[] = {

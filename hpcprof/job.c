@@ -132,7 +132,7 @@ static int attribute(struct job *job, struct error *err)
     instructions_describe(&job->profile, &job->merged.tree, &binaries, job->outcome.line_of_frame,
                           job->options);
     binaries_free(&binaries);
-    end_step(job, "contexts built", job->profile.contexts.count);
+    end_step(job, "contexts built", job->profile.draft.contexts.count);
     return 0;
 }
 
@@ -143,8 +143,8 @@ static int describe(struct job *job, struct error *err)
     const struct options *options = job->options;
     if (processes_describe(profile, &job->inputs, &job->merged, err) < 0)
         return -1;
-    profile->title =
-        options->title ? profile_text(profile, options->title) : profile->processes.at[0].name;
+    profile->draft.title = options->title ? profile_text(profile, options->title)
+                                          : profile->draft.processes.at[0].name;
     if (!has_samples(&job->merged.tree))
         say("warning: there are no samples; the run was too short, or has only just begun");
     if (attribute(job, err) < 0)
@@ -152,7 +152,7 @@ static int describe(struct job *job, struct error *err)
     progress_step("copying source files", 0);
     if (source_files_copy(&job->sources, profile, options, err) < 0)
         return -1;
-    end_step(job, "source files found", profile->sources.count);
+    end_step(job, "source files found", profile->draft.sources.count);
     return 0;
 }
 
@@ -173,13 +173,13 @@ static int run(struct job *job, struct error *err)
         return -1;
     if (job->options->dry_run)
         return 0;
-    if (output_settle(&job->outcome, err) < 0)
+    if (outcome_settle(&job->outcome, err) < 0)
         return -1;
-    end_step(job, "processes compared", job->profile.processes.count);
+    end_step(job, "processes compared", job->profile.draft.processes.count);
     if (output_write(&job->outcome, err) < 0 ||
         team_agree(team, team_leads(team) ? staging_commit(err) : 0, err) < 0)
         return -1;
-    end_step(job, "threads written", job->profile.threads.count);
+    end_step(job, "threads written", job->profile.draft.threads.count);
     progress_end();
     if (team_leads(team) && job->options->verbosity >= 0)
         name_next_command(job->destination);

@@ -17,6 +17,7 @@ hpcprof_libmerge_a_SOURCES = \
 	hpcprof/notes.c hpcprof/notes.h \
 	hpcprof/openmp.c hpcprof/openmp.h \
 	hpcprof/options.c hpcprof/options.h \
+	hpcprof/outcome.c hpcprof/outcome.h \
 	hpcprof/output.c hpcprof/output.h \
 	hpcprof/placement.c \
 	hpcprof/places.c hpcprof/places.h \

@@ -81,8 +81,7 @@ static struct merged_thread note_thread(const struct merged_input *input,
     struct merged_thread out = {.number = thread->number, .tid = thread->tid};
     memcpy(out.name, thread->name, sizeof thread->name);
     notes_text(input->notes, out.name);
-    out.last_frame =
-        thread->last_node == MEASUREMENT_NONE ? MEASUREMENT_NONE : input->frames[thread->last_node];
+    out.last_frame = renumber(input->frames, thread->last_node);
     for (size_t i = 0; i < thread->costs.count; i++) {
         const struct measurement_cost *cost = &thread->costs.at[i];
         if (!(cost->value > 0))

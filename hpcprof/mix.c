@@ -65,7 +65,7 @@ static bool choose_copies(struct copy *copies, size_t count, struct copy **best_
     for (struct copy *copy = copies; copy < copies + count; copy++) {
         if (!copy->samples || copy->samples < total / HOT_SHARE)
             continue;
-        struct copy **best = &best_of_scope[profile->contexts.at[copy->context].scope];
+        struct copy **best = &best_of_scope[profile->draft.contexts.at[copy->context].scope];
         if (*best && (*best)->samples >= copy->samples)
             continue;
         if (*best)
@@ -117,7 +117,7 @@ void mix_describe(struct profile *profile, const struct merged_tree *merged,
         all[i] = find_loops(&binaries->list.at[i].structure);
     uint64_t total = weigh_copies(all, profile, merged, binaries, line_of_frame);
 
-    struct copy **best_of_scope = alloc_zeroed(profile->scopes.count, sizeof(struct copy *));
+    struct copy **best_of_scope = alloc_zeroed(profile->draft.scopes.count, sizeof(struct copy *));
     for (size_t i = 0; i < binaries->list.count; i++) {
         const struct binary *binary = &binaries->list.at[i];
         struct copy *copies = all[i].copies;

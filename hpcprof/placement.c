@@ -208,7 +208,7 @@ static void add_hosts(const struct state *state, const struct outcome *outcome)
         uint64_t layout = state->layout_of_input[input];
         if (layout == NO_BINDINGS || layout == NO_TOPOLOGY)
             continue;
-        uint32_t host = profile->processes.at[outcome->process_of_input[input]].host;
+        uint32_t host = profile->draft.processes.at[outcome->process_of_input[input]].host;
         size_t host_count = hosts.count, listed_count = listed.count;
         if (intern(&hosts, host) < host_count)
             continue;
@@ -217,7 +217,7 @@ static void add_hosts(const struct state *state, const struct outcome *outcome)
         if (number == listed_count)
             add_cpus(profile, cpus, number);
         union db_cell row[4] = {CELL(host), CELL(number)};
-        describe_cores(row + 2, &profile->strings, cpus, NULL);
+        describe_cores(row + 2, &profile->draft.strings, cpus, NULL);
         profile_add_row(profile, TABLE_HOST, row);
     }
     intern_free(&hosts);

@@ -37,16 +37,16 @@ static uint32_t find_scope(struct describer *describer, struct db_scope scope, u
                             .line = scope.line,
                             .within = describer->binary_number};
     scope.module = describer->module_path;
-    scope.function = (uint32_t)profile->scopes.count;
+    scope.function = (uint32_t)profile->draft.scopes.count;
     if (scope.kind == CONTEXT_LOOP || scope.kind == CONTEXT_LINE) {
-        scope.function = profile->scopes.at[outer].function;
+        scope.function = profile->draft.scopes.at[outer].function;
         key.within = scope.kind == CONTEXT_LOOP ? outer : scope.function;
     }
     if (scope.kind == CONTEXT_FUNCTION || !scope.line)
         key.entry_addr = scope.entry_addr;
     uint32_t id = intern(&describer->scope_keys, key);
-    if (id == profile->scopes.count)
-        vec_push(&profile->scopes, scope);
+    if (id == profile->draft.scopes.count)
+        vec_push(&profile->draft.scopes, scope);
     return id;
 }
 
@@ -71,11 +71,10 @@ static uint32_t name_unknown(struct describer *describer, uint64_t addr)
     if (addr && addr == module->main_addr)
         return profile_text(describer->profile, "main");
     char *label = database_module_label(module->path);
-    char *name = alloc_format("<unknown procedure> 0x%" PRIx64 " %s", addr, label);
+    uint32_t name = draft_format(&describer->profile->draft,
+                                 DATABASE_UNKNOWN_PROCEDURE " 0x%" PRIx64 " %s", addr, label);
     free(label);
-    uint32_t text = profile_text(describer->profile, name);
-    free(name);
-    return text;
+    return name;
 }
 
 static uint32_t take_text(struct describer *describer, uint32_t offset)
@@ -96,14 +95,12 @@ static uint32_t take_function_name(struct describer *describer, uint32_t offset)
 /* Compilers number the bodies of OpenMP constructs; the source knows them by their lines. */
 static uint32_t name_by_line(struct describer *describer, uint32_t name, uint32_t line)
 {
-    const char *text = strtab_get(&describer->profile->strings, name);
+    const char *text = profile_string(describer->profile, name);
     const char *suffix = openmp_body_suffix(text);
     if (!suffix || suffix == text || !line)
         return name;
-    char *better = alloc_format("%.*s" OPENMP_BODY_MARK "%u)", (int)(suffix - text), text, line);
-    name = profile_text(describer->profile, better);
-    free(better);
-    return name;
+    return draft_format(&describer->profile->draft, "%.*s" OPENMP_BODY_MARK "%u)",
+                        (int)(suffix - text), text, line);
 }
 
 static uint32_t take_file(struct describer *describer, uint32_t offset)
@@ -133,7 +130,7 @@ static uint32_t add_structure_step(struct describer *describer, const struct sco
     } else if (from->kind == SCOPE_INLINE) {
         scope.kind = CONTEXT_INLINE;
         scope.name = take_text(describer, from->name)
-                         ?: profile_text(describer->profile, "<unknown procedure>");
+                         ?: profile_text(describer->profile, DATABASE_UNKNOWN_PROCEDURE);
         step.call_file = take_file(describer, from->call_file);
         step.call_line = from->call_line;
     } else {

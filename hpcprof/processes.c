@@ -41,7 +41,7 @@ static void add_process(struct profile *profile, const struct input *input,
     process.name = profile_text(profile, path_base(identity->executable));
     process.host = profile_text(profile, identity->host);
     process.command = profile_text(profile, identity->command);
-    vec_push(&profile->processes, process);
+    vec_push(&profile->draft.processes, process);
 }
 
 struct rank_range {
@@ -137,8 +137,8 @@ static void report_run(struct profile *profile, const struct inputs *inputs,
 {
     struct casualties found = {0};
     find_casualties(&found, inputs, merged, run);
-    if (found.world_size > profile->world_size)
-        profile->world_size = found.world_size;
+    if (found.world_size > profile->draft.world_size)
+        profile->draft.world_size = found.world_size;
     if (found.missing.ranks.count) {
         char *ranks = list_ranks(&found.missing, SIZE_MAX);
         profile_note(profile, "missing_ranks", ranks);
@@ -176,7 +176,7 @@ int processes_describe(struct profile *profile, const struct inputs *inputs,
         else
             add_process(profile, &inputs->files.at[i], &merged->processes[i]);
     free(failures);
-    if (!profile->processes.count)
+    if (!profile->draft.processes.count)
         return error_set(err, "no process file could be read");
     for (uint32_t run = 0; run < inputs->chosen.runs.count; run++)
         report_run(profile, inputs, merged, run);

@@ -5,40 +5,36 @@
 #pragma once
 
 #include "hpcprof/rows.h"
-#include "lib/base/strtab.h"
+#include "lib/database/draft.h"
 
 struct profile {
-    uint32_t title, run_id, world_size;
-    uint64_t input_bytes;
-    struct strtab strings;
-    VEC(struct db_metric) metrics;
-    VEC(struct db_scope) scopes;
-    VEC(struct db_context) contexts;
-    VEC(struct db_process) processes;
+    /* Its values, cells, quality rows and samples stay empty, as they never come together in
+     * memory. Each member fills in the threads and timelines of its own inputs. */
+    struct draft draft;
     struct {
         size_t strings, metrics, scopes, contexts, processes;
     } shared; /* how many of each the others have */
 
-    /* Each member fills in those of its own inputs. */
-    VEC(struct db_thread) threads;
-    VEC(struct db_timeline) timelines;
-
-    /* The leader's alone. */
-    VEC(struct db_source) sources;
-    VEC(struct db_table) tables;
+    /* The leader's alone, as are the draft's sources and tables. */
     struct batch rows;
     uint64_t trace_start_ns, trace_end_ns; /* as in database_options */
 };
 
 static inline uint32_t profile_text(struct profile *profile, const char *text)
 {
-    return strtab_add(&profile->strings, text);
+    return draft_text(&profile->draft, text);
+}
+
+/* Valid until the next text is added. */
+static inline const char *profile_string(const struct profile *profile, uint32_t offset)
+{
+    return strtab_get(&profile->draft.strings, offset);
 }
 
 static inline const struct db_scope *profile_scope_of(const struct profile *profile,
                                                       uint32_t context)
 {
-    return &profile->scopes.at[profile->contexts.at[context].scope];
+    return &profile->draft.scopes.at[profile->draft.contexts.at[context].scope];
 }
 
 /* The innermost context of this kind at or above `context`. There must be one. */
@@ -46,7 +42,7 @@ static inline uint32_t profile_enclosing(const struct profile *profile, uint32_t
                                          enum context_kind kind)
 {
     while (profile_scope_of(profile, context)->kind != kind)
-        context = profile->contexts.at[context].parent;
+        context = profile->draft.contexts.at[context].parent;
     return context;
 }
 
@@ -65,6 +61,3 @@ struct bulk_rows profile_list_tables(struct profile *profile, const uint64_t *st
 
 /* COLLECTIVE. Brings the others' copies up to date with what the leader has added. */
 void profile_share(struct profile *profile, const struct team *team);
-
-/* Valid until the profile next grows. */
-struct database profile_as_database(const struct profile *profile);

@@ -55,7 +55,7 @@ static enum standing judge(const char *candidate, const char *original, uint64_t
 static enum standing find(char **found, const struct copier *copier,
                           const struct source_file *source)
 {
-    const char *original = strtab_get(&copier->profile->strings, source->file);
+    const char *original = profile_string(copier->profile, source->file);
     /* The user's malloc.c is not the C library's. */
     path_list candidates = search_candidates(&copier->search, original, source->is_users ? 1 : 2);
     enum standing best = STANDING_ABSENT;
@@ -97,7 +97,7 @@ static void flag(struct copier *copier, uint32_t file, enum standing standing)
 {
     struct profile *profile = copier->profile;
     add_mention(standing == STANDING_CHANGED ? &copier->changed : &copier->doubtful, file);
-    char *path = alloc_text(strtab_get(&profile->strings, file));
+    char *path = alloc_text(profile_string(profile, file));
     profile_note(profile, "source_changed", path);
     free(path);
 }
@@ -121,7 +121,7 @@ static int take_source(struct copier *copier, const struct source_file *source, 
         rc = copy_file(path, name, err);
         free(name);
     }
-    vec_push(&copier->profile->sources, record);
+    vec_push(&copier->profile->draft.sources, record);
     free(path);
     return rc;
 }
@@ -133,7 +133,7 @@ static void say_mention(const struct copier *copier, const struct mention *menti
     if (mention->count > 1)
         snprintf(more, sizeof more, " and %zu more", mention->count - 1);
     if (mention->count)
-        say("%s%s%s: %s", label, strtab_get(&copier->profile->strings, mention->first), more, what);
+        say("%s%s%s: %s", label, profile_string(copier->profile, mention->first), more, what);
 }
 
 static int compare_sources(const void *left, const void *right)
@@ -150,7 +150,7 @@ int source_files_copy(const struct source_files *sources, struct profile *profil
     for (size_t i = 0; rc == 0 && i < sources->list.count; i++)
         rc = take_source(&copier, &sources->list.at[i], err);
     search_free(&copier.search);
-    vec_sort(&profile->sources, compare_sources);
+    vec_sort(&profile->draft.sources, compare_sources);
 
     say_mention(
         &copier, &copier.changed, "warning: ",

@@ -30,22 +30,6 @@ static struct measurement_module without_lost_copy(struct measurement_module mod
     return module;
 }
 
-static struct measurement_module copy_module(const struct measurement_module *module)
-{
-    struct measurement_module copy = *module;
-    copy.path = alloc_text(module->path);
-    copy.build_id = alloc_text(module->build_id);
-    copy.copy = module->copy ? alloc_text(module->copy) : NULL;
-    return copy;
-}
-
-static void free_module(struct measurement_module *module)
-{
-    free(module->path);
-    free(module->build_id);
-    free(module->copy);
-}
-
 static uint32_t add_module(struct merged_tree *tree, const struct measurement_module *module)
 {
     uint64_t hash = hash_text(0, *module->build_id ? module->build_id : module->path);
@@ -58,8 +42,8 @@ static uint32_t add_module(struct merged_tree *tree, const struct measurement_mo
         struct measurement_module rival =
             tree_compare_modules(module, known) < 0 ? without_lost_copy(*module) : *module;
         if (tree_compare_modules(&rival, known) < 0) {
-            free_module(known);
-            *known = copy_module(&rival);
+            measurement_module_free(known);
+            *known = measurement_module_duplicate(&rival);
         }
         known->main_addr = main_addr;
         return id;
@@ -67,7 +51,7 @@ static uint32_t add_module(struct merged_tree *tree, const struct measurement_mo
     uint32_t id = (uint32_t)tree->modules.count;
     index_add(&tree->module_index, hash, id);
     struct measurement_module first = without_lost_copy(*module);
-    vec_push(&tree->modules, copy_module(&first));
+    vec_push(&tree->modules, measurement_module_duplicate(&first));
     return id;
 }
 

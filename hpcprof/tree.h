@@ -48,6 +48,12 @@ struct renumbering {
     number_map frames, modules, metrics;
 };
 
+/* None stays none, which is also DATABASE_NONE. */
+static inline uint32_t renumber(const uint32_t *numbers, uint64_t number_or_none)
+{
+    return number_or_none == MEASUREMENT_NONE ? MEASUREMENT_NONE : numbers[number_or_none];
+}
+
 /* Returns where the part's nodes, modules and metrics went. Workers may call it at once. */
 struct renumbering tree_add(struct merged_tree *tree, const struct tree_part *part);
 

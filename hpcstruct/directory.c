@@ -30,10 +30,7 @@ static void add_binary(struct binaries *binaries, const struct measurement_modul
     for (uint32_t id; binaries->list.count && index_next(&binaries->index, &probe, &id);)
         if (binaries->list.at[id].key == key)
             return;
-    struct binary binary = {*module, key};
-    binary.module.path = alloc_text(module->path);
-    binary.module.build_id = alloc_text(module->build_id);
-    binary.module.copy = module->copy ? alloc_text(module->copy) : NULL;
+    struct binary binary = {measurement_module_duplicate(module), key};
     index_add(&binaries->index, key, binaries->list.count);
     vec_push(&binaries->list, binary);
 }
@@ -162,11 +159,8 @@ int directory_analyse(const struct options *options, struct error *err)
         rc = files_make_directories(folder, err);
     if (rc == 0)
         rc = analyse_all(&binaries, folder, options, err);
-    for (size_t i = 0; i < binaries.list.count; i++) {
-        free(binaries.list.at[i].module.path);
-        free(binaries.list.at[i].module.build_id);
-        free(binaries.list.at[i].module.copy);
-    }
+    for (size_t i = 0; i < binaries.list.count; i++)
+        measurement_module_free(&binaries.list.at[i].module);
     vec_free(&binaries.list);
     index_free(&binaries.index);
     free(folder);

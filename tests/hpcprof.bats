@@ -254,6 +254,17 @@ refuses() {
     run -2 hpcprof -o none --only-exe absent wrapped
 }
 
+@test "an object that start-up code allocates puts no root below <data objects>" {
+    echo '#include <stdlib.h>
+        __attribute__((section(".init_array"), used)) static void *(*early)(size_t) = malloc;
+        int main(void) {}' >early.c
+    compile ./early.c
+    hpcrun -o m -e MEMLEAK ./early
+    hpcprof -o db m
+    assert_between "$(query db "SELECT count(*) FROM context WHERE name = '<no call path>'")" 1 99
+    assert_xml_is_right db
+}
+
 @test "a stack 30,000 deep is merged whole, on a small stack of our own" {
     compile prof_deep.c
     hpcrun -o deep ./prof_deep 30000

@@ -99,7 +99,7 @@ static int conclude(void *argument, struct outcome *outcome, struct error *err)
              state->object_count * (sizeof *store->sums / sizeof store->sums->bytes));
     for (size_t i = 0; i < state->objects.count; i++) {
         add_object(outcome->profile, i, &state->objects.at[i], &store->sums[i]);
-        outcome->profile->metrics.at[store->size_metric].samples += store->sums[i].owners;
+        outcome->profile->draft.metrics.at[store->size_metric].samples += store->sums[i].owners;
     }
     return 0;
 }

@@ -13,11 +13,6 @@ struct gatherer {
     INTERNED(struct variable_addr) variables; /* as the rest */
 };
 
-static uint32_t merged_or_none(const uint32_t *numbers, uint64_t number)
-{
-    return number == MEASUREMENT_NONE ? DATABASE_NONE : numbers[number];
-}
-
 static void gather_origins(struct gatherer *gatherer)
 {
     const struct measurement_table *table =
@@ -28,8 +23,8 @@ static void gather_origins(struct gatherer *gatherer)
         struct gathered_origin origin = {
             .kind = (uint32_t)row[ORIGIN_KIND],
             .thread = table->threads.at[rows.at[i]],
-            .frame = merged_or_none(gatherer->input->frames, row[ORIGIN_NODE]),
-            .module = merged_or_none(gatherer->input->modules, row[ORIGIN_MODULE]),
+            .frame = renumber(gatherer->input->frames, row[ORIGIN_NODE]),
+            .module = renumber(gatherer->input->modules, row[ORIGIN_MODULE]),
             .addr = row[ORIGIN_ADDR],
             .largest = row[ORIGIN_LARGEST],
             .unseen = row[ORIGIN_UNSEEN],

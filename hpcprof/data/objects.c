@@ -33,21 +33,21 @@ static bool is_wrapper(const struct profile *profile, const struct db_scope *fun
     static const char *const names[] = {
         "std::", "__gnu_cxx::", "operator new", "Eigen::", "boost::", "_gfortran_", NULL};
     static const char *const endings[] = {"malloc", "calloc", "realloc", "memalign", NULL};
-    const char *name = strtab_get(&profile->strings, function->name);
-    return starts_with_any(path_base(strtab_get(&profile->strings, function->module)), libraries) ||
+    const char *name = profile_string(profile, function->name);
+    return starts_with_any(path_base(profile_string(profile, function->module)), libraries) ||
            starts_with_any(name, names) || ends_with_any(name, endings) ||
-           strstr(strtab_get(&profile->strings, function->file), "/include/c++/");
+           strstr(profile_string(profile, function->file), "/include/c++/");
 }
 
 static const struct db_scope *function_of(const struct profile *profile, uint32_t context)
 {
-    return &profile->scopes.at[profile_scope_of(profile, context)->function];
+    return &profile->draft.scopes.at[profile_scope_of(profile, context)->function];
 }
 
 /* Goes outwards past wrappers, unless there is nothing else. */
 static struct object_key allocation_key(const struct profile *profile, uint32_t line_context)
 {
-    const struct db_context *contexts = profile->contexts.at;
+    const struct db_context *contexts = profile->draft.contexts.at;
     const struct db_scope *line = profile_scope_of(profile, line_context);
     struct object_key innermost = {
         .context = contexts[line_context].parent, .file = line->file, .line = line->line};
@@ -105,8 +105,8 @@ static struct object_key key_of(const struct sighting_key *origin, uint64_t *byt
     if (origin->kind == DATA_STATIC) {
         key = static_key(origin, bytes, by_module, outcome);
     } else if (origin->kind == DATA_STACK) {
-        key.name = take_text(outcome->profile,
-                             alloc_format("<stack of thread %u>", origin->thread_number));
+        key.name =
+            draft_format(&outcome->profile->draft, "<stack of thread %u>", origin->thread_number);
     } else {
         key = allocation_key(outcome->profile, outcome->line_of_frame[origin->frame]);
         /* With no lines, a function's arrays differ only in the addresses of their calls. */
@@ -168,22 +168,20 @@ static void grow_tree(object_list *objects, struct sightings *sightings, struct 
 /* The column in which the tree of data objects shows a metric. */
 static uint32_t metric_by_object(struct profile *profile, uint32_t metric)
 {
-    struct db_metric twin = profile->metrics.at[metric];
-    const char *title = strtab_get(&profile->strings, twin.title);
+    struct db_metric twin = profile->draft.metrics.at[metric];
+    const char *title = profile_string(profile, twin.title);
     int length = (int)strcspn(title, " ");
     char *new_title = alloc_format("%.*s by object%s", length, title, title + length);
-    char *name = alloc_format("%s" DATA_METRIC_SUFFIX, strtab_get(&profile->strings, twin.name));
-    twin.name = profile_text(profile, name);
-    twin.title = profile_text(profile, new_title);
-    free(name);
-    free(new_title);
-    vec_push(&profile->metrics, twin);
-    return (uint32_t)profile->metrics.count - 1;
+    twin.name =
+        draft_format(&profile->draft, "%s" DATA_METRIC_SUFFIX, profile_string(profile, twin.name));
+    twin.title = take_text(profile, new_title);
+    vec_push(&profile->draft.metrics, twin);
+    return (uint32_t)profile->draft.metrics.count - 1;
 }
 
 static void add_twins(struct sightings *sightings, struct outcome *outcome)
 {
-    uint32_t *twins = alloc_zeroed(outcome->profile->metrics.count, sizeof *twins);
+    uint32_t *twins = alloc_zeroed(outcome->profile->draft.metrics.count, sizeof *twins);
     for (size_t i = 0; i < sightings->list.count; i++) {
         uint32_t merged = sightings->keys.at[i].use_metric;
         uint32_t metric = merged == DATABASE_NONE ? merged : outcome->metric_of_merged[merged];

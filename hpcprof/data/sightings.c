@@ -59,18 +59,13 @@ void sightings_add(struct sightings *sightings, struct gathered *process,
     }
 }
 
-static uint32_t renumber(const number_map *numbers, uint32_t number)
-{
-    return number == DATABASE_NONE ? DATABASE_NONE : numbers->at[number];
-}
-
 static struct sighting_key on_leader(struct sighting_key key, const struct outcome *outcome)
 {
     const struct renumbering *numbers = &outcome->merged->on_leader;
-    key.frame = renumber(&numbers->frames, key.frame);
-    key.module = renumber(&numbers->modules, key.module);
-    key.use_frame = renumber(&numbers->frames, key.use_frame);
-    key.use_metric = renumber(&numbers->metrics, key.use_metric);
+    key.frame = renumber(numbers->frames.at, key.frame);
+    key.module = renumber(numbers->modules.at, key.module);
+    key.use_frame = renumber(numbers->frames.at, key.use_frame);
+    key.use_metric = renumber(numbers->metrics.at, key.use_metric);
     return key;
 }
 

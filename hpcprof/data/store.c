@@ -106,7 +106,8 @@ static void add_costs(struct process_store *store)
 
 static union db_cell text_cell(const struct emission *emission, const char *text)
 {
-    return text ? CELL(strtab_find(&emission->outcome->profile->strings, text)) : CELL(CELL_NULL);
+    return text ? CELL(strtab_find(&emission->outcome->profile->draft.strings, text))
+                : CELL(CELL_NULL);
 }
 
 static void store_costs(const struct process_store *store)

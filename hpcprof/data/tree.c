@@ -12,8 +12,8 @@ static uint32_t add_scope(struct data_tree *tree, struct db_scope scope)
 {
     uint32_t id = tree->first_scope + intern(&tree->scopes, scope);
     scope.function = scope.function == ITSELF ? id : scope.function;
-    if (id == tree->profile->scopes.count)
-        vec_push(&tree->profile->scopes, scope);
+    if (id == tree->profile->draft.scopes.count)
+        vec_push(&tree->profile->draft.scopes, scope);
     return id;
 }
 
@@ -33,7 +33,7 @@ static uint32_t add_name(struct data_tree *tree, uint32_t parent, uint32_t name,
 
 static uint32_t add_line(struct data_tree *tree, uint32_t parent, uint32_t file, uint32_t line)
 {
-    const struct db_scope *outer = &tree->profile->scopes.at[tree->branches.at[parent].scope];
+    const struct db_scope *outer = &tree->profile->draft.scopes.at[tree->branches.at[parent].scope];
     struct db_scope scope = {0, CONTEXT_LINE, 0, outer->module, file, line, outer->function};
     return add_branch(tree, parent, (struct db_context){.scope = add_scope(tree, scope)});
 }
@@ -42,18 +42,30 @@ void data_tree_begin(struct data_tree *out, struct profile *profile)
 {
     *out = (struct data_tree){
         .profile = profile,
-        .first_scope = (uint32_t)profile->scopes.count,
-        .copy_of_context = alloc_zeroed(profile->contexts.count, sizeof(uint32_t)),
+        .first_scope = (uint32_t)profile->draft.scopes.count,
+        .copy_of_context = alloc_zeroed(profile->draft.contexts.count, sizeof(uint32_t)),
     };
     add_name(out, DATABASE_NONE, profile_text(profile, DATA_OBJECTS_ROOT), 0, 0);
+}
+
+/* A function's scope, as it appears under our root. A root of call paths cannot, as viewers leave
+ * it out of their other views; it has costs of its own only where all frames were start-up code. */
+static uint32_t scope_to_copy(struct data_tree *tree, uint32_t function_context)
+{
+    struct profile *profile = tree->profile;
+    const struct db_scope *function = profile_scope_of(profile, function_context);
+    if (!database_names_path_root(profile_string(profile, function->name)))
+        return profile->draft.contexts.at[function_context].scope;
+    uint32_t name = profile_text(profile, "<no call path>");
+    return add_scope(tree, (struct db_scope){0, CONTEXT_FUNCTION, name, .function = ITSELF});
 }
 
 /* The path's own root is left out, unless there is nothing else. */
 static uint32_t copy_path(struct data_tree *tree, uint32_t context)
 {
-    const struct db_context *contexts = tree->profile->contexts.at;
+    const struct db_context *contexts = tree->profile->draft.contexts.at;
     if (contexts[context].parent == DATABASE_NONE)
-        return add_branch(tree, ROOT, contexts[context]);
+        return add_branch(tree, ROOT, (struct db_context){.scope = scope_to_copy(tree, context)});
     context_list pending = {0};
     for (; contexts[context].parent != DATABASE_NONE && !tree->copy_of_context[context];
          context = contexts[context].parent)
@@ -84,18 +96,22 @@ uint32_t data_tree_add_object(struct data_tree *tree, const struct object_key *k
 uint32_t data_tree_add_use(struct data_tree *tree, uint32_t object_branch, uint32_t line_context)
 {
     const struct profile *profile = tree->profile;
-    const struct db_context *contexts = profile->contexts.at;
+    const struct db_context *contexts = profile->draft.contexts.at;
     context_list pending = {0};
     uint32_t context = line_context;
-    for (; profile->scopes.at[contexts[context].scope].kind != CONTEXT_FUNCTION;
+    for (; profile_scope_of(profile, context)->kind != CONTEXT_FUNCTION;
          context = contexts[context].parent)
         vec_push(&pending, context);
     struct db_context object = tree->branches.at[object_branch];
-    const struct db_scope *line = &profile->scopes.at[object.scope];
-    uint32_t branch = add_branch(tree, object.parent,
-                                 (struct db_context){.scope = contexts[context].scope,
-                                                     .call_file = line->file,
-                                                     .call_line = line->line});
+    uint32_t scope = scope_to_copy(tree, context);
+    const struct db_scope *line = &profile->draft.scopes.at[object.scope];
+    uint32_t branch = add_branch(
+        tree, object.parent,
+        (struct db_context){.scope = scope, .call_file = line->file, .call_line = line->line});
+    if (scope != contexts[context].scope) {
+        vec_free(&pending);
+        return add_line(tree, branch, 0, 0);
+    }
     while (pending.count)
         branch = add_branch(tree, branch, contexts[pending.at[--pending.count]]);
     vec_free(&pending);
@@ -106,22 +122,20 @@ void data_tree_finish(struct data_tree *tree)
 {
     struct profile *profile = tree->profile;
     size_t count = tree->branches.count;
-    uint32_t first = (uint32_t)profile->contexts.count;
+    uint32_t first = (uint32_t)profile->draft.contexts.count;
     uint32_t *parents = alloc_zeroed(count, sizeof *parents);
     tree->position = alloc_zeroed(count, sizeof *tree->position);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
         parents[i] = tree->branches.at[i].parent;
-        tree->position[i] = i;
-    }
-    struct preorder order = preorder_number(parents, tree->position, count);
-    vec_reserve(&profile->contexts, first + count);
-    profile->contexts.count += count;
+    struct preorder order = preorder_number(parents, NULL, count);
+    vec_reserve(&profile->draft.contexts, first + count);
+    profile->draft.contexts.count += count;
     for (size_t i = 0; i < count; i++) {
         struct db_context context = tree->branches.at[i];
         tree->position[i] = first + order.position[i];
         context.parent = i == ROOT ? DATABASE_NONE : tree->position[context.parent];
         context.end = tree->position[i] + order.subtree_size[i];
-        profile->contexts.at[tree->position[i]] = context;
+        profile->draft.contexts.at[tree->position[i]] = context;
     }
     preorder_free(&order);
     free(parents);

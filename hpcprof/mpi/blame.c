@@ -97,7 +97,7 @@ static void list_origin(struct batch *batch, const struct flow *flow, uint32_t c
         batch_add_row(
             batch, TABLE_MPI_CAUSE,
             (union db_cell[]){CELL(context), CELL(ranks->at[verdict->key.late].number),
-                              CELL(strtab_find(&ranks->outcome->profile->strings, reason)),
+                              CELL(strtab_find(&ranks->outcome->profile->draft.strings, reason)),
                               CELL_INDEX(verdict->cause_contexts[which]), CELL_REAL(ns / 1e9)});
     }
 }

@@ -29,14 +29,14 @@ struct evidence {
 /* Our own wrappers count too: in a loop of tests, much of the waiting is spent there. */
 bool *causes_find_mpi_contexts(const struct profile *profile)
 {
-    bool *is_mpi = alloc_zeroed(profile->contexts.count, sizeof *is_mpi);
-    for (size_t i = 0; i < profile->contexts.count; i++) {
-        const struct db_context *context = &profile->contexts.at[i];
-        const struct db_scope *scope = &profile->scopes.at[context->scope];
-        const char *name = strtab_get(&profile->strings, scope->name);
+    bool *is_mpi = alloc_zeroed(profile->draft.contexts.count, sizeof *is_mpi);
+    for (size_t i = 0; i < profile->draft.contexts.count; i++) {
+        const struct db_context *context = &profile->draft.contexts.at[i];
+        const struct db_scope *scope = &profile->draft.scopes.at[context->scope];
+        const char *name = profile_string(profile, scope->name);
         is_mpi[i] = (context->parent != DATABASE_NONE && is_mpi[context->parent]) ||
                     (scope->kind == CONTEXT_FUNCTION &&
-                     (path_is_mpi_library(strtab_get(&profile->strings, scope->module)) ||
+                     (path_is_mpi_library(profile_string(profile, scope->module)) ||
                       strcmp(name, measurement_placeholder_name(PLACEHOLDER_OVERHEAD)) == 0));
     }
     return is_mpi;

@@ -9,11 +9,11 @@ static void add_call(struct emission *emission, const struct call_site *site, do
     const struct profile *profile = outcome->profile;
     uint32_t context =
         profile_enclosing(profile, outcome->line_of_frame[site->frame], CONTEXT_FUNCTION);
-    const struct db_context *call = &profile->contexts.at[context];
+    const struct db_context *call = &profile->draft.contexts.at[context];
     uint32_t caller =
         call->parent == DATABASE_NONE
             ? 0
-            : profile->scopes.at[profile_scope_of(profile, call->parent)->function].name;
+            : profile->draft.scopes.at[profile_scope_of(profile, call->parent)->function].name;
     batch_add_row(emission->batch, TABLE_MPI_CALL,
                   (union db_cell[]){
                       CELL(emission->first_thread + site->thread),

@@ -14,7 +14,8 @@ static void group_ranks(struct hosts *out, const struct ranks *ranks)
     for (struct rank *rank = ranks->at; rank < ranks->at + ranks->count; rank++) {
         if (!rank->world)
             continue;
-        uint32_t name = outcome->profile->processes.at[outcome->process_of_input[rank->input]].host;
+        uint32_t name =
+            outcome->profile->draft.processes.at[outcome->process_of_input[rank->input]].host;
         uint32_t id = out->of_input[rank->input] =
             intern(&keys, (struct host_key){rank->world->run, name});
         if (id == out->list.count)

@@ -45,8 +45,7 @@ static uint32_t find_origin(struct origins *origins, const struct merged_input *
     const struct measurement_node *nodes = input->file->nodes.at, *function = &nodes[node];
     const struct measurement_node *caller =
         function->parent == MEASUREMENT_NONE ? function : &nodes[function->parent];
-    uint32_t module =
-        caller->module == MEASUREMENT_NONE ? MEASUREMENT_NONE : input->modules[caller->module];
+    uint32_t module = renumber(input->modules, caller->module);
     return intern(&origins->keys,
                   (struct origin_key){function->file_addr, caller->file_addr, module, thread});
 }

@@ -101,13 +101,15 @@ static int emit(void *state, struct emission *emission, struct cursor own, struc
 /* A root and its line, at the end of the tree. */
 static void add_idle_context(struct profile *profile)
 {
-    uint32_t scope = (uint32_t)profile->scopes.count, root = (uint32_t)profile->contexts.count;
+    uint32_t scope = (uint32_t)profile->draft.scopes.count,
+             root = (uint32_t)profile->draft.contexts.count;
     uint32_t name = profile_text(profile, HPCTRACE_NO_ACTIVITY);
-    vec_push(&profile->scopes,
+    vec_push(&profile->draft.scopes,
              (struct db_scope){.kind = CONTEXT_FUNCTION, .name = name, .function = scope});
-    vec_push(&profile->scopes, (struct db_scope){.kind = CONTEXT_LINE, .function = scope});
-    vec_push(&profile->contexts, (struct db_context){DATABASE_NONE, root + 2, .scope = scope});
-    vec_push(&profile->contexts, (struct db_context){root, root + 2, .scope = scope + 1});
+    vec_push(&profile->draft.scopes, (struct db_scope){.kind = CONTEXT_LINE, .function = scope});
+    vec_push(&profile->draft.contexts,
+             (struct db_context){DATABASE_NONE, root + 2, .scope = scope});
+    vec_push(&profile->draft.contexts, (struct db_context){root, root + 2, .scope = scope + 1});
 }
 
 /* Wall time if it was measured, as it leaves no gaps. */
@@ -132,7 +134,7 @@ static int settle(void *state, struct outcome *outcome, struct error *err)
         return 0;
     choose_metric(&samples->traces, &outcome->db);
     grid_init(&samples->traces.grid, &outcome->db);
-    samples->traces.idle_context = (uint32_t)outcome->profile->contexts.count + 1;
+    samples->traces.idle_context = (uint32_t)outcome->profile->draft.contexts.count + 1;
     if (team_leads(outcome->team))
         add_idle_context(outcome->profile);
     return 0;

@@ -102,9 +102,11 @@ int spool_settle(struct spool *spool, struct outcome *outcome, struct error *err
     if (!spool->total)
         return 0;
     struct profile *profile = outcome->profile;
-    if (!profile->timelines.count) {
-        profile->timelines.count = profile->timelines.capacity = profile->threads.count;
-        profile->timelines.at = alloc_zeroed(profile->threads.count, sizeof(struct db_timeline));
+    if (!profile->draft.timelines.count) {
+        profile->draft.timelines.count = profile->draft.timelines.capacity =
+            profile->draft.threads.count;
+        profile->draft.timelines.at =
+            alloc_zeroed(profile->draft.threads.count, sizeof(struct db_timeline));
     }
     enum bulk_kind kind = (enum bulk_kind)spool->kind;
     int rc = team_leads(team) ? bulk_create(kind, spool->total * spool->record_size, err) : 0;
@@ -125,7 +127,8 @@ struct unwinding {
 
 static void add_thread(struct unwinding *at, const void *records, size_t count, bool is_thinned)
 {
-    struct db_timeline *timeline = &at->emission->outcome->profile->timelines.at[at->thread++];
+    struct db_timeline *timeline =
+        &at->emission->outcome->profile->draft.timelines.at[at->thread++];
     timeline->extents[at->spool->kind] = timeline_extent(at->spool->kind, at->next, records, count);
     timeline->is_thinned |= is_thinned;
     at->next += count;

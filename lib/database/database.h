@@ -12,6 +12,7 @@
 
 #define DATABASE_NONE UINT32_MAX
 
+#define DATABASE_UNKNOWN_PROCEDURE "<unknown procedure>"
 #define DATABASE_XML "experiment.xml"
 #define DATABASE_INDEX "plumbline.index"
 
@@ -163,6 +164,9 @@ bool database_is_at(const char *directory);
 /* On failure the error names the file, and nothing is left to close. */
 int database_open(struct database *out, const char *directory, struct error *err);
 void database_close(struct database *db);
+
+/* Whether call paths begin at the placeholder of this name. */
+bool database_names_path_root(const char *name);
 
 /* How a name says which module it is in: "[libx.so]", or "[vdso]". The caller frees it. */
 char *database_module_label(const char *path);

@@ -14,15 +14,21 @@ uint32_t draft_format(struct draft *draft, const char *format, ...)
     return offset;
 }
 
-void draft_add_table(struct draft *draft, enum table_id id, const union db_cell *cells,
-                     size_t count)
+void draft_list_table(struct draft *draft, enum table_id id, size_t first_cell, size_t cell_count)
 {
     char kinds[TABLE_MAX_WIDTH];
     struct db_table table = {.name = draft_text(draft, table_schemas[id].name),
-                             .first_cell = draft->cells.count,
-                             .row_count = count / table_kinds(kinds, table_schemas[id].columns)};
+                             .first_cell = first_cell,
+                             .row_count =
+                                 cell_count / table_kinds(kinds, table_schemas[id].columns)};
     table.columns = draft_text(draft, table_schemas[id].columns);
     vec_push(&draft->tables, table);
+}
+
+void draft_add_table(struct draft *draft, enum table_id id, const union db_cell *cells,
+                     size_t count)
+{
+    draft_list_table(draft, id, draft->cells.count, count);
     for (size_t i = 0; i < count; i++)
         vec_push(&draft->cells, cells[i]);
 }
@@ -36,6 +42,7 @@ struct database draft_as_database(const struct draft *draft)
     return (struct database){.title = draft->title,
                              .run_id = draft->run_id,
                              .world_size = draft->world_size,
+                             .input_bytes = draft->input_bytes,
                              .strings = {draft->strings.bytes.at, draft->strings.bytes.count},
                              .timeline_records[TIMELINE_SAMPLES] = draft->samples.at ?: empty,
                              DRAFT_ARRAYS(VIEW)};

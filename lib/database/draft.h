@@ -23,6 +23,7 @@
 
 struct draft {
     uint32_t title, run_id, world_size;
+    uint64_t input_bytes;
     struct strtab strings;
 #define DRAFT_FIELD(type, field) VEC(type) field;
     DRAFT_ARRAYS(DRAFT_FIELD)
@@ -36,6 +37,9 @@ static inline uint32_t draft_text(struct draft *draft, const char *text)
 }
 
 uint32_t draft_format(struct draft *draft, const char *format, ...) PRINTF_LIKE(2);
+
+/* Lists a table whose cells are kept elsewhere. */
+void draft_list_table(struct draft *draft, enum table_id id, size_t first_cell, size_t cell_count);
 
 /* Adds all of a table at once: `count` cells, row by row. */
 void draft_add_table(struct draft *draft, enum table_id id, const union db_cell *cells,

@@ -21,6 +21,12 @@ bool database_is_at(const char *directory)
     return found;
 }
 
+bool database_names_path_root(const char *name)
+{
+    return !strcmp(name, "<program root>") || !strcmp(name, "<thread root>") ||
+           !strcmp(name, "<partial call paths>");
+}
+
 char *database_module_label(const char *path)
 {
     return path[0] == '[' ? alloc_text(path) : alloc_format("[%s]", path_base(path));

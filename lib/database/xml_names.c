@@ -107,17 +107,15 @@ static void write_files(FILE *out, const struct names *names)
  * any other placeholder. */
 static int placeholder_flag(const char *name)
 {
-    static const char *const roots[] = {"<program root>", "<thread root>", "<partial call paths>"};
-    for (size_t i = 0; i < COUNT_OF(roots); i++)
-        if (strcmp(name, roots[i]) == 0)
-            return 4;
+    if (database_names_path_root(name))
+        return 4;
     return strcmp(name, HPCTRACE_NO_ACTIVITY) == 0 ? 3 : 1;
 }
 
 /* From within the name to the end of the attributes. */
 static void write_function(FILE *out, const struct database *db, const struct db_scope *scope)
 {
-    static const char unknown[] = "<unknown procedure>";
+    static const char unknown[] = DATABASE_UNKNOWN_PROCEDURE;
     const char *name = scope->name ? database_text(db, scope->name) : unknown;
     text_write_xml(out, name);
     if (!scope->file && !text_starts_with(name, unknown))

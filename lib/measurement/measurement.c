@@ -77,16 +77,29 @@ void measurement_identity_free(struct measurement_identity *identity)
     *identity = (struct measurement_identity){0};
 }
 
+struct measurement_module measurement_module_duplicate(const struct measurement_module *module)
+{
+    struct measurement_module twin = *module;
+    twin.path = alloc_text(module->path);
+    twin.build_id = alloc_text(module->build_id);
+    twin.copy = module->copy ? alloc_text(module->copy) : NULL;
+    return twin;
+}
+
+void measurement_module_free(struct measurement_module *module)
+{
+    free(module->path);
+    free(module->build_id);
+    free(module->copy);
+}
+
 void measurement_free(struct measurement *measurement)
 {
     measurement_identity_free(&measurement->identity);
     for (size_t i = 0; i < measurement->metrics.count; i++)
         free(measurement->metrics.at[i].name);
-    for (size_t i = 0; i < measurement->modules.count; i++) {
-        free(measurement->modules.at[i].path);
-        free(measurement->modules.at[i].build_id);
-        free(measurement->modules.at[i].copy);
-    }
+    for (size_t i = 0; i < measurement->modules.count; i++)
+        measurement_module_free(&measurement->modules.at[i]);
     for (size_t i = 0; i < measurement->threads.count; i++) {
         struct measurement_thread *thread = &measurement->threads.at[i];
         vec_free(&thread->costs);

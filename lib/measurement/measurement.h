@@ -123,6 +123,10 @@ int measurement_load(struct measurement *out, const char *path, struct error *er
 void measurement_free(struct measurement *measurement);
 void measurement_identity_free(struct measurement_identity *identity);
 
+/* One that owns its strings, and so outlives its measurement. */
+struct measurement_module measurement_module_duplicate(const struct measurement_module *module);
+void measurement_module_free(struct measurement_module *module);
+
 /* Adds a node, for costs that have no call path. */
 uint32_t measurement_add_root(struct measurement *out, enum placeholder placeholder);
 

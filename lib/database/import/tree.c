@@ -8,7 +8,6 @@
 #include "lib/database/number.h"
 #include "lib/measurement/format.h"
 
-#define UNKNOWN_PROCEDURE "<unknown procedure>"
 #define LISTED_CHILDREN 8
 
 static bool is_same_node(const struct node *a, const struct node *b)
@@ -114,7 +113,7 @@ static uint32_t bare_name(struct draft *draft, struct procedure *procedure, uint
         return procedure->bare_name;
     char *name = alloc_text(strtab_get(&draft->strings, procedure->name));
     const char *base = path_base(strtab_get(&draft->strings, module));
-    if (!text_starts_with(name, UNKNOWN_PROCEDURE)) {
+    if (!text_starts_with(name, DATABASE_UNKNOWN_PROCEDURE)) {
         char *labels[] = {alloc_format(" [%s]", base), alloc_format(" %s", base)};
         if (!text_cut_suffix(name, labels[0]) && *base == '[')
             text_cut_suffix(name, labels[1]);
@@ -125,7 +124,7 @@ static uint32_t bare_name(struct draft *draft, struct procedure *procedure, uint
             *version = '\0';
     }
     procedure->bare_in_module = module;
-    procedure->bare_name = draft_text(draft, *name ? name : UNKNOWN_PROCEDURE);
+    procedure->bare_name = draft_text(draft, *name ? name : DATABASE_UNKNOWN_PROCEDURE);
     free(name);
     return procedure->bare_name;
 }
