@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcprof/contexts.h"
 
+#include "lib/base/children.h"
 #include "lib/database/preorder.h"
 
 /* What tells a context from its siblings. There are few of these, so only they are ever sorted. */
@@ -16,14 +17,22 @@ struct tree {
     const struct profile *profile;
     const struct places *places;
     INTERNED(struct edge) edges;
-    INTERNED(struct branch) branches; /* the contexts, in no fixed order but parents first */
+    struct children children;    /* by the parent plus 1, and the edge */
+    VEC(struct branch) branches; /* the contexts, in no fixed order but parents first */
     VEC(struct step) path;
 };
 
 static uint32_t find_child(struct tree *tree, uint32_t parent, struct edge edge)
 {
-    uint32_t id = intern(&tree->edges, edge);
-    return intern(&tree->branches, (struct branch){parent, id});
+    uint32_t key = intern(&tree->edges, edge), count = (uint32_t)tree->branches.count;
+    if (count >= UINT32_MAX / 2) {
+        say("more than 2 billion contexts; analyse less at once");
+        exit(2);
+    }
+    uint32_t id = children_find(&tree->children, parent + 1, key, count);
+    if (id == count)
+        vec_push(&tree->branches, (struct branch){parent, key});
+    return id;
 }
 
 /* Goes from the caller's context, which made the call at `site`, to the scope that holds `place`.
@@ -47,7 +56,7 @@ static uint32_t *expand_frames(struct tree *tree, const struct merged_tree *merg
 {
     static const struct place nowhere;
     const struct places *places = tree->places;
-    uint32_t *innermost = alloc_zeroed(merged->frames.count, sizeof *innermost);
+    uint32_t *innermost = alloc_to_fill(merged->frames.count, sizeof *innermost);
     uint32_t *line_of_frame = alloc_zeroed(merged->frames.count, sizeof *line_of_frame);
     for (size_t i = 0; i < merged->frames.count; i++) {
         const struct place *place = &places->at[places->of_frame[i]];
@@ -102,7 +111,7 @@ static uint32_t *sort_branches(const struct tree *tree)
         start += count;
     }
     free(edges);
-    uint32_t *sequence = alloc_zeroed(tree->branches.count, sizeof *sequence);
+    uint32_t *sequence = alloc_to_fill(tree->branches.count, sizeof *sequence);
     for (uint32_t i = 0; i < tree->branches.count; i++)
         sequence[next[tree->branches.at[i].edge]++] = i;
     free(next);
@@ -111,7 +120,7 @@ static uint32_t *sort_branches(const struct tree *tree)
 
 static struct preorder number_branches(const struct tree *tree)
 {
-    uint32_t *parents = alloc_zeroed(tree->branches.count, sizeof *parents);
+    uint32_t *parents = alloc_to_fill(tree->branches.count, sizeof *parents);
     for (size_t i = 0; i < tree->branches.count; i++)
         parents[i] = tree->branches.at[i].parent;
     uint32_t *sequence = sort_branches(tree);
@@ -126,7 +135,7 @@ uint32_t *contexts_build(struct profile *profile, const struct merged_tree *merg
 {
     struct tree tree = {.profile = profile, .places = places};
     uint32_t *line_of_frame = expand_frames(&tree, merged);
-    index_free(&tree.branches.index);
+    children_free(&tree.children);
 
     struct preorder order = number_branches(&tree);
     vec_reserve(&profile->draft.contexts, tree.branches.count);
@@ -147,7 +156,7 @@ uint32_t *contexts_build(struct profile *profile, const struct merged_tree *merg
 
     preorder_free(&order);
     intern_free(&tree.edges);
-    intern_free(&tree.branches);
+    vec_free(&tree.branches);
     vec_free(&tree.path);
     return line_of_frame;
 }

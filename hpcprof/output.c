@@ -106,6 +106,7 @@ int output_write(struct outcome *outcome, struct error *err)
 {
     align_processes(outcome);
     struct database_options options = outcome->options->database;
+    progress_step("laying out the tree", 0);
     struct database_writer *writer = database_writer_begin(&outcome->db, &options, err);
     int rc = team_agree(outcome->team, writer ? 0 : -1, err)
                  ?: write_database(outcome, writer, &options, err);

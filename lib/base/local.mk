@@ -3,6 +3,7 @@ noinst_LIBRARIES += lib/base/libbase.a
 lib_base_libbase_a_SOURCES = \
 	lib/base/alloc.c lib/base/alloc.h \
 	lib/base/arguments.c lib/base/arguments.h \
+	lib/base/children.h \
 	lib/base/cursor.h \
 	lib/base/duration.c lib/base/duration.h \
 	lib/base/error.c lib/base/error.h \

@@ -1,17 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "lib/database/layout.h"
 
+#include "lib/base/children.h"
 #include "lib/database/preorder.h"
-
-struct wrapper {
-    uint32_t parent, item;
-};
 
 struct builder {
     struct layout *layout;
-    /* The nodes that several contexts share. */
-    INTERNED(struct wrapper) wrappers;
-    VEC(uint32_t) wrapper_nodes;
+    struct children wrappers; /* by item: the nodes that several contexts share */
 };
 
 static bool is_procedure(enum element element)
@@ -46,10 +41,8 @@ static uint32_t find_wrapper(struct builder *builder, uint32_t parent, enum elem
     struct layout *layout = builder->layout;
     uint32_t function = procedure_of(layout, parent)->scope;
     uint32_t item = find_item(layout, parent, element, function, file, line);
-    uint32_t wrapper = intern(&builder->wrappers, (struct wrapper){parent, item});
-    if (wrapper == builder->wrapper_nodes.count)
-        vec_push(&builder->wrapper_nodes, add_node(layout, parent, item));
-    return builder->wrapper_nodes.at[wrapper];
+    uint32_t node = children_find(&builder->wrappers, parent, item, (uint32_t)layout->nodes.count);
+    return node < layout->nodes.count ? node : add_node(layout, parent, item);
 }
 
 /* Where a statement or call in `file` goes. hpcviewer gives it the procedure's file and Hatchet the
@@ -100,8 +93,8 @@ static uint32_t add_context(struct builder *builder, const struct database *db,
 static struct preorder document_order(const struct layout *layout)
 {
     size_t count = layout->nodes.count, filled = 0;
-    uint32_t *parents = alloc_zeroed(count, sizeof *parents);
-    uint32_t *sequence = alloc_zeroed(count, sizeof *sequence);
+    uint32_t *parents = alloc_to_fill(count, sizeof *parents);
+    uint32_t *sequence = alloc_to_fill(count, sizeof *sequence);
     for (uint32_t node = 0; node < count; node++) {
         parents[node] = layout->nodes.at[node].parent;
         if (layout_item_of(layout, node)->element == ELEMENT_STATEMENT)
@@ -119,7 +112,7 @@ static struct preorder document_order(const struct layout *layout)
 static void put_in_document_order(struct layout *layout, size_t context_count)
 {
     struct preorder order = document_order(layout);
-    struct layout_node *sorted = alloc_zeroed(layout->nodes.count, sizeof *sorted);
+    struct layout_node *sorted = alloc_to_fill(layout->nodes.count, sizeof *sorted);
     sorted[0] = layout->nodes.at[0];
     for (size_t i = 1; i < layout->nodes.count; i++) {
         const struct layout_node *node = &layout->nodes.at[i];
@@ -147,8 +140,7 @@ void layout_build(struct layout *out, const struct database *db)
             context->parent == DATABASE_NONE ? 0 : out->node_of_context[context->parent];
         out->node_of_context[i] = add_context(&builder, db, context, parent);
     }
-    intern_free(&builder.wrappers);
-    vec_free(&builder.wrapper_nodes);
+    children_free(&builder.wrappers);
     put_in_document_order(out, db->contexts.count);
 }
 

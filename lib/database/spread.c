@@ -7,6 +7,13 @@ struct spread_cell {
     struct spread_summary summary;
 };
 
+/* The inclusive one, which the exclusive one follows. A metric's lie together, so that one with
+ * few values takes few pages. */
+static struct spread_cell *cells_of(const struct spread *spread, uint32_t node, size_t metric)
+{
+    return &spread->cells[2 * (metric * spread->thread.layout->nodes.count + node)];
+}
+
 void spread_init(struct spread *out, const struct database *db, const struct layout *layout)
 {
     *out = (struct spread){
@@ -39,7 +46,9 @@ void spread_add_thread(struct spread *spread, const struct db_value *values, siz
     for (size_t i = 0; i < thread->touched.count; i++) {
         uint32_t node = thread->touched.at[i];
         for (size_t metric = 0; metric < thread->metric_count; metric++) {
-            struct spread_cell *cells = &spread->cells[tally_cell(thread, node, metric)];
+            if (tally_is_zero(thread, node, metric))
+                continue;
+            struct spread_cell *cells = cells_of(spread, node, metric);
             add_value(&cells[0], tally_value(thread, node, metric, false));
             add_value(&cells[1], tally_value(thread, node, metric, true));
         }
@@ -51,7 +60,7 @@ void spread_add_thread(struct spread *spread, const struct db_value *values, siz
 struct spread_summary spread_at(const struct spread *spread, uint32_t node, size_t metric,
                                 bool exclusive)
 {
-    struct spread_cell cell = spread->cells[tally_cell(&spread->thread, node, metric) + exclusive];
+    struct spread_cell cell = cells_of(spread, node, metric)[exclusive];
     if (cell.threads < spread->thread_count)
         cell.summary.min = 0;
     return cell.summary;

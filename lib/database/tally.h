@@ -36,6 +36,12 @@ static inline double tally_value(const struct tally *tally, uint32_t node, size_
            tally->ticks_per_unit[metric];
 }
 
+/* With many metrics, most are zero at most nodes. */
+static inline bool tally_is_zero(const struct tally *tally, uint32_t node, size_t metric)
+{
+    return tally->ticks[tally_cell(tally, node, metric)] == 0;
+}
+
 static inline double tally_to_ticks(const struct tally *tally, const struct db_value *value)
 {
     double scale = tally->ticks_per_unit[value->metric];

@@ -276,6 +276,7 @@ int database_writer_summarise_bulk(struct database_writer *writer, size_t *xml_d
 {
     char *path = staging_path(DATABASE_INDEX);
     struct mapping index = {0}; /* the XML's formulas are in a table */
+    progress_expect(writer->layout.nodes.count);
     int rc = read_back(writer, 0, writer->db->threads.count, add_to_sums, err)
                  ?: mapping_open(&index, path, err);
     if (rc == 0) {

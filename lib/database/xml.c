@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "lib/database/xml.h"
 
+#include "lib/base/progress.h"
 #include "lib/base/text.h"
 #include "lib/database/hpctrace.h"
 #include "lib/database/number.h"
@@ -8,6 +9,7 @@
 #include "lib/database/xml_names.h"
 
 #define CHUNK_SIZE (256 * 1024)
+#define NODES_PER_REPORT 4096
 #define TAG_LENGTH 256 /* more than any tag of the tree, as they hold only numbers */
 
 /* The three elements around the tree, and an M within its deepest node. */
@@ -82,6 +84,8 @@ static size_t write_tree(struct tree_writer *writer)
     for (uint32_t node = 1; node < layout->nodes.count; node++) {
         close_within(writer, layout->nodes.at[node].parent);
         open_node(writer, node);
+        if (node % NODES_PER_REPORT == 0)
+            progress_advance(NODES_PER_REPORT);
         if (writer->depth > deepest)
             deepest = writer->depth;
     }

@@ -17,5 +17,6 @@ struct xml_content {
     const struct spread *spread; /* only with statistics */
 };
 
-/* Returns how deeply the elements nest. The caller checks the stream for errors. */
+/* Advances the progress by a unit for each node. Returns how deeply the elements nest. The caller
+ * checks the stream for errors. */
 size_t xml_write(FILE *out, const struct xml_content *content);

@@ -197,6 +197,8 @@ static char *put_columns(char *out, const struct xml_content *content, uint32_t 
 char *xml_put_values(char *out, const struct xml_content *content, uint32_t node)
 {
     for (size_t metric = 0; metric < content->db->metrics.count; metric++) {
+        if (tally_is_zero(content->sums, node, metric))
+            continue;
         out = put_columns(out, content, node, metric, false);
         out = put_columns(out, content, node, metric, true);
     }
