@@ -39,6 +39,13 @@ teardown() {
     browse tasks guiltyLine "$db"
 }
 
+@test "a long name keeps its function, and deep recursion both its ends" {
+    compile view_names.cc
+    hpcrun -o m ./view_names
+    serve m
+    browse tasks awkwardProgram
+}
+
 @test "a large tree by keyboard, restored from its address; the filter; the flame graph" {
     make_database --contexts 50000 --samples 200000 new
     make_database --contexts 50000 --samples 100000 old

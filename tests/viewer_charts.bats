@@ -56,7 +56,7 @@ teardown() {
 @test "a study of scaling and a selection compare as on the command line" {
     make_database --ranks 2 --samples 20000 small
     make_database --ranks 4 --samples 50000 large
-    local fields='del(.notes, .functions[].context, .scaling.causes[].context)'
+    local fields='del(.notes, (.functions[], .scaling.causes[] | .context, .label))'
     local rounded='walk(if type == "number" then . * 1e6 | round else . end)'
     serve large --old small --scaling weak --threshold 1
     assert_equal "$(api 'compare?from=1&to=9' | jq -S "$fields | $rounded")" \

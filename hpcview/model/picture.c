@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "hpcview/model/picture.h"
 
+enum {
+    PAINTERS = 4, /* threads; a login node has many more CPUs, and many users */
+    ROWS_AT_ONCE = 8,
+};
+
 static int compare_entries(const void *left, const void *right)
 {
     const struct legend_entry *a = left, *b = right;
@@ -47,6 +52,29 @@ static void write_pixels(struct picture *picture, const struct picture_request *
     free(letters);
 }
 
+/* Intervals are painted by one thread, as their names are interned on the way. */
+static int paint_rows(uint32_t *shades, const struct picture_request *request, struct error *err)
+{
+    int rc = 0;
+#pragma omp parallel for num_threads(PAINTERS)                                                     \
+    schedule(dynamic, ROWS_AT_ONCE) if (request->shading && request->rows > ROWS_AT_ONCE)
+    for (size_t row = 0; row < request->rows; row++) {
+        uint32_t *line = shades + row * request->axis.columns, thread = request->threads[row];
+        struct error failure;
+        if (request->shading
+                ? lanes_paint_samples(line, request->shading, thread, request->axis, &failure)
+                : lanes_paint_intervals(line, request->names, request->db, thread, request->axis,
+                                        request->depth, &failure)) {
+#pragma omp critical
+            {
+                *err = failure;
+                rc = -1;
+            }
+        }
+    }
+    return rc;
+}
+
 int picture_paint(struct picture *out, const struct picture_request *request, struct error *err)
 {
     size_t columns = request->axis.columns;
@@ -54,14 +82,7 @@ int picture_paint(struct picture *out, const struct picture_request *request, st
                             .painted = alloc_zeroed(columns, sizeof *out->painted),
                             .waiting = alloc_zeroed(columns, sizeof *out->waiting)};
     uint32_t *shades = alloc_zeroed(request->rows, columns * sizeof *shades);
-    int rc = 0;
-    for (size_t row = 0; rc == 0 && row < request->rows; row++) {
-        uint32_t *line = shades + row * columns, thread = request->threads[row];
-        rc = request->shading
-                 ? lanes_paint_samples(line, request->shading, thread, request->axis, err)
-                 : lanes_paint_intervals(line, request->names, request->db, thread, request->axis,
-                                         request->depth, err);
-    }
+    int rc = paint_rows(shades, request, err);
     if (rc == 0)
         write_pixels(out, request, shades);
     free(shades);

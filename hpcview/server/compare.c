@@ -3,6 +3,7 @@
 #include "hpcview/diff/diff.h"
 #include "hpcview/model/change_tree.h"
 #include "hpcview/server/pieces.h"
+#include "hpcview/server/transcript.h"
 #include "lib/base/number_list.h"
 
 /* The comparison's runs are narrowed anew for the next one, so only its changes are used later. */
@@ -21,7 +22,7 @@ static void release_compared(void *value)
     free(compared);
 }
 
-static void add_contexts(json_t *functions, const struct changes *changes)
+static void complete_functions(json_t *functions, const struct changes *changes)
 {
     for (size_t i = 0; i < json_array_size(functions); i++) {
         const struct change_parts *paths = &changes->functions.at[i].paths;
@@ -29,13 +30,15 @@ static void add_contexts(json_t *functions, const struct changes *changes)
             paths->count ? changes->paths.at[paths->at[0].id].context : DATABASE_NONE;
         json_object_set_new(json_array_get(functions, i), "context", reply_index(context));
     }
+    add_labels(functions);
 }
 
 static json_t *comparison_json(const struct comparison *comparison)
 {
     json_t *json = diff_json(comparison);
-    add_contexts(json_object_get(json, "functions"), &comparison->costs);
-    add_contexts(json_object_get(json_object_get(json, "scaling"), "causes"), &comparison->causes);
+    complete_functions(json_object_get(json, "functions"), &comparison->costs);
+    complete_functions(json_object_get(json_object_get(json, "scaling"), "causes"),
+                       &comparison->causes);
     struct transcript notes;
     diff_print_notes(transcript_begin(&notes), comparison);
     json_object_set_new(json, "notes", transcript_end(&notes));
@@ -99,5 +102,5 @@ int endpoint_compare_paths(struct request *request, struct error *err)
     for (size_t i = 0; i < rows.count; i++)
         json_array_append_new(list, row_json(changes, rows.at[i]));
     vec_free(&rows);
-    return reply_json(request, list);
+    return reply_json(request, add_labels(list));
 }

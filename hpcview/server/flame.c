@@ -5,7 +5,7 @@
  *   change  to add the costs of the old runs */
 #include "hpcview/model/flame.h"
 
-#include "hpcview/server/endpoints.h"
+#include "hpcview/server/pieces.h"
 #include "lib/base/intern.h"
 
 enum {
@@ -80,7 +80,7 @@ static const struct flame_change *find_changes(const struct request *request,
 }
 
 /* A box is [context, depth, start, total, self, function], then [old, new, exceeds noise] if there
- * are changes; its function is [name, module]. */
+ * are changes; its function is [name, label, module]. */
 static json_t *boxes_json(const struct flame *flame, box_list list,
                           const struct flame_change *changes)
 {
@@ -92,10 +92,10 @@ static json_t *boxes_json(const struct flame *flame, box_list list,
         uint32_t function = intern(&sources, i ? box->source : DATABASE_NONE);
         if (function == json_array_size(functions)) {
             const struct db_scope *scope = i ? &db->scopes.at[box->source] : NULL;
-            json_array_append_new(
-                functions,
-                json_pack("[oI]", jsonify_text(scope ? database_text(db, scope->name) : "all"),
-                          (json_int_t)(scope ? scope->module : 0)));
+            const char *name = scope ? database_text(db, scope->name) : "all";
+            json_array_append_new(functions,
+                                  json_pack("[ooI]", jsonify_text(name), label_json(name),
+                                            (json_int_t)(scope ? scope->module : 0)));
         }
         json_t *fields = json_pack("[oioooi]", reply_index(box->context), (int)box->depth,
                                    jsonify_number(box->start), jsonify_number(box->total),

@@ -1,35 +1,34 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# The endpoints
-hpcview_libview_a_SOURCES += \
-	hpcview/server/endpoints.c hpcview/server/endpoints.h \
-	hpcview/server/guard.c hpcview/server/guard.h \
-	hpcview/server/request.c hpcview/server/request.h \
-	hpcview/server/run.c \
-	hpcview/server/session.c hpcview/server/session.h
+# The endpoints, and the models that only they use
 hpcview_libview_a_SOURCES += \
 	hpcview/model/flame.c hpcview/model/flame.h \
 	hpcview/model/listing.c hpcview/model/listing.h \
 	hpcview/model/modules.c hpcview/model/modules.h \
 	hpcview/model/outline.c hpcview/model/outline.h \
 	hpcview/server/bundle.c hpcview/server/bundle.h \
-	hpcview/server/flame.c \
-	hpcview/server/html.c \
-	hpcview/server/overview.c \
-	hpcview/server/query.c \
-	hpcview/server/search.c \
-	hpcview/server/source.c \
-	hpcview/server/tree.c
-
-# Those of the views Ranks and threads, Timeline, Data and Compare
-hpcview_libview_a_SOURCES += \
 	hpcview/server/compare.c \
+	hpcview/server/endpoints.c hpcview/server/endpoints.h \
+	hpcview/server/flame.c \
+	hpcview/server/guard.c hpcview/server/guard.h \
+	hpcview/server/html.c \
 	hpcview/server/memory.c \
 	hpcview/server/messages.c \
+	hpcview/server/modules.c \
 	hpcview/server/objects.c \
+	hpcview/server/overview.c \
 	hpcview/server/pieces.c hpcview/server/pieces.h \
 	hpcview/server/placement.c \
+	hpcview/server/query.c \
+	hpcview/server/request.c hpcview/server/request.h \
+	hpcview/server/run.c \
+	hpcview/server/search.c \
+	hpcview/server/session.c hpcview/server/session.h \
+	hpcview/server/sight.c hpcview/server/sight.h \
+	hpcview/server/source.c \
 	hpcview/server/spread.c \
-	hpcview/server/timeline.c
+	hpcview/server/timeline.c \
+	hpcview/server/transcript.c hpcview/server/transcript.h \
+	hpcview/server/tree.c
 
 # What serves them
 hpcview_hpcview_SOURCES += \

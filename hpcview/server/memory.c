@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* memory.c - the selected ranks' memory over time. */
 #include "hpcview/server/pieces.h"
+#include "hpcview/server/sight.h"
 
 int endpoint_memory(struct request *request, struct error *err)
 {

@@ -6,6 +6,7 @@
 #include "hpcview/data/names.h"
 #include "hpcview/findings/findings.h"
 #include "hpcview/server/pieces.h"
+#include "hpcview/server/transcript.h"
 
 enum {
     NAME_WIDTH = 80,

@@ -5,56 +5,13 @@
 #include <string.h>
 
 #include "lib/base/files.h"
+#include "lib/base/text.h"
 
 enum {
-    DEFAULT_PARTS = 256,
-    NAME_WIDTH = 100,
-    BRIEF_WIDTH = 32,
+    NAME_WIDTH = 56,
+    BRIEF_WIDTH = 36,
     PLACE_WIDTH = 40,
 };
-
-static const double latest_seconds = 1e9;
-
-int request_window(struct window *out, const struct request *request, size_t item_count,
-                   const char *parts_name, struct error *err)
-{
-    *out = (struct window){.count = UINT32_MAX, .parts = DEFAULT_PARTS};
-    if (request_index(request, "first", UINT32_MAX, &out->first, err) < 0 ||
-        request_index(request, "count", UINT32_MAX, &out->count, err) < 0 ||
-        request_index(request, parts_name, MAX_PIXELS_A_SIDE + 1, &out->parts, err) < 0)
-        return -1;
-    out->count = (uint32_t)fmin(out->count ?: 1, (double)item_count);
-    out->first = (uint32_t)fmin(out->first, (double)(item_count - out->count));
-    out->parts = (uint32_t)fmin(out->parts ?: 1, out->count);
-    return 0;
-}
-
-int request_time(uint64_t *out, const struct request *request, const char *name, struct error *err)
-{
-    double seconds = NAN;
-    if (request_real(request, name, &seconds, err) < 0)
-        return -1;
-    if (seconds < 0 || seconds > latest_seconds)
-        return error_set(err, "%s takes seconds since the run began, not %g", name, seconds);
-    if (!isnan(seconds))
-        *out = database_start_ns(request->session->db) + (uint64_t)llround(seconds * 1e9);
-    return 0;
-}
-
-int request_axis(struct time_axis *out, const struct request *request, struct error *err)
-{
-    const struct database *db = request->session->db;
-    uint32_t columns = DEFAULT_PARTS;
-    *out = (struct time_axis){.start_ns = database_start_ns(db), .end_ns = database_end_ns(db)};
-    if (request_time(&out->start_ns, request, "start", err) < 0 ||
-        request_time(&out->end_ns, request, "end", err) < 0 ||
-        request_index(request, "columns", MAX_PIXELS_A_SIDE + 1, &columns, err) < 0)
-        return -1;
-    out->columns = columns ?: 1;
-    if (out->end_ns <= out->start_ns)
-        out->end_ns = out->start_ns + 1;
-    return 0;
-}
 
 json_t *seconds_json(uint64_t time_ns, uint64_t origin_ns)
 {
@@ -89,6 +46,30 @@ json_t *thread_json(const struct database *db, size_t thread)
     return holder_json(db, thread, label_thread(db, thread), db->threads.at[thread].number);
 }
 
+json_t *label_json(const char *name)
+{
+    return name ? json_string(label_name(name, NAME_WIDTH).text) : json_null();
+}
+
+json_t *add_labels(json_t *json)
+{
+    bool is_list = json_is_array(json);
+    for (size_t i = 0; i < (is_list ? json_array_size(json) : 1); i++) {
+        json_t *object = is_list ? json_array_get(json, i) : json;
+        json_object_set_new(object, "label",
+                            label_json(json_string_value(json_object_get(object, "name"))));
+    }
+    return json;
+}
+
+/* With no mark for the namespaces that are left out, as every letter counts. */
+static struct label brief_name(const char *name)
+{
+    static const char mark[] = "..::";
+    struct label label = label_name(name, BRIEF_WIDTH);
+    return label_format("%s", label.text + (text_starts_with(label.text, mark) ? strlen(mark) : 0));
+}
+
 /* An address would help only to tell unnamed code apart. */
 static struct label place_of(const struct database *db, uint32_t context)
 {
@@ -109,9 +90,7 @@ static json_t *placed_json(const struct profile *profile, uint32_t context, stru
     return json_pack(
         "{so so so so}", "context", reply_index(context), "name",
         jsonify_text(label_format("%s%s", lead, label_name(name, NAME_WIDTH).text).text), "brief",
-        jsonify_text(
-            label_format("%s%s", lead, label_name(*telling ? telling : name, BRIEF_WIDTH).text)
-                .text),
+        jsonify_text(label_format("%s%s", lead, brief_name(*telling ? telling : name).text).text),
         "place", jsonify_text(place.text));
 }
 
@@ -138,38 +117,18 @@ json_t *stack_json(const struct profile *profile, uint32_t context)
     return stack;
 }
 
-struct page *transcript_begin(struct transcript *out)
-{
-    out->text = NULL;
-    out->page = page_on(open_memstream(&out->text, &out->size), PAGE_TEXT);
-    return &out->page;
-}
-
-json_t *transcript_end(struct transcript *transcript)
-{
-    json_t *lines = json_array();
-    if (transcript->page.out)
-        fclose(transcript->page.out);
-    for (char *rest = transcript->text, *line; (line = strsep(&rest, "\n"));)
-        if (*line)
-            json_array_append_new(lines, jsonify_text(line + strspn(line, " ")));
-    free(transcript->text);
-    return lines;
-}
-
 json_t *levels_json(const struct database *db, enum level_kind kind, struct time_axis axis)
 {
     struct spread *levels = levels_over_time(db, kind, axis);
-    json_t *least = json_array(), *mean = json_array(), *most = json_array();
+    json_t *mean = json_array(), *most = json_array();
     const struct spread *peak = levels;
     for (const struct spread *level = levels; level < levels + axis.columns; level++) {
-        json_array_append_new(least, jsonify_number(level->count ? level->least : NAN));
         json_array_append_new(mean, jsonify_number(round(level->sum / (double)level->count)));
         json_array_append_new(most, jsonify_number(level->count ? level->most : NAN));
         peak = level->most > peak->most ? level : peak;
     }
-    json_t *json = json_pack("{so so so so}", "least", least, "mean", mean, "most", most, "peak",
-                             jsonify_number(peak->most));
+    json_t *json =
+        json_pack("{so so so}", "mean", mean, "most", most, "peak", jsonify_number(peak->most));
     if (!peak->count) {
         json_decref(json);
         json = json_null();

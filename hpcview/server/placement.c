@@ -94,8 +94,8 @@ int endpoint_placement(struct request *request, struct error *err)
     const char *wanted = request_text(request, "host");
     host_summaries hosts = hosts_find(db);
     vec_sort(&hosts, compare_hosts);
-    const struct host_summary *host =
-        hosts.at; /* also if the selection leaves out the wanted one */
+    /* The first, too, if the selection leaves out the wanted one. */
+    const struct host_summary *host = hosts.at;
     for (size_t i = 0; wanted && i < hosts.count; i++)
         if (!strcmp(database_text(db, hosts.at[i].name), wanted))
             host = &hosts.at[i];

@@ -95,6 +95,23 @@ int reply_json(struct request *request, json_t *json)
     return reply_bytes(request, "application/json", text, strlen(text));
 }
 
+void release_json(void *json)
+{
+    json_decref(json);
+}
+
+int reply_remembered(struct request *request, const char *key,
+                     json_t *(*make)(const struct profile *), struct error *err)
+{
+    struct subject *subject = request_subject(request, err);
+    if (!subject)
+        return -1;
+    json_t *json = subject_recall(subject, key);
+    if (!json)
+        subject_remember(subject, key, json = make(&subject->profile), release_json);
+    return reply_json(request, json_incref(json));
+}
+
 json_t *reply_index(uint32_t index)
 {
     return index == DATABASE_NONE ? json_null() : json_integer(index);

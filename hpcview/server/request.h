@@ -42,5 +42,12 @@ struct subject *request_subject(const struct request *request, struct error *err
 int reply_json(struct request *request, json_t *json);
 int reply_bytes(struct request *request, const char *type, void *bytes, size_t size);
 
+/* For an answer that follows from the request's subject alone, and so is made once. */
+int reply_remembered(struct request *request, const char *key,
+                     json_t *(*make)(const struct profile *), struct error *err);
+
+/* For subject_remember. */
+void release_json(void *json);
+
 /* Null for DATABASE_NONE. */
 json_t *reply_index(uint32_t index);

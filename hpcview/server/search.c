@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* search.c - the functions whose names hold the parameter `text`, in any letter case: the costliest
  * of them, their number, and their cost together. */
-#include "hpcview/server/endpoints.h"
+#include "hpcview/server/pieces.h"
 
 enum {
     MAX_MATCHES = 12
@@ -52,7 +52,7 @@ int endpoint_search(struct request *request, struct error *err)
         jsonify_set(match, "total", matches.at[i].cost.inclusive);
         json_array_append_new(list, match);
     }
-    json_t *json = json_pack("{so}", "matches", list);
+    json_t *json = json_pack("{so}", "matches", add_labels(list));
     jsonify_set(json, "count", (double)matches.count);
     jsonify_set(json, "cost", all.inclusive);
     jsonify_set(json, "total", profile->total);

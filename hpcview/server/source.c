@@ -4,7 +4,7 @@
  *   show                  source, instructions or call; by default the first that there is
  *   excerpt               only the context's own lines, and a few around them */
 #include "hpcview/model/listing.h"
-#include "hpcview/server/endpoints.h"
+#include "hpcview/server/pieces.h"
 #include "lib/base/files.h"
 #include "lib/database/tables.h"
 
@@ -228,8 +228,8 @@ int endpoint_source(struct request *request, struct error *err)
     bool is_everywhere = request_text(request, "everywhere");
     if (is_everywhere && wanted != SHOW_CALL)
         context = listing_heaviest(profile, context);
-    json_t *json = json_pack("{so so}", "code", jsonify_code(profile->db, context), "total",
-                             jsonify_number(profile->total));
+    json_t *json = json_pack("{so so}", "code", add_labels(jsonify_code(profile->db, context)),
+                             "total", jsonify_number(profile->total));
     int shown = choose_listing(json, profile, context, wanted), rc = 0;
     if (shown == SHOW_INSTRUCTIONS)
         json_object_set_new(json, "instructions",

@@ -5,6 +5,7 @@
 #include "hpcview/model/distribution.h"
 #include "hpcview/model/health.h"
 #include "hpcview/server/pieces.h"
+#include "hpcview/server/sight.h"
 
 enum {
     MAX_OUTLIERS = 50, /* that are named, at each end */
@@ -191,11 +192,6 @@ static json_t *functions_json(const struct profile *profile, const struct holder
                                 "spread", spread_json(profile->db, holders, spreads[i])));
     vec_free(&functions);
     return list;
-}
-
-static void release_json(void *json)
-{
-    json_decref(json);
 }
 
 int endpoint_spread_functions(struct request *request, struct error *err)

@@ -4,6 +4,7 @@
 #include "hpcview/model/calls.h"
 #include "hpcview/model/picture.h"
 #include "hpcview/server/pieces.h"
+#include "hpcview/server/sight.h"
 
 enum {
     MEMORY_COLUMNS = 240
@@ -231,8 +232,10 @@ int endpoint_timeline(struct request *request, struct error *err)
     json_t *json = frame_json(board, &subject->profile, window, &asked);
     struct time_axis coarse = {asked.axis.start_ns, asked.axis.end_ns, MEMORY_COLUMNS};
     json_object_set_new(json, "resident", levels_json(db, LEVEL_RESIDENT, coarse));
-    int rc = add_picture(json, &asked, err)
-                 ?: add_calls(json, &asked, pinned, err) ?: add_intervals(json, db, pinned_is_marked ? pinned : board->first_marked, asked.axis, err)
+    uint32_t marked = pinned_is_marked ? pinned : board->first_marked;
+    int rc = add_picture(json, &asked, err) ?: add_calls(json, &asked, pinned, err);
+    if (rc == 0)
+        rc = add_intervals(json, db, marked, asked.axis, err)
                  ?: reply_json(request, json_incref(json));
     json_decref(json);
     free(threads);

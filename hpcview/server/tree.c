@@ -7,16 +7,14 @@
  *   first, count                           the rows to send */
 #include <inttypes.h>
 
-#include "hpcview/label.h"
 #include "hpcview/model/listing.h"
 #include "hpcview/model/modules.h"
 #include "hpcview/model/outline.h"
-#include "hpcview/server/endpoints.h"
+#include "hpcview/server/pieces.h"
 
 enum {
     MAX_ROWS = 100000,
     MAX_ANCESTORS = 6,
-    NAME_WIDTH = 64,
 };
 
 struct tree {
@@ -166,9 +164,8 @@ static json_t *key_json(const struct outline *outline, uint32_t row)
 
 static const char *kind_of(const struct database *db, const struct view_row *row)
 {
-    static const char *const kinds[] = {"function", "inline", "loop", "line"};
     if (row->kind == ROW_CONTEXT)
-        return kinds[context_scope(db, row->context)->kind];
+        return scope_kind_name(context_scope(db, row->context));
     return row->kind == ROW_MODULE ? "module" : row->kind == ROW_CALLER ? "caller" : "function";
 }
 
@@ -186,14 +183,13 @@ static json_t *row_json(struct outline *outline, struct outline_line line)
     json_t *ratios = json_array();
     for (size_t i = 0; profile->ratios && i < profile->ratios->list.count; i++)
         json_array_append_new(ratios, jsonify_number(outline_ratios(outline, line.row)[i]));
-    return json_pack("{so so ss so ss ss sI si sb sb so so so}", "key", key_json(outline, line.row),
+    return json_pack("{so so ss so so ss sI si sb sb so so so}", "key", key_json(outline, line.row),
                      "parent", key_json(outline, outline->nodes.at[line.row].parent), "kind",
-                     kind_of(db, row), "name", jsonify_text(name), "label",
-                     label_name(name, NAME_WIDTH).text, "place",
-                     row->kind == ROW_MODULE ? "" : place.text, "context", (json_int_t)row->context,
-                     "depth", (int)line.depth, "isOpen", line.is_open, "hasChildren", has_children,
-                     "total", jsonify_number(row->cost.inclusive), "self",
-                     jsonify_number(row->cost.self), "ratios", ratios);
+                     kind_of(db, row), "name", jsonify_text(name), "label", label_json(name),
+                     "place", row->kind == ROW_MODULE ? "" : place.text, "context",
+                     (json_int_t)row->context, "depth", (int)line.depth, "isOpen", line.is_open,
+                     "hasChildren", has_children, "total", jsonify_number(row->cost.inclusive),
+                     "self", jsonify_number(row->cost.self), "ratios", ratios);
 }
 
 static json_t *keys_json(const key_set *keys)

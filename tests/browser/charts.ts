@@ -3,7 +3,7 @@
 // Each gets the database, and holds the page's numbers against what the terminal says of it.
 import assert from "node:assert/strict";
 import type { Locator, Page } from "playwright-core";
-import { saved, settled, terminal, visit } from "./harness";
+import { click, press, saved, settled, terminal, visit } from "./harness";
 
 const squeezed = (text: string) => text.replace(/\s+/g, " ").trim();
 const textOf = async (part: Locator) => squeezed(await part.innerText());
@@ -19,18 +19,6 @@ function assertHolds(whole: string, part: string) {
 
 function query<Row>(database: string, sql: string): Row[] {
   return JSON.parse(terminal("query", database, sql, "--format", "json")) as Row[];
-}
-
-async function press(page: Page, ...keys: string[]) {
-  for (const key of keys) {
-    await page.keyboard.press(key);
-    await settled(page);
-  }
-}
-
-async function click(part: Locator) {
-  await part.click();
-  await settled(part.page());
 }
 
 async function savedRows(within: Page | Locator): Promise<string[][]> {

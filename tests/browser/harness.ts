@@ -21,13 +21,25 @@ export function launch(): Promise<Browser> {
 export async function settled(page: Page) {
   await page.waitForFunction(() => document.querySelector("main, [role=alert]"));
   await page.evaluate(async () => {
-    // One answer may lead to the next question, a frame or two later.
+    // One answer may lead to the next question, a frame or two later. The address follows the last.
     for (let calm = 0; calm < 5;) {
       await new Promise(requestAnimationFrame);
       await new Promise((resolve) => setTimeout(resolve));
       calm = document.querySelector("[aria-busy=true]") ? 0 : calm + 1;
     }
   });
+}
+
+export async function click(part: Locator) {
+  await part.click();
+  await settled(part.page());
+}
+
+export async function press(page: Page, ...keys: string[]) {
+  for (const key of keys) {
+    await page.keyboard.press(key);
+    await settled(page);
+  }
 }
 
 /** Goes to an address such as "view=trees&context=7". */

@@ -1,22 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // The tasks of tests/viewer.bats. Each gets the database, to compare the page with the terminal.
 import assert from "node:assert/strict";
-import type { Locator, Page } from "playwright-core";
-import { eventually, saved, settled, terminal, visit } from "./harness";
+import type { Page } from "playwright-core";
+import { click, eventually, press, saved, settled, terminal, visit } from "./harness";
 
 const HOT_LINE = "sink = sink * 0.5 + i;";
-
-async function click(locator: Locator) {
-  await locator.click();
-  await settled(locator.page());
-}
-
-async function press(page: Page, ...keys: string[]) {
-  for (const key of keys) {
-    await page.keyboard.press(key);
-    await settled(page);
-  }
-}
 
 const button = (page: Page, name: string) => page.getByRole("button", { name });
 const card = (page: Page, name: string) => page.getByRole("region", { name });
@@ -151,6 +139,39 @@ export async function guiltyLine(page: Page, db: string) {
   await page.route("**/api/**", (route) => route.abort());
   await click(page.getByRole("link", { name: "Overview" }));
   assert.match(await page.getByRole("alert").innerText(), /does not answer/);
+}
+
+export async function awkwardProgram(page: Page) {
+  const label = "expression_templates::Sum<..>::evaluate";
+  const path = await card(page, "Hot path").locator("td.wide").allTextContents();
+  assert.match(path.join("\n"), /^main.*\nping100 deep.*\npong100 deep.*\nexpression/);
+  await click(card(page, "Hot path").getByRole("link", { name: label }));
+  assert.ok((await chosenRow(page).innerText()).startsWith(label));
+  assert.ok((await card(page, "Code").locator("header").innerText()).includes(label));
+
+  await visit(page, "view=timeline");
+  // On a busy machine, a moment may lie in a gap.
+  await eventually(async () => {
+    await press(page, "ArrowLeft");
+    const frames = await card(page, "Stack").getByRole("link").allTextContents();
+    assert.deepEqual(frames.slice(0, 3), ["main", "ping", "pong"]);
+    assert.ok(frames.slice(0, 6).includes("Sum<..>::evaluate"), String(frames));
+  });
+  await stepQuickly(page);
+}
+
+/** The address is written after the answer is drawn, and must miss no step made before that. */
+async function stepQuickly(page: Page) {
+  const view = () => page.locator(".top [aria-current=page]").innerText();
+  await page.evaluate(() => {
+    for (const key of ["3", "4"]) dispatchEvent(new KeyboardEvent("keydown", { key }));
+    document.querySelector<HTMLElement>(".top nav a:last-child")?.click();
+  });
+  for (const title of ["SQL", "Ranks and threads", "Flame graph"]) {
+    await settled(page);
+    assert.equal(await view(), title);
+    await page.goBack();
+  }
 }
 
 async function exploreTree(page: Page, db: string) {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // The page's state, which lives in the address after "#", so that the address restores the view
 // and the back button works. Values are text; an absent one has its default.
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { onNavigation, record } from "./history";
 
 export type Address = Readonly<Partial<Record<string, string>>>;
 
@@ -15,22 +16,19 @@ export const SELECTION_KEYS = ["ranks", "threads", "from", "to", "interval"] as 
  * its function, loop or line on all call paths. */
 const SHARED_KEYS = ["metric", ...SELECTION_KEYS, "context", "everywhere"];
 
-const listeners = new Set<() => void>();
-let current = read();
-let announced = location.hash;
+let current = read(location.hash);
+let redraw: ((address: Address) => void) | undefined;
 
-function read(): Address {
-  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+function read(hash: string): Address {
+  return Object.fromEntries(new URLSearchParams(hash.slice(1)));
 }
 
-function announce() {
-  if (announced === location.hash) return; // the event that follows `go`
-  announced = location.hash;
-  current = read();
-  for (const listener of listeners) listener();
+function show(hash: string) {
+  current = read(hash);
+  redraw?.(current);
 }
 
-addEventListener("hashchange", announce);
+onNavigation(show);
 
 export function encode(values: Changes): string {
   const query = new URLSearchParams();
@@ -52,22 +50,20 @@ export function href(changes: Changes): string {
 /** Use `replace` for small steps, such as typing, that the back button should pass over. */
 export function go(changes: Changes, { replace = false } = {}) {
   const hash = href(changes);
-  if (hash === (location.hash || "#")) return;
-  if (replace) location.replace(hash);
-  else location.assign(hash);
-  announce();
+  if (hash === href({})) return;
+  record(hash, replace);
+  show(hash);
+}
+
+/** For the outermost component, which then draws the whole page anew at each change. */
+export function useRedrawing() {
+  const [, setShown] = useState(current);
+  useLayoutEffect(() => {
+    redraw = setShown;
+  }, []);
 }
 
 export function useAddress(): Address {
-  const [, setSeen] = useState(current);
-  useEffect(() => {
-    const listener = () => {
-      setSeen(current);
-    };
-    listeners.add(listener);
-    listener();
-    return () => listeners.delete(listener);
-  }, []);
   return current;
 }
 

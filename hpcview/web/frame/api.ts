@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // Asks the server's endpoints. In an exported file, the answers are in the page itself.
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { type Changes, SELECTION_KEYS, encode, pick, useAddress } from "./address";
+import { counted } from "./loads";
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 const exported = document.getElementById("answers")?.textContent;
@@ -47,11 +48,10 @@ export function messageOf(failure: unknown): string {
 export function useLoaded<T>(key: string | null, load: () => Promise<T>): Answer<T> {
   const [settled, setSettled] = useState<{ key?: string; data?: T; error?: string }>({});
   const isBusy = useRef(false);
-  // A plain effect would ask only after the next frame.
-  useLayoutEffect(() => {
-    if (key === null || key === settled.key || isBusy.current) return;
+  if (key !== null && key !== settled.key && !isBusy.current) {
+    // An effect would ask only after the view had been drawn; this way the server works meanwhile.
     isBusy.current = true;
-    void load()
+    void counted(load())
       .then(
         (data) => ({ key, data }),
         (failure: unknown) => ({ key, error: messageOf(failure) }),
@@ -60,7 +60,7 @@ export function useLoaded<T>(key: string | null, load: () => Promise<T>): Answer
         isBusy.current = false;
         setSettled(result);
       });
-  }, [key, settled]);
+  }
   if (key === null) return { loading: false };
   return { data: settled.data, error: settled.error, loading: key !== settled.key };
 }

@@ -3,7 +3,7 @@
 import "./app.css";
 import type { ComponentType } from "preact";
 import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
-import { go, href, useAddress } from "./address";
+import { go, href, useAddress, useRedrawing } from "./address";
 import { askJson, isExport, messageOf, useLoaded } from "./api";
 import { Help, type KeyList } from "./help";
 import { Icon } from "./icons";
@@ -89,7 +89,8 @@ function Frame({ views, switchTheme }: { views: View[]; switchTheme: () => void 
     "?": showHelp,
   });
   if (!view) return null;
-  document.title = `${run.title} · ${view.title} · Plumbline`;
+  const title = `${run.title} · ${view.title} · Plumbline`;
+  if (document.title !== title) document.title = title;
   return (
     <>
       <header class="top">
@@ -127,6 +128,7 @@ function Frame({ views, switchTheme }: { views: View[]; switchTheme: () => void 
 }
 
 export function App({ views }: { views: View[] }) {
+  useRedrawing();
   const [theme, switchTheme] = useThemeSwitch();
   const answer = useLoaded("run", () => askJson<Run>("run", {}));
   const shown = views.filter(

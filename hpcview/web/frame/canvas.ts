@@ -3,6 +3,8 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
+const PATIENCE_MS = 100;
+
 export interface Size {
   width: number;
   height: number;
@@ -23,6 +25,20 @@ export function useSize(ref: RefObject<Element>): Size {
     };
   }, [ref]);
   return size;
+}
+
+/** True while newer data is due, and not yet slow to come. To draw the old data would delay it. */
+export function useIsWorthWaiting(isDue: boolean): boolean {
+  const [isLate, setLate] = useState(false);
+  useLayoutEffect(() => {
+    if (!isDue) return;
+    const timer = setTimeout(() => setLate(true), PATIENCE_MS);
+    return () => {
+      clearTimeout(timer);
+      setLate(false);
+    };
+  }, [isDue]);
+  return isDue && !isLate;
 }
 
 /** Sizes and clears the canvas. The pen takes CSS pixels, and is sharp on any screen. */

@@ -7,6 +7,8 @@ export interface Code {
   kind: "function" | "inline" | "loop" | "line";
   /** Of the function that it is or lies in. */
   name: string | null;
+  /** That name, cut to fit a table. */
+  label: string | null;
   module: string | null;
   address: string | null;
   file: string | null;

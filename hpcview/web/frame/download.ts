@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // Saves a view as a file.
+import { token } from "./theme";
 
 export type Cell = string | number | boolean | null | undefined;
 
@@ -25,24 +26,33 @@ export function saveCsv(name: string, rows: Cell[][]) {
   download(`${name}.csv`, new Blob(lines, { type: "text/csv" }));
 }
 
+/** What a saved image has on its right, such as a legend that is no canvas on the page. */
+export interface Margin {
+  width: number;
+  draw: (pen: CanvasRenderingContext2D) => void;
+}
+
 /** All the canvases within an element, as they lie there, on the theme's background. */
-export function saveImage(name: string, element: Element, background: string) {
+export function saveImage(name: string, element: Element, margin?: Margin) {
   const canvases = [...element.querySelectorAll("canvas")];
   const boxes = canvases.map((canvas) => canvas.getBoundingClientRect());
   const left = Math.min(...boxes.map((box) => box.left));
   const top = Math.min(...boxes.map((box) => box.top));
   const image = document.createElement("canvas");
-  image.width = (Math.max(...boxes.map((box) => box.right)) - left) * devicePixelRatio;
+  const width = Math.max(...boxes.map((box) => box.right)) - left;
+  image.width = (width + (margin?.width ?? 0)) * devicePixelRatio;
   image.height = (Math.max(...boxes.map((box) => box.bottom)) - top) * devicePixelRatio;
   const pen = image.getContext("2d");
   if (!pen) return;
-  pen.fillStyle = background;
+  pen.fillStyle = token("surface");
   pen.fillRect(0, 0, image.width, image.height);
   pen.scale(devicePixelRatio, devicePixelRatio);
   for (const canvas of canvases) {
     const box = canvas.getBoundingClientRect();
     pen.drawImage(canvas, box.left - left, box.top - top, box.width, box.height);
   }
+  pen.translate(width, 0);
+  margin?.draw(pen);
   image.toBlob((blob) => {
     if (blob) download(`${name}.png`, blob);
   });

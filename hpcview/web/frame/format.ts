@@ -40,13 +40,18 @@ export function amount(value: number, unit: string): string {
   return value < 1e5 ? fixed(value, 0) : scaled(value, 1000, [" k", " M", " G", " T", " P", " E"]);
 }
 
-export function percent(part: number, whole: number): string {
-  return `${fixed(whole ? (100 * part) / whole : 0, 1)}%`;
+export function percent(part: number, all: number): string {
+  return `${fixed(all ? (100 * part) / all : 0, 1)}%`;
+}
+
+/** "4,096". By hand, as the first use of a locale takes a browser milliseconds. */
+export function whole(value: number): string {
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** "1 rank", "4,096 ranks". */
 export function count(value: number, singular: string, plural = `${singular}s`): string {
-  return `${Math.round(value).toLocaleString("en-US")} ${value === 1 ? singular : plural}`;
+  return `${whole(value)} ${value === 1 ? singular : plural}`;
 }
 
 export function baseName(path: string): string {

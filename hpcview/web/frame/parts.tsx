@@ -2,9 +2,8 @@
 // The pieces that views are made of. parts.css styles them, and plain tables and fields.
 import type { ComponentChildren, RefObject } from "preact";
 import { type Answer } from "./api";
-import { type Cell, saveCsv, saveImage } from "./download";
+import { type Cell, type Margin, saveCsv, saveImage } from "./download";
 import { Icon } from "./icons";
-import { token } from "./theme";
 
 export function Card(props: {
   title: string;
@@ -16,7 +15,7 @@ export function Card(props: {
   return (
     <section class={`card ${props.class ?? ""}`} aria-label={props.title}>
       <header>
-        <h2>{props.title}</h2>
+        <h2 class="clipped">{props.title}</h2>
         <span class="note">{props.note}</span>
         {props.tools}
       </header>
@@ -44,12 +43,11 @@ export function Failure({ text }: { text: string }) {
   );
 }
 
-/** Draws an answer's data or its failure. aria-busy marks that a newer one is awaited. */
+/** Draws an answer's data or its failure. */
 export function Loaded<T>(props: { answer: Answer<T>; children: (data: T) => ComponentChildren }) {
-  const { data, error, loading } = props.answer;
+  const { data, error } = props.answer;
   return (
     <>
-      {loading && <div class="progress" aria-busy="true" />}
       {error !== undefined && <Failure text={error} />}
       {data !== undefined && props.children(data)}
     </>
@@ -91,13 +89,14 @@ export function SaveButtons(props: {
   name: string;
   csv?: () => Cell[][] | Promise<Cell[][]>;
   image?: RefObject<Element>;
+  margin?: Margin | undefined;
 }) {
   const { name, csv, image } = props;
   const saveRows = async () => {
     if (csv) saveCsv(name, await csv());
   };
   const savePicture = () => {
-    if (image?.current) saveImage(name, image.current, token("surface"));
+    if (image?.current) saveImage(name, image.current, props.margin);
   };
   return (
     <>

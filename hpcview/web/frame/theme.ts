@@ -10,6 +10,8 @@ export const ThemeContext = createContext<Theme>("light");
 /** How many --series-N there are. */
 export const SERIES_COUNT = 8;
 
+const knownTokens = new Map<string, string>();
+
 /** A browser may forbid storage, as in the preview of an attachment. */
 function storage(): Storage | undefined {
   try {
@@ -27,7 +29,11 @@ function firstTheme(): Theme {
 
 export function useThemeSwitch(): [Theme, () => void] {
   const [theme, setTheme] = useState(firstTheme);
-  document.documentElement.dataset.theme = theme;
+  const { dataset } = document.documentElement;
+  if (dataset.theme !== theme) {
+    dataset.theme = theme;
+    knownTokens.clear();
+  }
   const other = theme === "dark" ? "light" : "dark";
   return [
     theme,
@@ -43,13 +49,12 @@ export function useTheme(): Theme {
   return useContext(ThemeContext);
 }
 
-const knownTokens = new Map<string, string>();
-
 /** The present value of a token of tokens.css, such as "text" or "series-2". */
 export function token(name: string): string {
-  const root = document.documentElement;
-  const key = `${root.dataset.theme ?? ""} ${name}`;
-  const value = knownTokens.get(key) ?? getComputedStyle(root).getPropertyValue(`--${name}`).trim();
-  knownTokens.set(key, value);
+  let value = knownTokens.get(name);
+  if (value === undefined) {
+    value = getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+    knownTokens.set(name, value);
+  }
   return value;
 }

@@ -22,7 +22,6 @@ export interface Code {
 
 /** Bytes in each column, over the ranks then alive. */
 export interface Levels {
-  least: (number | null)[];
   mean: (number | null)[];
   most: (number | null)[];
   peak: number;

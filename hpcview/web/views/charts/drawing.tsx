@@ -3,7 +3,7 @@
 import "./charts.css";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Size, penFor, useSize } from "../../frame/canvas";
+import { type Size, penFor, useIsWorthWaiting, useSize } from "../../frame/canvas";
 import { Tooltip } from "../../frame/parts";
 import { useTheme } from "../../frame/theme";
 import type { Pen } from "./pen";
@@ -19,7 +19,6 @@ export interface Drag {
 }
 
 const LEAST_DRAG = 4;
-const PATIENCE_MS = 100;
 
 interface Props {
   label: string;
@@ -47,21 +46,12 @@ export function Drawing(props: Props) {
   const [pointer, setPointer] = useState<{ at: Point; client: Point } | null>(null);
   const size = useSize(box);
   const theme = useTheme();
+  const waits = useIsWorthWaiting(!!props.isStale) && !drag;
   useLayoutEffect(() => props.onSize?.(size), [size]);
   useLayoutEffect(() => {
-    // Once a frame, however many answers and movements came.
-    let frame = 0;
-    const ask = () =>
-      (frame = requestAnimationFrame(() => {
-        if (canvas.current && size.width) props.draw(penFor(canvas.current, size), size, drag);
-      }));
-    const timer = props.isStale && !drag ? setTimeout(ask, PATIENCE_MS) : undefined;
-    if (timer === undefined) ask();
-    return () => {
-      clearTimeout(timer);
-      cancelAnimationFrame(frame);
-    };
-  }, [props.draw, size, theme, drag]);
+    if (canvas.current && size.width && !waits)
+      props.draw(penFor(canvas.current, size), size, drag);
+  }, [props.draw, size, theme, drag, waits]);
 
   const pointOf = (event: MouseEvent) => ({ x: event.offsetX, y: event.offsetY });
   const isDrag = ({ from, to }: Drag) =>

@@ -3,6 +3,7 @@
 import "./charts.css";
 import type { ComponentChildren } from "preact";
 import { go, href, useAddress } from "../../frame/address";
+import { foldRecursion } from "../../frame/recursion";
 import { type Code, inTree } from "./answers";
 
 /** A headline number. Several stand in a <dl class="figures">. */
@@ -18,19 +19,27 @@ export function Figure(props: { title: string; value: string; children?: Compone
 }
 
 /** A call path, the outermost first. Each frame leads to the tree, in `metric` if one is named. */
-export function Stack(props: { frames: Code[]; marked?: number; metric?: string }) {
+export function Stack(props: {
+  frames: Code[];
+  marked?: number;
+  metric?: string;
+  isNarrow?: boolean;
+}) {
   const metric = props.metric ? { metric: props.metric } : {};
+  const frames = foldRecursion(props.frames, ({ name, place }) => `${name} ${place}`);
+  const marked = frames.filter(({ index }) => index <= (props.marked ?? -1)).at(-1);
   return (
     <ol class="stack">
-      {props.frames.map((frame, i) => (
-        <li key={i} aria-current={i === props.marked}>
+      {frames.map(({ frame, index, turns }, i) => (
+        <li key={i} aria-current={index === marked?.index}>
           <a
             class="clipped"
             title={frame.name}
             href={href({ ...inTree(frame.context), ...metric })}
           >
-            {frame.brief}
+            {props.isNarrow ? frame.brief : frame.name}
           </a>
+          {turns > 1 && <span class="tag">{turns} deep</span>}
           <span class="note clipped">{frame.place}</span>
         </li>
       ))}
@@ -58,7 +67,20 @@ export function stepIn<T>(items: T[], isChosen: (item: T) => boolean, by: number
   return items[Math.max(items.findIndex(isChosen) + by, 0)];
 }
 
-/** As the `ref` of a chosen row, it keeps that in sight. */
-export function reveal(row: Element | null) {
+function reveal(row: Element | null) {
   row?.scrollIntoView({ block: "nearest" });
+}
+
+/** A table's row, which comes into sight when it is chosen. */
+export function Choosable(props: {
+  isChosen: boolean;
+  onClick: () => void;
+  children: ComponentChildren;
+}) {
+  const { isChosen, onClick, children } = props;
+  return (
+    <tr ref={isChosen ? reveal : null} class="choosable" aria-selected={isChosen} onClick={onClick}>
+      {children}
+    </tr>
+  );
 }

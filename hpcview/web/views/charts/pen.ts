@@ -39,26 +39,25 @@ export interface TextStyle {
   bold?: boolean;
 }
 
-/** Namespaces go first, and then the end. */
-function shorten(pen: Pen, text: string, width: number): string {
-  const fits = (shown: string) => pen.measureText(shown).width <= width;
-  if (fits(text)) return text;
-  const bare = /^\w+::(.*)/.exec(text)?.[1];
-  if (bare) return shorten(pen, bare, width);
-  let kept = Math.floor((text.length * width) / pen.measureText(text).width);
-  while (kept > 1 && !fits(`${text.slice(0, kept)}…`)) kept--;
+/** Drops the namespaces before a class, then the end, until the text fits that width. */
+export function shorten(pen: Pen, whole: string, width: number): string {
+  const text = whole.slice(0, Math.max(Math.ceil(width), 0)); // no letter is narrower than a pixel
+  const needed = pen.measureText(text).width;
+  if (needed <= width) return text;
+  const bare = whole.replace(/^([\w.]+::(?=.*::)|std::)/, "");
+  if (bare !== whole) return shorten(pen, bare, width);
+  let kept = Math.floor((text.length * width) / needed);
+  while (kept > 1 && pen.measureText(`${text.slice(0, kept)}…`).width > width) kept--;
   return kept > 1 ? `${text.slice(0, kept)}…` : "";
 }
 
-/** `y` is the middle of the line. Returns the width that it took. */
-export function write(pen: Pen, text: string, x: number, y: number, style: TextStyle = {}): number {
+/** `y` is the middle of the line. */
+export function write(pen: Pen, text: string, x: number, y: number, style: TextStyle = {}) {
   pen.font = `${style.bold ? 600 : 400} 11.5px ${token("font")}`;
   pen.fillStyle = style.colour ?? token("muted");
   pen.textAlign = style.align ?? "left";
   pen.textBaseline = "middle";
-  const shown = shorten(pen, text, style.width ?? Infinity);
-  pen.fillText(shown, x, y + 0.5);
-  return pen.measureText(shown).width;
+  pen.fillText(style.width === undefined ? text : shorten(pen, text, style.width), x, y + 0.5);
 }
 
 export function clipped(pen: Pen, box: Box, draw: () => void) {
@@ -92,6 +91,7 @@ export function valueAxis(
 export function writeKey(pen: Pen, x: number, y: number, entries: [string, string][]) {
   for (const [colour, meaning] of entries) {
     fill(pen, colour, span(x, 10), span(y - 5, 10));
-    x += 30 + write(pen, meaning, x + 15, y);
+    write(pen, meaning, x + 15, y);
+    x += 30 + pen.measureText(meaning).width;
   }
 }

@@ -44,7 +44,9 @@ export const compareKeys: KeyList = [
 const largestFirst = (rows: FunctionChange[]) =>
   [...rows].sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
 
-const nameOf = (row: FunctionChange) => row.name + (row.includes_callees ? " and callees" : "");
+const extentOf = (row: FunctionChange) => (row.includes_callees ? " and callees" : "");
+const nameOf = (row: FunctionChange) => row.name + extentOf(row);
+const labelOf = (row: FunctionChange) => row.label + extentOf(row);
 
 /** Lost scaling is a share of the larger run, so that the losses and the efficiency make 100%. */
 const wholeOf = ({ scaling, total }: Comparison) => (scaling ? total.new : total.old);
@@ -81,7 +83,7 @@ function drawChanges(pen: Pen, size: Size, rows: FunctionChange[], unit: string)
   rows.forEach((row, i) => {
     const y = span(24 + i * BAR_HEIGHT, BAR_HEIGHT - 8);
     const style = { align: "right", colour: token("text") } as const;
-    write(pen, nameOf(row), left, middle(y), { ...style, width: left });
+    write(pen, labelOf(row), left, middle(y), { ...style, width: left });
     fill(pen, ink[row.verdict], between(xOf(0), xOf(row.change)), y);
     write(pen, signed(row.change, unit), size.width - 8, middle(y), style);
   });
@@ -109,9 +111,9 @@ function ChangeTable({ rows, comparison }: { rows: FunctionChange[]; comparison:
           <tr key={i}>
             <td class="wide" title={`${nameOf(row)} ${callersOf(row)}`}>
               {row.context === null ? (
-                nameOf(row)
+                labelOf(row)
               ) : (
-                <a href={href(inTree(row.context))}>{nameOf(row)}</a>
+                <a href={href(inTree(row.context))}>{labelOf(row)}</a>
               )}
               <div class="note clipped">
                 {placeOf(row)} {callersOf(row)}

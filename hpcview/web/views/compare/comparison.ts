@@ -19,6 +19,7 @@ interface Place {
 
 export interface FunctionChange extends Change, Place {
   name: string;
+  label: string;
   includes_callees: boolean;
   lines: Place[];
   paths: { frames: string[] }[];

@@ -7,13 +7,14 @@ import { Icon } from "../../frame/icons";
 import { useKeys } from "../../frame/keys";
 import { Card, Loaded, SaveButtons } from "../../frame/parts";
 import { inTree } from "../charts/answers";
-import { reveal, stepIn } from "../charts/figures";
+import { Choosable, stepIn } from "../charts/figures";
 import { type Comparison, signed, titlesOf } from "./comparison";
 
 interface Row {
   path: number;
   depth: number;
   name: string;
+  label: string;
   old: number;
   new: number;
   /** In the run that is shown. */
@@ -69,13 +70,7 @@ function Tree({ rows, comparison }: { rows: Row[]; comparison: Comparison }) {
       </thead>
       <tbody>
         {rows.map((row) => (
-          <tr
-            key={row.path}
-            ref={row === current ? reveal : null}
-            class="choosable"
-            aria-selected={row === current}
-            onClick={() => toggle(row)}
-          >
+          <Choosable key={row.path} isChosen={row === current} onClick={() => toggle(row)}>
             <td
               class="wide"
               title={row.name}
@@ -85,10 +80,10 @@ function Tree({ rows, comparison }: { rows: Row[]; comparison: Comparison }) {
                 {row.isOpen !== null && <Icon name="chevron" />}
               </span>
               {row.context === null ? (
-                row.name
+                row.label
               ) : (
                 <a href={href(inTree(row.context))} onClick={(event) => event.stopPropagation()}>
-                  {row.name}
+                  {row.label}
                 </a>
               )}
             </td>
@@ -98,7 +93,7 @@ function Tree({ rows, comparison }: { rows: Row[]; comparison: Comparison }) {
               <Pair row={row} most={Math.max(total.old, total.new)} />
             </td>
             <td class={`number ${tone(row.new - row.old)}`}>{signed(row.new - row.old, unit)}</td>
-          </tr>
+          </Choosable>
         ))}
       </tbody>
     </table>

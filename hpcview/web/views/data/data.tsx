@@ -9,7 +9,7 @@ import { useKeys } from "../../frame/keys";
 import { Bar, Card, Empty, Loaded, SaveButtons, chosen } from "../../frame/parts";
 import { useMetric } from "../../frame/run";
 import { useIsSelecting } from "../../frame/selection";
-import { Figure, reveal, stepIn } from "../charts/figures";
+import { Choosable, Figure, stepIn } from "../charts/figures";
 import { MemoryCard } from "./curve";
 import { type DataObject, type Detail, ObjectDetail } from "./object";
 
@@ -73,11 +73,9 @@ function ObjectTable({ data, shown }: { data: Objects; shown: number | undefined
       </thead>
       <tbody>
         {data.objects.map((object) => (
-          <tr
+          <Choosable
             key={object.id}
-            ref={isShown(object) ? reveal : null}
-            class="choosable"
-            aria-selected={isShown(object)}
+            isChosen={isShown(object)}
             onClick={() => go({ object: object.id, page: null })}
           >
             <td class="wide" title={`${object.name} ${object.place}`}>
@@ -93,7 +91,7 @@ function ObjectTable({ data, shown }: { data: Objects; shown: number | undefined
             <td class="number">{bytesOrBlank(object.bytes)}</td>
             <td class="number">{bytesOrBlank(object.peak)}</td>
             <td class="number">{bytesOrBlank(object.leaked)}</td>
-          </tr>
+          </Choosable>
         ))}
       </tbody>
     </table>

@@ -4,7 +4,7 @@ import "./flame.css";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { go, href, numberOf, useAddress } from "../../frame/address";
 import { isExport, useApi } from "../../frame/api";
-import { penFor, useSize } from "../../frame/canvas";
+import { penFor, useIsWorthWaiting, useSize } from "../../frame/canvas";
 import { amount, count, percent } from "../../frame/format";
 import type { KeyList } from "../../frame/help";
 import { useKeys } from "../../frame/keys";
@@ -39,7 +39,7 @@ function Details({ box, total, module }: { box: Box; total: number; module: Modu
   const [before = 0, after = 0, exceedsNoise] = box.change ?? [];
   return (
     <>
-      <strong>{box.name}</strong>
+      <strong title={box.name}>{box.label}</strong>
       <span class="note">{module?.path && moduleName(module)}</span>
       <span>
         Total {amount(box.total, unit)} ({percent(box.total, total)})
@@ -94,8 +94,9 @@ function useScene(width: number) {
   const query = { zoom: address.zoom, parts: 2 * width, change: wantsChange && hasOld };
   const answer = useApi<FlameAnswer>("flame", width ? query : null);
   const boxes = useMemo(() => (answer.data ? boxesOf(answer.data) : []), [answer.data]);
-  // The boxes at hand are zoomed at once; the server then adds the finer ones.
-  const wanted = answer.loading || isExport ? (numberOf(address.zoom) ?? null) : answer.data?.zoom;
+  // If the server is slow to add the finer boxes, those at hand are zoomed meanwhile.
+  const isAhead = !useIsWorthWaiting(answer.loading) && answer.loading;
+  const wanted = isAhead || isExport ? (numberOf(address.zoom) ?? null) : answer.data?.zoom;
   const zoom = boxes.find(({ context }) => context === wanted) ?? boxes[0];
   const placed = useMemo(
     () => (zoom?.total ? place(boxes, zoom, width) : []),

@@ -10,7 +10,7 @@ type Change = [before: number, after: number, exceedsNoise: boolean];
 
 export interface FlameAnswer {
   boxes: [number | null, number, number, number, number, number, Change?][];
-  functions: [name: string, module: number][];
+  functions: [name: string, label: string, module: number][];
   zoom: number | null;
   isCut: boolean;
 }
@@ -23,6 +23,8 @@ export interface Box {
   total: number;
   self: number;
   name: string;
+  /** The name, cut to fit a table. */
+  label: string;
   module: number;
   change: Change | undefined;
 }
@@ -34,8 +36,8 @@ export interface Placed extends Box {
 
 export function boxesOf({ boxes, functions }: FlameAnswer): Box[] {
   return boxes.map(([context, depth, start, total, self, index, change]) => {
-    const [name = "", module = 0] = functions[index] ?? [];
-    return { context, depth, start, total, self, name, module, change };
+    const [name = "", label = "", module = 0] = functions[index] ?? [];
+    return { context, depth, start, total, self, name, label, module, change };
   });
 }
 
@@ -43,11 +45,27 @@ export function boxesOf({ boxes, functions }: FlameAnswer): Box[] {
 export function place(boxes: Box[], zoom: Box, width: number): Placed[] {
   const pixel = (cost: number) =>
     Math.min(Math.max(((cost - zoom.start) / zoom.total) * width, 0), width);
-  return boxes.flatMap((box) => {
-    const left = pixel(box.start);
-    const right = pixel(box.start + box.total);
-    return right - left >= 0.5 ? [{ ...box, left, width: right - left }] : [];
-  });
+  const placed: Placed[] = [];
+  for (const { context, depth, start, total, self, name, label, module, change } of boxes) {
+    const left = pixel(start);
+    const seen = pixel(start + total) - left;
+    // Spelt out, as a spread takes ten times as long, and there may be 20,000 boxes.
+    if (seen >= 0.5)
+      placed.push({
+        context,
+        depth,
+        start,
+        total,
+        self,
+        name,
+        label,
+        module,
+        change,
+        left,
+        width: seen,
+      });
+  }
+  return placed;
 }
 
 export function boxAt(placed: Placed[], x: number, depth: number): Placed | undefined {
@@ -58,15 +76,4 @@ export function boxAt(placed: Placed[], x: number, depth: number): Placed | unde
 export function neighbour(placed: Placed[], from: Placed, step: number): Placed | undefined {
   const level = placed.filter(({ depth }) => depth === from.depth).sort((a, b) => a.left - b.left);
   return level[level.indexOf(from) + step];
-}
-
-/** Drops the namespaces before a class, then the end, until `fits`. */
-export function shorten(name: string, fits: (text: string) => boolean): string {
-  let text = name;
-  while (!fits(text) && /^\w+::\w+::/.test(text)) text = text.replace(/^\w+::/, "");
-  if (fits(text)) return text;
-  let kept = 0;
-  for (let step = 256; step >= 1; step /= 2)
-    if (kept + step < text.length && fits(`${text.slice(0, kept + step)}…`)) kept += step;
-  return kept > 1 ? `${text.slice(0, kept)}…` : "";
 }

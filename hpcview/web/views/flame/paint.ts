@@ -2,7 +2,8 @@
 // Draws the flame graph.
 import { percent } from "../../frame/format";
 import { token } from "../../frame/theme";
-import { type Box, type Placed, shorten } from "./layout";
+import { shorten } from "../charts/pen";
+import type { Box, Placed } from "./layout";
 
 const LABEL_PADDING = 6;
 
@@ -42,9 +43,6 @@ interface Scene {
 
 export function paint(pen: CanvasRenderingContext2D, scene: Scene) {
   const { cursor, rowHeight } = scene;
-  const colours = new Map<string, string>();
-  const colour = (name: string) =>
-    colours.get(name) ?? colours.set(name, token(name)).get(name) ?? "";
   const strongest = Number(token("tint"));
   pen.translate(0, -scene.top);
   pen.font = `12px ${token("font")}`;
@@ -53,7 +51,7 @@ export function paint(pen: CanvasRenderingContext2D, scene: Scene) {
     const y = box.depth * rowHeight;
     if (y + rowHeight < scene.top || y > scene.top + scene.height) continue;
     const [name, strength] = scene.tint(box);
-    pen.fillStyle = colour(name);
+    pen.fillStyle = token(name);
     // Callees too narrow to draw must not look like the box's own cost. Wider ones replace this.
     pen.globalAlpha = 0.2 * strength * strongest;
     pen.fillRect(box.left, y + rowHeight, box.width * (1 - box.self / box.total), rowHeight - 1);
@@ -63,8 +61,8 @@ export function paint(pen: CanvasRenderingContext2D, scene: Scene) {
     const room = box.width - 2 * LABEL_PADDING;
     if (room < 16) continue;
     pen.globalAlpha = strength < 0.2 ? 0.55 : 1;
-    pen.fillStyle = colour("text");
-    const label = shorten(box.name, (text) => pen.measureText(text).width <= room);
+    pen.fillStyle = token("text");
+    const label = shorten(pen, box.label, room);
     pen.fillText(label, box.left + LABEL_PADDING, y + rowHeight / 2);
     const share = percent(box.total, scene.total);
     const { width } = pen.measureText(share);
@@ -74,7 +72,7 @@ export function paint(pen: CanvasRenderingContext2D, scene: Scene) {
   }
   if (!cursor) return;
   pen.globalAlpha = 1;
-  pen.strokeStyle = colour("text");
+  pen.strokeStyle = token("text");
   pen.strokeRect(
     cursor.left + 0.5,
     cursor.depth * rowHeight + 0.5,

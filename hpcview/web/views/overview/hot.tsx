@@ -5,6 +5,7 @@ import { isExport } from "../../frame/api";
 import { placeOf } from "../../frame/code";
 import { amount, percent } from "../../frame/format";
 import { Bar, Card, SaveButtons } from "../../frame/parts";
+import { foldRecursion } from "../../frame/recursion";
 import { type Report, type Spot, spotAddress } from "./report";
 
 const MAX_SPOTS = 8;
@@ -42,7 +43,7 @@ export function HotSpots({ report, kind }: { report: Report; kind: "functions" |
           {spots.map((spot) => (
             <tr key={spot.context_id}>
               <td class="wide" title={`${spot.name ?? ""} ${placeOf(spot)}`}>
-                <a href={href(spotAddress(spot))}>{spot.name}</a>
+                <a href={href(spotAddress(spot))}>{spot.label}</a>
                 {isScalar(spot) && <span class="tag">not vectorised</span>}
                 <span class="place">{placeOf(spot)}</span>
               </td>
@@ -61,8 +62,9 @@ export function HotSpots({ report, kind }: { report: Report; kind: "functions" |
 }
 
 export function HotPath({ report }: { report: Report }) {
-  const steps = report.hot_path.slice(-MAX_STEPS);
-  const skipped = report.hot_path.length - steps.length;
+  const path = foldRecursion(report.hot_path, (step) => `${step.name ?? ""} ${placeOf(step)}`);
+  const steps = path.slice(-MAX_STEPS);
+  const skipped = steps[0]?.index;
   if (!steps.length) return null;
   return (
     <Card
@@ -71,14 +73,15 @@ export function HotPath({ report }: { report: Report }) {
     >
       <table>
         <tbody>
-          {steps.map((step, i) => {
-            const name = step.kind === "loop" || step.kind === "line" ? step.kind : step.name;
+          {steps.map(({ frame: step, turns }, i) => {
+            const repeats = turns * step.repeats;
+            const name = step.kind === "loop" || step.kind === "line" ? step.kind : step.label;
             const address = { view: "trees", context: step.context_id, everywhere: null };
             return (
               <tr key={step.context_id}>
-                <td class="wide" style={{ paddingLeft: 8 + 10 * i }}>
+                <td class="wide" title={step.name ?? ""} style={{ paddingLeft: 8 + 10 * i }}>
                   {isExport ? name : <a href={href(address)}>{name}</a>}
-                  {step.repeats > 1 && <span class="tag">{step.repeats} deep</span>}
+                  {repeats > 1 && <span class="tag">{repeats} deep</span>}
                   <span class="place">{placeOf(step)}</span>
                 </td>
                 <td>

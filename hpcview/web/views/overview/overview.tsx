@@ -2,7 +2,7 @@
 // The first page: the run, what is wrong with it, where its cost went, and how far to trust that.
 import "./overview.css";
 import { useApi } from "../../frame/api";
-import { amount, count, fixed, percent, seconds } from "../../frame/format";
+import { amount, count, fixed, percent, seconds, whole } from "../../frame/format";
 import { Card, Empty, Loaded } from "../../frame/parts";
 import { useMetric, useRun } from "../../frame/run";
 import { Breakdown, EfficiencyCard } from "./breakdown";
@@ -59,12 +59,13 @@ function Heading({ report }: { report: Report }) {
 
 function Trust({ report }: { report: Report }) {
   const { samples, precision, complete_stacks: complete, overhead } = report.quality ?? {};
+  const isTooShort = report.notes.some(({ kind }) => kind === "no_samples");
   const counted = useRun().isImported ? "samples, estimated" : "samples";
   const notes = report.notes.filter(({ kind }) => !GRAVE_NOTES.includes(kind) && kind !== "queued");
   return (
     <Card title="How far to trust this" class="trust">
       <div class="measures">
-        {!!samples && <Figure label={counted} value={samples.toLocaleString("en-US")} />}
+        {!!samples && <Figure label={counted} value={whole(samples)} />}
         {!!precision && (
           <Figure label="points on a share" value={`±${fixed(100 * precision, 1)}`} />
         )}
@@ -76,7 +77,7 @@ function Trust({ report }: { report: Report }) {
         )}
       </div>
       <ul>
-        {!samples && <li>The database has no count of samples for this metric.</li>}
+        {!samples && !isTooShort && <li>The database has no count of samples for this metric.</li>}
         {notes.map(({ text }) => (
           <li key={text}>{text}</li>
         ))}
@@ -90,9 +91,9 @@ function Sections({ report }: { report: Report }) {
   return (
     <>
       <Heading report={report} />
-      {report.alarm && <div class="warning">{report.alarm.trim()}</div>}
+      {report.alarm.length > 0 && <div class="warning">{report.alarm.join("\n")}</div>}
       {grave.map(({ text }) => (
-        <div key={text} class="warning">
+        <div key={text} class="warning grave">
           {text}
         </div>
       ))}

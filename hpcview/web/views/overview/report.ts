@@ -31,14 +31,13 @@ export interface Report {
   total: number;
   unit: string;
   selection: string | null;
-  alarm: string | null;
+  alarm: string[];
   run: {
     command: string | null;
     hosts: (string | null)[];
     unfinished: boolean;
     ranks: number;
     world_size: number;
-    processes: number;
     start: number | null;
     elapsed: number | null;
   };

@@ -1,45 +1,30 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // One piece of the program across the ranks or threads, beside the hot functions' spreads.
 import "./ranks.css";
-import { useRef, useState } from "preact/hooks";
-import { type Address, type Changes, go, href, numberOf, useAddress } from "../../frame/address";
+import { useCallback, useRef } from "preact/hooks";
+import { type Changes, go, href, numberOf, useAddress } from "../../frame/address";
 import { askJson, useApi, useSubject } from "../../frame/api";
-import { amount, count, fixed } from "../../frame/format";
-import { useKeys } from "../../frame/keys";
-import { Bar, Card, Choice, Empty, Loaded, SaveButtons, chosen } from "../../frame/parts";
+import type { Size } from "../../frame/canvas";
+import { amount, count } from "../../frame/format";
+import { Card, Choice, Empty, Loaded, SaveButtons } from "../../frame/parts";
 import { useMetric, useRun } from "../../frame/run";
-import { token } from "../../frame/theme";
 import { type Code, inTree, onlyHolder } from "../charts/answers";
 import { Drawing } from "../charts/drawing";
-import { Figure, Switch, reveal, stepIn } from "../charts/figures";
-import { outline, span } from "../charts/pen";
-import { type Range, between, clamp, convertRange, fit, lengthOf, zoomed } from "../charts/scale";
+import { Figure, Switch } from "../charts/figures";
+import type { Pen } from "../charts/pen";
+import { Pieces } from "./pieces";
+import { Plot } from "./plot";
+import { HOLDERS, UNZOOMED, pieceOf, useOver } from "./question";
 import {
   type Distribution,
   type Holding,
   type Spread,
   columnAt,
   drawHistogram,
-  drawPlot,
-  plotBox,
+  excessLabel,
 } from "./spread";
 
-const HOLDERS = { ranks: "Ranks", threads: "Busy threads", all: "All threads" };
 const COLUMNS = 200;
-const UNZOOMED = { first: null, count: null };
-
-function useOver() {
-  const { ranks } = useRun();
-  return chosen(HOLDERS, useAddress().over ?? (ranks > 1 ? "ranks" : "threads"));
-}
-
-function pieceOf({ context, everywhere, total }: Address) {
-  if (context) return everywhere ? "everywhere" : "context";
-  return total ? "all" : "work";
-}
-
-const excess = ({ mean, most }: Spread) => (mean ? most.cost / mean - 1 : 0);
-const excessLabel = (spread: Spread) => `+${fixed(100 * excess(spread), 0)}%`;
 
 export function BalanceTools() {
   const over = useOver();
@@ -52,158 +37,6 @@ export function BalanceTools() {
         value={over}
         onChange={(value) => go({ over: value, ...UNZOOMED })}
       />
-    </>
-  );
-}
-
-interface Row {
-  name: string;
-  place: string;
-  spread: Spread | null | undefined;
-  changes: Changes;
-  isChosen: boolean;
-}
-
-function usePieces(functions: { code: Code; spread: Spread }[]): Row[] {
-  const address = useAddress();
-  const query = { over: useOver(), columns: 1, count: 1 };
-  const work = useApi<Distribution>("spread", { ...query, piece: "work" }).data?.all;
-  const all = useApi<Distribution>("spread", { ...query, piece: "all" }).data?.all;
-  const whole = (name: string, place: string, spread: Row["spread"], total: boolean) => ({
-    name,
-    place,
-    spread,
-    changes: { context: null, everywhere: null, self: null, total },
-    isChosen: pieceOf(address) === (total ? "all" : "work"),
-  });
-  return [
-    whole("Work", "without MPI calls and waiting", work, false),
-    whole("Total", "with MPI calls", all, true),
-    ...functions.map(({ code, spread }) => ({
-      ...code,
-      spread,
-      changes: { context: code.context, everywhere: true, self: true, total: null },
-      isChosen: address.context === String(code.context) && !!address.everywhere && !!address.self,
-    })),
-  ];
-}
-
-function Pieces({ functions }: { functions: { code: Code; spread: Spread }[] }) {
-  const { unit } = useMetric();
-  const rows = usePieces(functions);
-  const step = (by: number) => () =>
-    go(stepIn(rows, (row) => row.isChosen, by)?.changes ?? {}, { replace: true });
-  useKeys({ ArrowUp: step(-1), ArrowDown: step(1) });
-  const gapOf = ({ spread }: Row) => (spread ? spread.most.cost - spread.mean : 0);
-  /* In an even run, no bar should look long. */
-  const widestGap = Math.max(...rows.map(gapOf), (rows[1]?.spread?.mean ?? 0) / 4);
-  return (
-    <Card title="What to plot" note="or choose any node in the trees">
-      <table>
-        <thead>
-          <tr>
-            <th />
-            <th class="number">Mean</th>
-            <th class="number">Most</th>
-            <th class="number" colSpan={2} title="The bar is the amount, beside the others'">
-              Most over mean
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row, i) => (
-            <tr
-              key={i}
-              ref={row.isChosen ? reveal : null}
-              class="choosable"
-              aria-selected={row.isChosen}
-              onClick={() => go(row.changes)}
-            >
-              <td class="wide" title={row.name}>
-                {row.name} <span class="note">{row.place}</span>
-              </td>
-              <td class="number">{row.spread && amount(row.spread.mean, unit)}</td>
-              <td class="number">{row.spread && amount(row.spread.most.cost, unit)}</td>
-              <td class="number">{row.spread && excessLabel(row.spread)}</td>
-              <td>
-                <Bar share={gapOf(row) / widestGap} />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </Card>
-  );
-}
-
-function ColumnTip({ column, unit }: { column: Spread; unit: string }) {
-  const ends =
-    column.least.label === column.most.label ? [column.most] : [column.most, column.least];
-  return (
-    <>
-      {ends.map((end, i) => (
-        <div key={i}>
-          {ends.length > 1 && (i ? "Least: " : "Most: ")}
-          <strong>{amount(end.cost, unit)}</strong> in {end.label}{" "}
-          <span class="note">{end.host}</span>
-        </div>
-      ))}
-    </>
-  );
-}
-
-function zoomTo(data: Distribution, range: Range) {
-  const { start, end } = fit(range, data.holders, 2);
-  const first = Math.round(start);
-  const count = Math.round(end - start);
-  go(count < data.holders ? { first, count } : UNZOOMED);
-}
-
-function Plot({ data }: { data: Distribution }) {
-  const { unit } = useMetric();
-  const { sorted } = useAddress();
-  const [cursor, setCursor] = useState(-1);
-  const inSight = span(data.first, data.count);
-  const { columns } = data;
-  const current = columns[cursor];
-  const open = (column: Spread | undefined) => {
-    if (column) go({ view: "trees", ...onlyHolder(column.most) });
-  };
-  const step = (by: number) => () => setCursor(clamp(cursor + by, 0, columns.length - 1));
-  const pivot = current && data.first + ((cursor + 0.5) * data.count) / columns.length;
-  useKeys({
-    ArrowLeft: step(-1),
-    ArrowRight: step(1),
-    Enter: () => open(current),
-    s: () => go({ sorted: !sorted }),
-    "+": () => zoomTo(data, zoomed(inSight, 0.4, pivot)),
-    "-": () => zoomTo(data, zoomed(inSight, 2.5)),
-    "0": () => go(UNZOOMED),
-  });
-  return (
-    <>
-      <Drawing
-        label="Cost in each"
-        class="zoomable"
-        draw={(pen, size, drag) => {
-          drawPlot(pen, size, data, unit, current ? cursor : -1);
-          if (drag) outline(pen, token("accent"), between(drag.from.x, drag.to.x), plotBox(size).y);
-        }}
-        onPoint={(point, size) => setCursor(point ? columnAt(point.x, size, columns.length) : -1)}
-        tip={() => current && <ColumnTip column={current} unit={unit} />}
-        onClick={({ x }, size) => open(columns[columnAt(x, size, columns.length)])}
-        onDrop={({ from, to }, size) =>
-          zoomTo(data, convertRange(between(from.x, to.x), plotBox(size).x, inSight))
-        }
-      />
-      <p class="aside" role="status">
-        {current
-          ? `${current.most.label}: ${amount(current.most.cost, unit)}`
-          : "Drag to zoom. Click one to see its tree."}{" "}
-        {lengthOf(inSight) < data.holders && (
-          <a href={href(UNZOOMED)}>Show all {data.holders.toLocaleString("en-US")}</a>
-        )}
-      </p>
     </>
   );
 }
@@ -256,6 +89,10 @@ function OutlierTable({ data, noun }: { data: Distribution; noun: string }) {
 function Histogram({ data, noun }: { data: Distribution; noun: string }) {
   const { unit } = useMetric();
   const { start, step, counts } = data.histogram;
+  const draw = useCallback(
+    (pen: Pen, size: Size) => drawHistogram(pen, size, data, unit),
+    [data, unit],
+  );
   const describe = (bin: number) =>
     `${count(counts[bin] ?? 0, noun)} from ${amount(start + bin * step, unit)} ` +
     `to ${amount(start + (bin + 1) * step, unit)}`;
@@ -264,7 +101,7 @@ function Histogram({ data, noun }: { data: Distribution; noun: string }) {
       <Drawing
         label="Histogram"
         height={180}
-        draw={(pen, size) => drawHistogram(pen, size, data, unit)}
+        draw={draw}
         tip={({ x }, size) => {
           const bin = columnAt(x, size, counts.length);
           return bin >= 0 && describe(bin);
@@ -274,7 +111,8 @@ function Histogram({ data, noun }: { data: Distribution; noun: string }) {
   );
 }
 
-function Detail({ data, all, query }: { data: Distribution; all: Spread; query: Changes }) {
+function Detail(props: { data: Distribution; all: Spread; query: Changes; isStale: boolean }) {
+  const { data, all, query, isStale } = props;
   const { unit, name, label } = useMetric();
   const subject = useSubject();
   const image = useRef<HTMLDivElement>(null);
@@ -317,7 +155,7 @@ function Detail({ data, all, query }: { data: Distribution; all: Spread; query: 
           </Figure>
           <Figure title="Most over mean" value={excessLabel(all)} />
         </dl>
-        <Plot data={data} />
+        <Plot data={data} isStale={isStale} />
       </Card>
       <div class="pair">
         <Histogram data={data} noun={noun} />
@@ -352,7 +190,7 @@ export function Balance() {
       <Loaded answer={answer}>
         {(data) =>
           data.all ? (
-            <Detail data={data} all={data.all} query={query} />
+            <Detail data={data} all={data.all} query={query} isStale={answer.loading} />
           ) : (
             <Empty title="Nothing ran in this selection">Widen it, or show all threads.</Empty>
           )

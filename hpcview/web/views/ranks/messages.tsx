@@ -4,7 +4,7 @@ import { useRef } from "preact/hooks";
 import { go, href, numberOf, useAddress } from "../../frame/address";
 import { useApi } from "../../frame/api";
 import type { Size } from "../../frame/canvas";
-import { bytes, count } from "../../frame/format";
+import { bytes, count, whole } from "../../frame/format";
 import { useKeys } from "../../frame/keys";
 import { Bar, Card, Choice, Empty, Loaded, SaveButtons, chosen } from "../../frame/parts";
 import { useRun } from "../../frame/run";
@@ -48,8 +48,6 @@ interface Matrix {
 const MEASURES = { bytes: "Bytes", messages: "Messages" };
 type Measure = keyof typeof MEASURES;
 const UNZOOMED = { source: null, destination: null, span: null };
-
-const whole = (value: number) => Math.round(value).toLocaleString("en-US");
 
 function squareOf(size: Size): Box {
   const side = Math.max(Math.min(size.width - 150, size.height - 50), 40);

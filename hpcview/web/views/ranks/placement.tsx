@@ -10,7 +10,7 @@ import { Card, Empty, Loaded, SaveButtons } from "../../frame/parts";
 import { token } from "../../frame/theme";
 import type { Holder } from "../charts/answers";
 import { Drawing, type Point } from "../charts/drawing";
-import { reveal, stepIn } from "../charts/figures";
+import { Choosable, stepIn } from "../charts/figures";
 import { type Pen, fill, inset, middle, span, write, writeKey } from "../charts/pen";
 import { type Range, clamp, convert, convertRange, inkOn, lengthOf, mix } from "../charts/scale";
 
@@ -173,11 +173,9 @@ function HostMap({ map }: { map: Seating }) {
             </thead>
             <tbody>
               {hosts.map((row) => (
-                <tr
+                <Choosable
                   key={row.name}
-                  ref={isShown(row) ? reveal : null}
-                  class="choosable"
-                  aria-selected={isShown(row)}
+                  isChosen={isShown(row)}
                   onClick={() => go({ host: row.name })}
                 >
                   <td class="wide" title={row.name}>
@@ -185,7 +183,7 @@ function HostMap({ map }: { map: Seating }) {
                   </td>
                   <td class="number">{row.threads}</td>
                   <td class="number">{percent(row.queued, 1)}</td>
-                </tr>
+                </Choosable>
               ))}
             </tbody>
           </table>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // What hpcview/server/spread.c answers, and its two drawings.
 import type { Size } from "../../frame/canvas";
-import { amount } from "../../frame/format";
+import { amount, fixed, whole } from "../../frame/format";
 import { token } from "../../frame/theme";
 import type { Code, Holder } from "../charts/answers";
 import {
@@ -47,6 +47,9 @@ export interface Distribution {
   count: number;
   columns: Spread[];
 }
+
+const excess = ({ mean, most }: Spread) => (mean ? most.cost / mean - 1 : 0);
+export const excessLabel = (spread: Spread) => `+${fixed(100 * excess(spread), 0)}%`;
 
 export function plotBox(size: Size): Box {
   return { x: { start: 62, end: size.width - 8 }, y: { start: 30, end: size.height - 26 } };
@@ -131,7 +134,7 @@ export function drawHistogram(pen: Pen, size: Size, data: Distribution, unit: st
   const box = plotBox(size);
   const ink = inks();
   const { start, step, counts } = data.histogram;
-  const yOf = valueAxis(pen, box, Math.max(...counts), (n) => n.toLocaleString("en-US"), 1);
+  const yOf = valueAxis(pen, box, Math.max(...counts), whole, 1);
   const labelStep = Math.ceil((80 * counts.length) / lengthOf(box.x));
   counts.forEach((count, i) => {
     const x = columnRange(i, size, counts.length);

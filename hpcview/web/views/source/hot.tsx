@@ -5,7 +5,7 @@ import { useApi } from "../../frame/api";
 import { placeOf } from "../../frame/code";
 import { percent } from "../../frame/format";
 import { type Report, spotAddress } from "../overview/report";
-import { Source } from "./source";
+import { Source, useCode } from "./source";
 
 export function HotSource() {
   const report = useApi<Report>("overview").data;
@@ -22,7 +22,7 @@ export function HotSource() {
               aria-current={spot.context_id === context}
             >
               <span class="clipped">
-                {spot.name}
+                {spot.label}
                 <span class="place">{placeOf(spot)}</span>
               </span>
               <span class="number">{percent(spot.self, report.total)}</span>
@@ -30,7 +30,7 @@ export function HotSource() {
           )),
         ])}
       </nav>
-      <Source context={context} everywhere />
+      <Source {...useCode(context, true)} />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // The code of a context: its source, its instructions, or the call that led to it.
 import "./source.css";
+import { useMemo } from "preact/hooks";
 import { go, useAddress } from "../../frame/address";
 import { isExport, useApi } from "../../frame/api";
 import type { Code } from "../../frame/code";
@@ -30,7 +31,7 @@ function Heading({ answer, everywhere }: { answer: Answer; everywhere: boolean }
         <strong>{baseName(path)}</strong>
         <span class="place">
           {isMachineCode ? "all samples of the run, whatever the metric" : `costs ${extent}`}
-          {show !== "call" && ` · ${code.name ?? ""}`}
+          {show !== "call" && ` · ${code.label ?? ""}`}
         </span>
       </span>
       {available.length > 1 && !isExport && (
@@ -50,7 +51,7 @@ function Body({ answer }: { answer: Answer }) {
   if (answer.show === "instructions")
     return <Instructions instructions={answer.instructions} code={code} />;
   if (answer.show) return <Lines passage={answer} total={answer.total} context={code.context_id} />;
-  if (!code.module) return <Empty title={code.name ?? ""}>This stands for no code.</Empty>;
+  if (!code.module) return <Empty title={code.label ?? ""}>This stands for no code.</Empty>;
   return (
     <Empty title="No source for this code">
       {baseName(code.module)} has no line numbers here. Build it with -g, or install its debug
@@ -59,18 +60,19 @@ function Body({ answer }: { answer: Answer }) {
   );
 }
 
-export function Source(props: {
-  context: number | undefined;
-  everywhere: boolean;
-  isCall?: boolean;
-}) {
-  const { context, everywhere } = props;
+/** Apart from Source, so that a view can ask before it draws its other parts. */
+export function useCode(context: number | undefined, everywhere: boolean, isCall = false) {
   const wanted = useAddress().show;
-  const show = props.isCall ? "call" : wanted;
+  const show = isCall ? "call" : wanted;
   const answer = useApi<Answer>(
     "source",
     context === undefined ? null : { context, everywhere, show },
   );
+  return { context, everywhere, answer };
+}
+
+export function Source({ context, everywhere, answer }: ReturnType<typeof useCode>) {
+  const body = useMemo(() => answer.data && <Body answer={answer.data} />, [answer.data]);
   return (
     <section class="source" aria-label="Code">
       {context === undefined && <Empty title="Source">Choose a function, loop or line.</Empty>}
@@ -78,7 +80,7 @@ export function Source(props: {
         {(data) => (
           <>
             <Heading answer={data} everywhere={everywhere} />
-            <Body answer={data} />
+            {body}
           </>
         )}
       </Loaded>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // The timeline's canvas, and what the pointer does on it.
-import { useRef } from "preact/hooks";
+import { useCallback, useRef } from "preact/hooks";
 import { go } from "../../frame/address";
 import type { Size } from "../../frame/canvas";
 import { bytes, percent, seconds } from "../../frame/format";
@@ -19,7 +19,7 @@ import {
   zoomed,
 } from "../charts/scale";
 import { type Scene, drawTimeline } from "./draw";
-import { LEVEL_HEIGHT, columnAt, laneAt, rowAt } from "./layout";
+import { GUTTER, LEVEL_HEIGHT, columnAt, laneAt, rowAt } from "./layout";
 import { type Slice, isGap, legendPlace } from "./picture";
 import { type SightControl, roundTime } from "./sight";
 
@@ -107,19 +107,23 @@ interface Props {
 export function Board({ scene, control, isLoading, tool, onSize, onPoint }: Props) {
   const grabbed = useRef<SightControl["sight"] | null>(null);
   const classes = `board ${tool === "pan" ? "pannable" : "zoomable"}`;
-  if (!scene)
-    return <Drawing label="Timeline" class={classes} draw={() => undefined} onSize={onSize} />;
+  const toolOf = ({ from }: Drag) => (from.x < GUTTER && tool === "select" ? "zoom" : tool);
+  const draw = useCallback(
+    (pen: Pen, _: Size, drag: Drag | null) => {
+      if (!scene) return;
+      const box = drag && draggedBox(scene, drag);
+      const selected =
+        box && toolOf(drag) === "select" && convertRange(box.x, scene.layout.x, scene.sight.time);
+      drawTimeline(pen, selected ? { ...scene, selected } : scene);
+      if (box && toolOf(drag) === "zoom") outline(pen, token("text"), box.x, box.y);
+    },
+    [scene, tool],
+  );
+  if (!scene) return <Drawing label="Timeline" class={classes} draw={draw} onSize={onSize} />;
   const { layout, sight } = scene;
-  const toolOf = ({ from }: Drag) => (from.x < layout.x.start && tool === "select" ? "zoom" : tool);
   const select = (times: Range) =>
     go({ from: roundTime(times.start, sight.time), to: roundTime(times.end, sight.time) });
 
-  const draw = (pen: Pen, _: Size, drag: Drag | null) => {
-    const box = drag && draggedBox(scene, drag);
-    const selected = box && toolOf(drag) === "select" && convertRange(box.x, layout.x, sight.time);
-    drawTimeline(pen, selected ? { ...scene, selected } : scene);
-    if (box && toolOf(drag) === "zoom") outline(pen, token("text"), box.x, box.y);
-  };
   const pan = ({ from, to }: Drag) => {
     const { time, lanes } = (grabbed.current ??= sight);
     control.glide({

@@ -16,7 +16,7 @@ import {
   timeLabel,
 } from "../charts/scale";
 import { GUTTER, LEVEL_HEIGHT, type Layout, type Sight } from "./layout";
-import { type Picture, legendPlace, otherColour, waitingColour } from "./picture";
+import { type Picture, otherColour, runsOf, waitingColour } from "./picture";
 
 export interface Scene {
   layout: Layout;
@@ -75,21 +75,11 @@ function drawAxis(pen: Pen, { sight, layout }: Scene) {
 
 function labelRuns(pen: Pen, scene: Scene, row: number) {
   const { picture, colours } = scene;
-  const columns = picture.painted.length;
-  for (let start = 0, end = 1; end <= columns; end++) {
-    const place = legendPlace(picture, row, start);
-    if (end < columns && legendPlace(picture, row, end) === place) continue;
-    const [entry, colour] = [picture.legend[place], colours[place]];
-    if (entry && colour && end - start >= LEAST_LABELLED)
-      labelBar(
-        pen,
-        scene,
-        entry.name,
-        colour,
-        xOfColumns(scene, { start, end }),
-        yOfRows(scene, span(row, 1)),
-      );
-    start = end;
+  const y = yOfRows(scene, span(row, 1));
+  for (const run of runsOf(picture, row)) {
+    const [entry, colour] = [picture.legend[run.place], colours[run.place]];
+    if (entry && colour && lengthOf(run) >= LEAST_LABELLED)
+      labelBar(pen, scene, entry.name, colour, xOfColumns(scene, run), y);
   }
 }
 
@@ -189,6 +179,7 @@ function drawCalls(pen: Pen, scene: Scene) {
 
 /** Each column takes the mean of its group, as a few lanes would only flicker. */
 function smoothed(values: number[], group: number): number[] {
+  if (group === 1) return values;
   return values.map((_, i) => {
     const near = values.slice(i - (i % group), i - (i % group) + group);
     return near.reduce((sum, value) => sum + value) / near.length;

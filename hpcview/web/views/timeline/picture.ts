@@ -2,7 +2,7 @@
 // What hpcview/server/timeline.c answers, and the colours of its pixels.
 import { SERIES_COUNT, token } from "../../frame/theme";
 import type { Code, Holder, Levels } from "../charts/answers";
-import { channels, mix } from "../charts/scale";
+import { type Range, channels, mix } from "../charts/scale";
 
 export type Lane = Holder;
 
@@ -60,7 +60,7 @@ const GAP = 48;
 const OTHER = GAP + 1;
 const FIRST_OF_LEGEND = GAP + 2;
 
-export const otherColour = () => mix(token("surface"), "#b59a6a", 0.55);
+export const otherColour = () => mix(token("surface"), token("other-work"), 0.55);
 
 export const waitingColour = (nth = 0) =>
   mix(token("surface"), token("muted"), [0.4, 0.62, 0.26, 0.8][nth % 4] ?? 0);
@@ -91,7 +91,26 @@ export function legendPlace(picture: Picture, row: number, column: number): numb
   return picture.pixels.charCodeAt(row * picture.painted.length + column) - FIRST_OF_LEGEND;
 }
 
+/** A row's stretches of one colour, in columns. */
+export function runsOf(picture: Picture, row: number): (Range & { place: number })[] {
+  const columns = picture.painted.length;
+  const runs = [];
+  for (let start = 0, end = 1; end <= columns; end++) {
+    const place = legendPlace(picture, row, start);
+    if (end < columns && legendPlace(picture, row, end) === place) continue;
+    runs.push({ start, end, place });
+    start = end;
+  }
+  return runs;
+}
+
 export const isGap = (place: number) => place === GAP - FIRST_OF_LEGEND;
+
+/** By itself, the loop is compiled in a moment, and only once. */
+function lookUp(words: Uint32Array, letters: string, palette: Uint32Array) {
+  for (let i = 0, end = letters.length; i < end; i++)
+    words[i] = palette[letters.charCodeAt(i)] ?? 0;
+}
 
 /** One pixel for each of the picture's. Gaps are transparent. */
 export function toBitmap(picture: Picture, colours: string[], other: string): HTMLCanvasElement {
@@ -103,10 +122,7 @@ export function toBitmap(picture: Picture, colours: string[], other: string): HT
   canvas.width = picture.painted.length;
   canvas.height = picture.rows.length || 1;
   const image = new ImageData(canvas.width, canvas.height);
-  const words = new Uint32Array(image.data.buffer);
-  const wordOf = new Uint32Array(palette.buffer);
-  const { pixels } = picture;
-  for (let i = 0; i < pixels.length; i++) words[i] = wordOf[pixels.charCodeAt(i)] ?? 0;
+  lookUp(new Uint32Array(image.data.buffer), picture.pixels, new Uint32Array(palette.buffer));
   canvas.getContext("2d")?.putImageData(image, 0, 0);
   return canvas;
 }

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // Beside the timeline: its legend, and the stack under the pointer or the cursor.
 import { go, href, useAddress } from "../../frame/address";
+import type { Margin } from "../../frame/download";
 import { percent, seconds } from "../../frame/format";
 import { token } from "../../frame/theme";
-import { Drawing } from "../charts/drawing";
 import { Stack } from "../charts/figures";
 import { type Pen, fill, span, write } from "../charts/pen";
 import { timeLabel } from "../charts/scale";
 import { type Moment, type Picture, otherColour } from "./picture";
 
 const ROW_HEIGHT = 24;
+const SAVED_WIDTH = 330;
 
-export interface LegendRow {
+interface LegendRow {
   name: string;
   brief?: string | undefined;
   place: string;
@@ -22,7 +23,8 @@ export interface LegendRow {
   isNamed: boolean;
 }
 
-export function legendRows(picture: Picture, colours: string[], gapName: string): LegendRow[] {
+function legendRows(picture: Picture, colours: string[]): LegendRow[] {
+  const gapName = picture.calls ? "no sample" : "in no interval";
   const sum = (values: number[]) => values.reduce((sum, value) => sum + value, 0);
   const area = picture.pixels.length;
   const painted = sum(picture.painted);
@@ -49,27 +51,25 @@ export function legendRows(picture: Picture, colours: string[], gapName: string)
   ];
 }
 
-function drawLegend(pen: Pen, width: number, rows: LegendRow[]) {
-  rows.forEach(({ name, colour }, i) => {
-    fill(pen, colour, span(8, 10), span(i * ROW_HEIGHT + 7, 10));
-    write(pen, name, 24, (i + 0.5) * ROW_HEIGHT, { width: width - 30, colour: token("text") });
-  });
+/** The legend of a saved image. */
+export function legendMargin(picture: Picture, colours: string[]): Margin {
+  const draw = (pen: Pen) =>
+    legendRows(picture, colours).forEach(({ name, colour }, i) => {
+      const y = 30 + i * ROW_HEIGHT;
+      fill(pen, colour, span(8, 10), span(y, 10));
+      write(pen, name, 24, y + 5, { width: SAVED_WIDTH - 30, colour: token("text") });
+    });
+  return { width: SAVED_WIDTH, draw };
 }
 
-/** A saved image is made of canvases, so an unseen one repeats the legend. */
-export function Legend({ rows }: { rows: LegendRow[] }) {
+export function Legend({ picture, colours }: { picture: Picture; colours: string[] }) {
+  const rows = legendRows(picture, colours);
   const { highlight } = useAddress();
   return (
     <section class="shades" aria-label="Legend">
       <h3>
         In sight <span class="note">share of the picture</span>
       </h3>
-      <Drawing
-        label="Legend"
-        class="for-saving"
-        height={Math.min(rows.length, 14) * ROW_HEIGHT}
-        draw={(pen, size) => drawLegend(pen, size.width, rows)}
-      />
       <div class="scrolled">
         {rows.map((row, i) => (
           <button
@@ -114,7 +114,7 @@ export function MomentPanel(props: { moment: Moment | undefined; depth: number; 
           </p>
         ))}
         {!stack.length && <p class="note">No sample: the thread was asleep, or had no CPU.</p>}
-        <Stack frames={stack} marked={Math.min(props.depth, stack.length) - 1} />
+        <Stack isNarrow frames={stack} marked={Math.min(props.depth, stack.length) - 1} />
       </div>
     </section>
   );

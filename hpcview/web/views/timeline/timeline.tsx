@@ -21,11 +21,11 @@ import {
   faded,
   isGap,
   legendColours,
-  legendPlace,
   otherColour,
+  runsOf,
   toBitmap,
 } from "./picture";
-import { Legend, MomentPanel, legendRows } from "./side";
+import { Legend, MomentPanel, legendMargin } from "./side";
 import { UNZOOMED, usePinned, useSelectedTime, useSight } from "./sight";
 
 const COLOURINGS = { function: "Function", interval: "Interval" };
@@ -37,12 +37,9 @@ function stretches(picture: Picture) {
   const timeOf = (column: number) => convert(column, span(0, columns), picture);
   const lines: (string | number | null)[][] = [["rank", "thread", "start", "end", "name"]];
   picture.rows.forEach(({ rank, thread }, row) => {
-    for (let start = 0, end = 1; end <= columns; end++) {
-      const place = legendPlace(picture, row, start);
-      if (end < columns && legendPlace(picture, row, end) === place) continue;
+    for (const { start, end, place } of runsOf(picture, row)) {
       const name = picture.legend[place]?.name ?? "<other>";
       if (!isGap(place)) lines.push([rank, thread, timeOf(start), timeOf(end), name]);
-      start = end;
     }
   });
   return lines;
@@ -125,9 +122,16 @@ function Panes() {
     const other = highlight ? faded(otherColour()) : otherColour();
     return { picture, colours, bitmap: toBitmap(picture, colours, other) };
   }, [picture, highlight, theme]);
-  const layout = layOut(size, picture);
-  const scene = painted && { ...painted, layout, sight: control.sight, selected, pinned };
-  const gapName = colouring === "interval" ? "in no interval" : "no sample";
+  // It stays the same while the pointer only moves, which so draws nothing.
+  const marks = { sight: control.sight, selected, pinned };
+  const scene = useMemo(
+    () => painted && { ...painted, ...marks, layout: layOut(size, picture) },
+    [painted, size, JSON.stringify(marks)],
+  );
+  const legend = useMemo(
+    () => painted && <Legend picture={painted.picture} colours={painted.colours} />,
+    [painted],
+  );
   return (
     <>
       <div class="toolbar">
@@ -157,6 +161,7 @@ function Panes() {
           name="timeline"
           csv={() => (picture ? stretches(picture) : [])}
           image={image}
+          margin={painted ? legendMargin(painted.picture, painted.colours) : undefined}
         />
       </div>
       <Loaded answer={answer}>{() => null}</Loaded>
@@ -170,7 +175,7 @@ function Panes() {
           onPoint={setPointed}
         />
         <aside>
-          {painted && <Legend rows={legendRows(painted.picture, painted.colours, gapName)} />}
+          {legend}
           <MomentPanel
             moment={moment}
             depth={picture?.calls ? picture.depth : 0}
@@ -184,12 +189,16 @@ function Panes() {
 }
 
 export function Timeline() {
-  const { hasSamples, hasIntervals } = useRun();
+  const { hasSamples, hasIntervals, isImported } = useRun();
   if (hasSamples || hasIntervals) return <Panes />;
-  return (
-    <Empty title="This run has no timeline" command="hpcrun -t ./app">
-      Plumbline's hpcrun keeps a thinned one by default, and every sample with -t. HPCToolkit's
-      needs -t.
+  const title = "This run has no timeline";
+  return isImported ? (
+    <Empty title={title} command="hpcrun -t ./app">
+      HPCToolkit's hpcrun keeps one only with -t.
+    </Empty>
+  ) : (
+    <Empty title={title} command="hpcrun -t -e CPUTIME@f2000 ./app">
+      It has no samples to draw. For a short program, sample faster:
     </Empty>
   );
 }

@@ -46,8 +46,8 @@ export function TreeSearch() {
                 aria-selected={i === active}
                 onClick={() => reveal(match)}
               >
-                <span class="clipped">
-                  {match.name}
+                <span class="clipped" title={match.name ?? ""}>
+                  {match.label}
                   <span class="place">{placeOf(match)}</span>
                 </span>
                 <span class="number">{percent(match.total, found.total)}</span>

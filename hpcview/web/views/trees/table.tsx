@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // The rows of a tree that are in sight, under their sortable headings.
+import { useMemo, useRef } from "preact/hooks";
 import { go, useAddress } from "../../frame/address";
 import { amount, percent } from "../../frame/format";
-import { Icon } from "../../frame/icons";
 import { type Range, Rows, indices } from "../../frame/rows";
 import { useMetric } from "../../frame/run";
 import { matchesSearch } from "../../frame/search";
@@ -39,48 +39,60 @@ function Heading(props: {
   );
 }
 
-function Cost({ cost, total }: { cost: number; total: number }) {
-  const { unit } = useMetric();
-  return (
-    <span class="cost" role="gridcell" style={{ "--share": percent(cost, total) }}>
-      <span class="note">{cost ? amount(cost, unit) : ""}</span>
-      <span>{cost ? percent(cost, total) : ""}</span>
-    </span>
-  );
+const COST_WIDTH = 132;
+
+/** A bar behind a cost, if it would be seen. */
+function heat(cost: number, total: number) {
+  const width = Math.round((COST_WIDTH * cost) / total);
+  return width ? { boxShadow: `inset ${-width}px 0 var(--heat)` } : {};
 }
 
 function ratioText(value: number | null): string {
   return value === null ? "-" : String(Number(value.toPrecision(3)));
 }
 
-function Line(props: {
+interface LineProps {
   row: Row;
-  tree: Tree;
+  total: number;
   indent: number;
   isChosen: boolean;
   actions: Actions;
-}) {
-  const { row, tree, actions } = props;
+}
+
+/** It is made anew only if it would look different, as most steps change few rows or none. */
+function Line(props: LineProps) {
+  const { row, total, indent, isChosen } = props;
+  const { unit } = useMetric();
   const isNamed = row.kind !== "loop" && row.kind !== "line";
   const isMatch = matchesSearch(row.name, useAddress().search) && isNamed;
-  const toggle = (event: Event) => {
+  const latest = useRef(props);
+  latest.current = props;
+  const act = (action: keyof Actions) => (event: Event) => {
     event.stopPropagation();
-    actions.toggle(row);
+    latest.current.actions[action](latest.current.row);
   };
-  return (
+  const cost = (value: number) => (
+    <span class="cost" role="gridcell" style={heat(value, total)}>
+      <span class="note">{value ? amount(value, unit) : ""}</span>
+      <span>{value ? percent(value, total) : ""}</span>
+    </span>
+  );
+  const draw = () => (
     <div
       class={`tree-row is-${row.kind}`}
       role="row"
       aria-level={row.depth + 1}
-      aria-selected={props.isChosen}
+      aria-selected={isChosen}
       aria-expanded={row.hasChildren ? row.isOpen : undefined}
-      onClick={() => actions.choose(row)}
-      onDblClick={() => actions.zoom(row)}
+      onClick={act("choose")}
+      onDblClick={act("zoom")}
     >
-      <span class="subject" role="gridcell" style={{ paddingLeft: props.indent }}>
-        <span class="twisty" onClick={toggle} onDblClick={(event) => event.stopPropagation()}>
-          {row.hasChildren && <Icon name="chevron" />}
-        </span>
+      <span class="subject" role="gridcell" style={{ paddingLeft: indent }}>
+        <span
+          class="twisty"
+          onClick={act("toggle")}
+          onDblClick={(event) => event.stopPropagation()}
+        />
         <span class="clipped" title={`${row.name} ${row.place}`}>
           {row.kind === "caller" && <span class="note">from </span>}
           <span class={isMatch ? "title match" : "title"}>{titleOf(row)}</span>
@@ -88,8 +100,8 @@ function Line(props: {
         {row.kind === "inline" && <span class="tag">inlined</span>}
         <span class="place clipped">{row.place}</span>
       </span>
-      <Cost cost={row.total} total={tree.total} />
-      <Cost cost={row.self} total={tree.total} />
+      {cost(row.total)}
+      {cost(row.self)}
       {row.ratios.map((value, i) => (
         <span key={i} class="ratio number" role="gridcell">
           {ratioText(value)}
@@ -97,6 +109,7 @@ function Line(props: {
       ))}
     </div>
   );
+  return useMemo(draw, [JSON.stringify(row), total, indent, isChosen, unit, isMatch]);
 }
 
 /** Deep in a tree, indenting starts afresh and takes smaller steps, so that names stay in sight. */
@@ -122,8 +135,9 @@ export function Table(props: {
     return rows.map((row, i) =>
       row ? (
         <Line
-          key={row.key}
-          {...{ row, tree, actions }}
+          key={range.first + i}
+          {...{ row, actions }}
+          total={tree.total}
           indent={indent(row)}
           isChosen={row.key === chosen?.row.key}
         />

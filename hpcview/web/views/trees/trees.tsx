@@ -11,7 +11,7 @@ import { useKeys } from "../../frame/keys";
 import { Choice, Empty, Loaded, SaveButtons, chosen } from "../../frame/parts";
 import type { Range } from "../../frame/rows";
 import { useMetric } from "../../frame/run";
-import { Source } from "../source/source";
+import { Source, useCode } from "../source/source";
 import { FormulaMenu, LibraryMenu, TreeSearch, listOf } from "./menus";
 import { type Row, TREES, type Tree, titleOf } from "./model";
 import { type Actions, Table } from "./table";
@@ -73,12 +73,12 @@ function Splitter({ onMove }: { onMove: (share: number) => void }) {
   );
 }
 
-function useTree(range: Range) {
+function useTree(blocks: Changes) {
   const address = useAddress();
   const subject = useSubject();
   const { unit } = useMetric();
   const query = pick(address, [...SHAPE_KEYS, ...POSITION_KEYS]);
-  const answer = useApi<Tree>("tree", { ...query, ...blocksAround(range) });
+  const answer = useApi<Tree>("tree", { ...query, ...blocks });
   const csv = async () => {
     const { rows, columns, count } = await askJson<Tree>("tree", { ...subject, ...query });
     if (rows.length < count) throw new Error("Too many rows are open to save; close or zoom.");
@@ -94,9 +94,9 @@ export function Trees() {
   const address = useAddress();
   const kind = chosen(TREES, address.tree);
   const metric = useMetric();
-  const [range, setRange] = useState({ first: 0, end: 2 * BLOCK });
+  const [blocks, setBlocks] = useState(blocksAround({ first: 0, end: BLOCK }));
   const [split, setSplit] = useState(0.53);
-  const { answer, csv } = useTree(range);
+  const { answer, csv } = useTree(blocks);
   const tree = answer.data;
   const isAhead = answer.loading && !!address.row && !address.hot;
   const here = tree && chosenIn(tree, isAhead ? address.row : undefined);
@@ -151,6 +151,11 @@ export function Trees() {
   const switchTree = (next: string) =>
     go({ tree: next, open: null, zoom: null, row: null, hot: null, sort: null, reversed: null });
   const row = here?.row.kind === "module" ? undefined : here?.row;
+  const code = useCode(row?.context, !isTopDown, row?.kind === "caller");
+  const follow = (range: Range) => {
+    const wanted = blocksAround(range);
+    if (wanted.first !== blocks.first || wanted.count !== blocks.count) setBlocks(wanted);
+  };
   return (
     <>
       <div class="toolbar">
@@ -179,7 +184,7 @@ export function Trees() {
               data.count ? (
                 <>
                   <Breadcrumbs path={data.zoomPath} />
-                  <Table tree={data} chosen={here} {...{ isTopDown, actions }} onRange={setRange} />
+                  <Table tree={data} chosen={here} {...{ isTopDown, actions }} onRange={follow} />
                 </>
               ) : (
                 <Empty title={`No ${metric.label} here`}>Choose another metric or selection.</Empty>
@@ -188,7 +193,7 @@ export function Trees() {
           </Loaded>
         </section>
         <Splitter onMove={setSplit} />
-        <Source context={row?.context} everywhere={!isTopDown} isCall={row?.kind === "caller"} />
+        <Source {...code} />
       </div>
     </>
   );
