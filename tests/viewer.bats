@@ -46,6 +46,12 @@ teardown() {
     browse tasks awkwardProgram
 }
 
+@test "a run with no samples says so, and how to get some" {
+    hpcrun -o m -e CPUTIME@f1 true
+    serve m
+    browse tasks tinyRun
+}
+
 @test "a large tree by keyboard, restored from its address; the filter; the flame graph" {
     make_database --contexts 50000 --samples 200000 new
     make_database --contexts 50000 --samples 100000 old

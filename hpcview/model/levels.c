@@ -24,7 +24,8 @@ static struct point point_at(struct table_rows rows, size_t row, enum level_kind
 }
 
 static void add_process(struct spread *levels, const struct database *db, uint64_t index,
-                        struct table_rows rows, enum level_kind kind, struct time_axis axis)
+                        struct table_rows rows, enum level_kind kind, struct time_axis axis,
+                        const uint64_t *ends_ns)
 {
     if (index >= db->processes.count || db->processes.at[index].rank < 0 ||
         !selection_has_process(db, index))
@@ -37,7 +38,7 @@ static void add_process(struct spread *levels, const struct database *db, uint64
     uint64_t start_ns = axis.start_ns;
     for (size_t column = 0;
          column < axis.columns && start_ns <= process->start_ns + process->elapsed_ns; column++) {
-        uint64_t end_ns = axis_time_ns(axis, (double)column + 1);
+        uint64_t end_ns = ends_ns[column];
         double most = bytes;
         for (; row < rows.count && point_at(rows, row, kind).time_ns <= end_ns; row++) {
             struct point point = point_at(rows, row, kind);
@@ -54,6 +55,9 @@ struct spread *levels_over_time(const struct database *db, enum level_kind kind,
                                 struct time_axis axis)
 {
     struct spread *levels = alloc_zeroed(axis.columns, sizeof *levels);
+    uint64_t *ends_ns = alloc_zeroed(axis.columns, sizeof *ends_ns);
+    for (size_t column = 0; column < axis.columns; column++)
+        ends_ns[column] = axis_time_ns(axis, (double)column + 1);
     bool is_resident = kind == LEVEL_RESIDENT;
     struct table_rows rest = database_table(db, is_resident ? TABLE_COUNTER : TABLE_DATA_LIVE);
     size_t key_column = is_resident ? COUNTER_TRACK : DATA_LIVE_PROCESS;
@@ -63,7 +67,8 @@ struct spread *levels_over_time(const struct database *db, enum level_kind kind,
         uint64_t key = (uint64_t)table_cell(rows, 0, key_column).integer;
         add_process(levels, db,
                     is_resident ? footprint_track_process(db, tracks, key, TRACK_RESIDENT) : key,
-                    rows, kind, axis);
+                    rows, kind, axis, ends_ns);
     }
+    free(ends_ns);
     return levels;
 }

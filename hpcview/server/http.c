@@ -32,7 +32,7 @@ enum {
 /* One request, from its headers to the end of its answer. */
 struct exchange {
     VEC(char) body;
-    bool is_too_large, stops_server;
+    bool is_too_large, stops_server, is_page;
 };
 
 static mhd_result send_bytes(struct MHD_Connection *connection, unsigned status, const char *type,
@@ -198,18 +198,36 @@ static mhd_result on_request(void *server, struct MHD_Connection *connection, co
         return send_error(connection, path, STATUS_TOO_LARGE, "the body is larger than 1 MB");
     if (is_api(path))
         return send_endpoint(server, connection, path, exchange, strcmp(method, "POST") == 0);
+    exchange->is_page = strcmp(path, "/") == 0 && *bundle_html;
     return send_page(connection, path);
 }
 
-static void on_completed(void *closure, struct MHD_Connection *connection, void **state,
+/* A browser takes as long to start the page as we take for what it asks first. */
+static void prepare_overview(struct http_server *server)
+{
+    static endpoint *const asked[] = {endpoint_overview, endpoint_modules};
+    pthread_mutex_lock(&server->views);
+    for (size_t i = 0; i < COUNT_OF(asked) && !server->has_sent_page; i++) {
+        struct request request = {.session = server->session};
+        struct error ignored; /* the page will get it when it asks */
+        asked[i](&request, &ignored);
+        free(request.reply.bytes);
+    }
+    server->has_sent_page = true;
+    pthread_mutex_unlock(&server->views);
+}
+
+static void on_completed(void *server, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode why)
 {
-    (void)closure, (void)connection, (void)why;
+    (void)connection, (void)why;
     struct exchange *exchange = *state;
     if (!exchange)
         return;
     if (exchange->stops_server)
         kill(getpid(), SIGTERM);
+    if (exchange->is_page)
+        prepare_overview(server);
     vec_free(&exchange->body);
     free(exchange);
 }
@@ -247,7 +265,7 @@ int http_start(struct http_server *out, struct session *session, uint16_t port, 
     out->daemon = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
         on_request, out, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_completed,
-        NULL, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+        out, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
         (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MAX_HEADER_BYTES,
         MHD_OPTION_END);
     return out->daemon ? 0 : error_set(err, "cannot start the server: %m");

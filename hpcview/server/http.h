@@ -16,6 +16,7 @@ struct http_server {
     uint16_t port;
     pthread_mutex_t views, queries;
     struct MHD_Daemon *daemon;
+    bool has_sent_page; /* under `views` */
 };
 
 /* Port 0 takes any that is free. The server must not move. */

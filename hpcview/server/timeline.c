@@ -100,6 +100,9 @@ static json_t *legend_json(const struct picture *picture, const struct picture_r
         json_object_update_new(json, json_pack("{sI sI sb}", "shade", (json_int_t)entry->shade,
                                                "pixels", (json_int_t)entry->pixels, "isWaiting",
                                                shade && shade->is_waiting));
+        if (shade)
+            json_object_set_new(json, "wholeName",
+                                jsonify_text(context_name(asked->db, shade->context)));
         json_array_append_new(list, json);
     }
     return list;

@@ -126,6 +126,11 @@ export async function guiltyLine(page: Page, db: string) {
     assert.equal(await treeRows(page).locator(".ratio").first().innerText(), "1"),
   );
 
+  const many = Array.from({ length: 12 }, (_, i) => `f${i}=cputime*${i}`).join(";");
+  await visit(page, `view=trees&formulas=${many}`);
+  const name = await treeRows(page).first().locator(".subject").boundingBox();
+  assert.ok(name && name.width > 250);
+
   await visit(page, "view=trees&tree=flat");
   await assertHotLine(page);
   assert.match((await saved(button(page, "CSV"))).toString(), /^depth,kind,name,.*\n0,module,/);
@@ -157,7 +162,16 @@ export async function awkwardProgram(page: Page) {
     assert.deepEqual(frames.slice(0, 3), ["main", "ping", "pong"]);
     assert.ok(frames.slice(0, 6).includes("Sum<..>::evaluate"), String(frames));
   });
+  await visit(page, "view=timeline&depth=202");
+  assert.match(String(await saved(button(page, "CSV"))), /Vector.*::evaluate/);
   await stepQuickly(page);
+}
+
+export async function tinyRun(page: Page) {
+  assert.match(await page.locator(".grave").innerText(), /^No samples/i);
+  assert.doesNotMatch(await card(page, "How far to trust this").innerText(), /no count/);
+  await visit(page, "view=timeline");
+  assert.match(await page.locator(".empty").innerText(), /sample faster/);
 }
 
 /** The address is written after the answer is drawn, and must miss no step made before that. */

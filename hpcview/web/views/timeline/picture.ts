@@ -17,6 +17,8 @@ export interface Slice {
 /** A function, or the name of an interval. */
 export interface Shade extends Partial<Code> {
   name: string;
+  /** A function's, with nothing cut. */
+  wholeName?: string;
   shade: number;
   pixels: number;
   isWaiting: boolean;

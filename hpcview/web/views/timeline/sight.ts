@@ -13,6 +13,8 @@ const SETTLING_MS = 250;
 
 export const UNZOOMED = { start: null, end: null, first: null, count: null };
 
+export const isPartOfRun = (time: Range, seconds: number) => lengthOf(time) < seconds * 0.9999;
+
 /** To a ten-thousandth of what is in sight, which keeps the address short. */
 export function roundTime(time: number, inSight: Range): number {
   const decimals = Math.ceil(4 - Math.log10(lengthOf(inSight)));
@@ -51,7 +53,7 @@ export function useSight(laneCount: number) {
     const count = Math.round(lengthOf(lanes));
     return {
       ...UNZOOMED,
-      ...(lengthOf(time) < seconds * 0.9999 && {
+      ...(isPartOfRun(time, seconds) && {
         start: roundTime(time.start, time),
         end: roundTime(time.end, time),
       }),

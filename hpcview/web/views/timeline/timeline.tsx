@@ -26,7 +26,7 @@ import {
   toBitmap,
 } from "./picture";
 import { Legend, MomentPanel, legendMargin } from "./side";
-import { UNZOOMED, usePinned, useSelectedTime, useSight } from "./sight";
+import { UNZOOMED, isPartOfRun, usePinned, useSelectedTime, useSight } from "./sight";
 
 const COLOURINGS = { function: "Function", interval: "Interval" };
 const MOST_COLUMNS = 4096;
@@ -38,7 +38,8 @@ function stretches(picture: Picture) {
   const lines: (string | number | null)[][] = [["rank", "thread", "start", "end", "name"]];
   picture.rows.forEach(({ rank, thread }, row) => {
     for (const { start, end, place } of runsOf(picture, row)) {
-      const name = picture.legend[place]?.name ?? "<other>";
+      const shade = picture.legend[place];
+      const name = shade?.wholeName ?? shade?.name ?? "<other>";
       if (!isGap(place)) lines.push([rank, thread, timeOf(start), timeOf(end), name]);
     }
   });
@@ -64,7 +65,8 @@ function Depth({ picture }: { picture: Picture }) {
 
 function Status({ picture }: { picture: Picture }) {
   const selected = useSelectedTime();
-  const { start, first } = useAddress();
+  const run = useRun();
+  const isZoomed = picture.count < picture.lanes || isPartOfRun(picture, run.seconds);
   const notes = [
     `Samples of ${picture.metric} in ${count(picture.count, "thread")}`,
     picture.rows.length < picture.count && `, of which ${picture.rows.length} are drawn`,
@@ -74,7 +76,7 @@ function Status({ picture }: { picture: Picture }) {
   return (
     <footer class="status" role="status">
       <span class="note">{notes}</span>
-      {(start ?? first) && <a href={href(UNZOOMED)}>Zoom out</a>}
+      {isZoomed && <a href={href(UNZOOMED)}>Zoom out</a>}
       <span class="spacer" />
       {selected ? (
         <a href={href({ view: "trees" })}>

@@ -147,7 +147,7 @@ export function Table(props: {
     );
   };
   return (
-    <>
+    <div class="tree-table">
       <div class="tree-row tree-head">
         <Heading
           tree={tree}
@@ -191,6 +191,6 @@ export function Table(props: {
       >
         {draw}
       </Rows>
-    </>
+    </div>
   );
 }

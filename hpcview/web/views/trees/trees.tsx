@@ -178,7 +178,10 @@ export function Trees() {
         <SaveButtons name={kind} csv={csv} />
       </div>
       <div class="pane trees">
-        <section class="tree" style={{ width: `${100 * split}%` }}>
+        <section
+          class="tree"
+          style={{ width: `${100 * split}%`, "--formulas": tree?.columns.length ?? 0 }}
+        >
           <Loaded answer={answer}>
             {(data) =>
               data.count ? (
