@@ -33,6 +33,8 @@ setup() {
 @test "LAMMPS" {
     sed 's/^run.*/run 20/' /usr/share/lammps/examples/melt/in.melt >in.melt
     peaks_agree lmp -in in.melt
+    assert_equal "$(query m "SELECT count(*) FROM data_object JOIN context c ON c.id = context_id
+        WHERE c.module LIKE '%/libZydis.%' AND first_touch")" 0 "the count of our decoder's tables"
 }
 
 @test "HPC Challenge" {

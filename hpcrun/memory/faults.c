@@ -9,6 +9,7 @@
 #include "hpcrun/runtime/measuring.h"
 #include "hpcrun/runtime/process.h"
 #include "lib/base/hash.h"
+#include "lib/measurement/openmp_format.h"
 
 #define BATCH 1024
 #define PATIENCE_NS NS_PER_S
@@ -122,11 +123,18 @@ static void book_gain(struct reader *reader)
     reader->gain.sum = 0;
 }
 
+/* libunwind and Zydis work for us with signals blocked, so their faults never have a caller. */
+static bool may_be_our_helper(const struct reader *reader, uint32_t origin)
+{
+    const struct module *module = module_by_id(frame_module(reader->frame));
+    return (!origin && !module->permanent) ||
+           file_name_starts_with(module->path, (const char *const[]){"libZydis.", NULL});
+}
+
 static void count_page(struct reader *reader, uint32_t origin, uint64_t part, uint64_t place)
 {
     uint32_t caller = find_caller(reader, origin);
-    /* This leaves out libunwind, which works for us and is never interrupted. */
-    if (!caller && !origin && !module_by_id(frame_module(reader->frame))->permanent)
+    if (!caller && may_be_our_helper(reader, origin))
         return;
     reader->state->saw_page = true;
     reader->state->saw_new_code |= !caller;
