@@ -12,7 +12,8 @@
 #include "lib/database/staging.h"
 
 #define MAX_BYTES_AT_ONCE (1 << 30) /* MPI counts in an int */
-#define TESTS_BEFORE_SLEEPING 100
+#define TESTS_BEFORE_SLEEPING 200
+#define TESTS_BETWEEN_YIELDS 1000
 #define LONGEST_SLEEP_US 1000
 #define TICK_US 20000
 #define TICKS_A_SECOND (1000000 / TICK_US)
@@ -39,14 +40,15 @@ static bool is_done(MPI_Request *request)
     return done;
 }
 
-/* MPI would spin, and take the CPU from the rank that is waited for. */
+/* MPI would spin for good, and take the CPU from the rank that is waited for. Yielding would give
+ * any other process a whole time slice, where a sleeper gets the CPU back as it wakes. */
 static void await_partner(MPI_Request *request)
 {
-    for (unsigned tests = 0; !is_done(request); tests += tests < LONGEST_SLEEP_US)
+    for (unsigned tests = 0, sleep_us = 0; !is_done(request);)
         if (tests < TESTS_BEFORE_SLEEPING)
-            sched_yield();
+            tests++;
         else
-            usleep(tests);
+            usleep(sleep_us += sleep_us < LONGEST_SLEEP_US);
 }
 
 /* Both ranks are here by now, and the bytes move only while both keep testing. */
@@ -61,8 +63,9 @@ static void transfer(bool sends, char *bytes, size_t size, int other)
         else
             IN_TURN(MPI_Irecv(bytes + done, part, MPI_BYTE, other, TAG_BYTES, MPI_COMM_WORLD,
                               &request));
-        while (!is_done(&request))
-            sched_yield();
+        for (unsigned tests = 1; !is_done(&request); tests++)
+            if (tests % TESTS_BETWEEN_YIELDS == 0)
+                sched_yield();
     }
 }
 
