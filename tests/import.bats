@@ -136,24 +136,6 @@ TABLE
     refused large 'plumbline.index is missing' 'large/experiment.xml: line 12000: damaged'
 }
 
-@test "a tree in other forms of XML is read alike, and one that is no XML is refused" {
-    make_database --contexts 3000 --samples 0 other
-    local expected edit
-    expected=$(folded other | sort | cksum)
-    rm other/plumbline.index
-    mv other/experiment.xml plain.xml
-    for edit in '' '/^<S /s/<M n="0"/<M n="\&#48;"/' "/^<S /y/\"/'/" 's/$/\r/' \
-        's|^</SecCallPathProfileData>|<!-- <S/> -->&|' \
-        's|^<SecCallPathProfileData>|<!-- &</SecCallPathProfileData> -->&|'; do
-        sed "$edit" plain.xml >other/experiment.xml
-        assert_equal "$(folded other | sort | cksum)" "$expected" "the stacks after $edit"
-    done
-    for edit in 's|</S>|</L>|' 's|</S>||' 's|<S |<S l="1" |' 's|<S i="|<S i="<|' 's|"/></S>|"/</S>|'; do
-        sed "$edit" plain.xml >other/experiment.xml
-        refused other 'damaged'
-    done
-}
-
 @test "costs without a thread's file are kept, and given to no rank" {
     local total="SELECT round(sum(exclusive), 6) FROM cost WHERE metric = 'cputime'"
     rm db/*-000001-001-*.metric-db

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* elements.c - gathers the tree's elements in batches. Building the tree takes about
+/* elements.c - copies the tree's elements out of libxml2 in batches. Building the tree takes about
  * as long as parsing it, so a second thread builds from a ring of batches while more are parsed. */
 #include "lib/database/import/parser.h"
 
@@ -84,7 +84,7 @@ static enum tag find_tag(const char *name)
 }
 
 /* This is on the parser's thread, which sets the pace. Tests of the name would be mispredicted. */
-void element_take_attribute(struct element *element, const char *name, struct cursor text)
+static void take_attribute(struct element *element, const char *name, struct cursor text)
 {
 #define FIELD(name) offsetof(struct element, name)
     static const uint8_t of_letter[256] = {['n'] = FIELD(name),
@@ -105,32 +105,20 @@ void element_take_attribute(struct element *element, const char *name, struct cu
         memcpy(element->value, text.at, text.left);
 }
 
-struct element *element_begin(struct parser *parser, const char *name, uint32_t depth)
+void elements_add(struct parser *parser, const char *name)
 {
     element_list *batch = open_batch(parser);
     vec_reserve(batch, batch->count + 1);
     struct element *element = &batch->at[batch->count++];
-    *element = (struct element){find_tag(name), depth, .module = DATABASE_NONE,
-                                .file = DATABASE_NONE, .name = DATABASE_NONE};
-    return element;
-}
-
-void element_end(struct parser *parser)
-{
-    if (open_batch(parser)->count < BATCH_ELEMENTS)
+    *element =
+        (struct element){find_tag(name),         (uint32_t)(parser->depth - parser->tree_depth),
+                         sax_line(&parser->sax), .module = DATABASE_NONE,
+                         .file = DATABASE_NONE,  .name = DATABASE_NONE};
+    for (int i = 0; i < parser->sax.attribute_count; i++)
+        take_attribute(element, sax_name_at(&parser->sax, i), sax_bytes_at(&parser->sax, i));
+    if (batch->count < BATCH_ELEMENTS)
         return;
     pass_batch(parser);
     if (parser->has_fault)
         sax_refuse(&parser->sax, "%s", parser->fault.text);
-}
-
-void elements_add(struct parser *parser, const char *name)
-{
-    struct element *element =
-        element_begin(parser, name, (uint32_t)(parser->depth - parser->tree_depth));
-    element->xml_line = sax_line(&parser->sax);
-    for (int i = 0; i < parser->sax.attribute_count; i++)
-        element_take_attribute(element, sax_name_at(&parser->sax, i),
-                               sax_bytes_at(&parser->sax, i));
-    element_end(parser);
 }

@@ -70,14 +70,6 @@ static void parse_trace_table(struct parser *parser)
         sax_refuse(&parser->sax, "its traces have headers of an unknown size");
 }
 
-static void parse_tree(struct parser *parser)
-{
-    tree_begin(parser);
-    if (parser->plain_tree.at && sax_bytes(&parser->sax, TAKEN_OUT_ATTRIBUTE).left &&
-        plain_tree_read(parser, parser->plain_tree))
-        parser->plain_tree.at = NULL;
-}
-
 static void parse_header_element(struct parser *parser, const char *element)
 {
     struct draft *draft = parser->experiment->draft;
@@ -91,8 +83,8 @@ static void parse_header_element(struct parser *parser, const char *element)
         draft->title = draft_text(draft, sax_text(&parser->sax, "n")) ?: draft->title;
     else if (!strcmp(element, "TraceDB"))
         parse_trace_table(parser);
-    else if (!strcmp(element, TREE_ELEMENT))
-        parse_tree(parser);
+    else if (!strcmp(element, "SecCallPathProfileData"))
+        tree_begin(parser);
     else
         parse_metric_element(parser, element);
 }
@@ -108,7 +100,7 @@ static void on_start(struct sax *sax, const char *element)
         parse_version(parser, element);
     else if (!parser->has_tree)
         parse_header_element(parser, element);
-    else if (!strcmp(element, TREE_ELEMENT))
+    else if (!strcmp(element, "SecCallPathProfileData"))
         sax_refuse(sax, "it holds a second call-path profile, which cannot be read");
 }
 
@@ -119,11 +111,12 @@ static void on_end(struct sax *sax)
         parser->tree_depth = 0;
 }
 
-static int parse(struct experiment *experiment, const void *data, size_t size,
-                 struct cursor plain_tree, struct error *err)
+int experiment_parse(struct experiment *experiment, const void *data, size_t size,
+                     struct error *err)
 {
+    if (size > IMPORT_MAX_XML_BYTES)
+        return error_set(err, "larger than the limit of %d GB", (int)(IMPORT_MAX_XML_BYTES >> 30));
     struct parser parser = {{on_start, on_end, .failed = false},
-                            .plain_tree = plain_tree,
                             .experiment = experiment,
                             .open_column = COLUMN_UNUSED};
     int rc = sax_parse(&parser.sax, data, size, err);
@@ -141,35 +134,7 @@ static int parse(struct experiment *experiment, const void *data, size_t size,
     vec_free(&parser.procedures);
     vec_free(&parser.levels);
     free(parser.known_scopes);
-    return parser.plain_tree.at ? -1 : rc;
-}
-
-/* False, with the experiment empty again, if the tree is not plain or the file has any fault. */
-static bool parse_plainly(struct experiment *experiment, const void *data, size_t size)
-{
-    struct cursor tree;
-    struct error ignored;
-    char *rest = plain_tree_take_out(&tree, &size, data);
-    bool is_done = rest && parse(experiment, rest, size, tree, &ignored) == 0;
-    free(rest);
-    if (is_done)
-        return true;
-    struct draft *draft = experiment->draft;
-    experiment_free(experiment);
-    draft_free(draft);
-    *draft = (struct draft){0};
-    *experiment = (struct experiment){.draft = draft};
-    return false;
-}
-
-int experiment_parse(struct experiment *experiment, const void *data, size_t size,
-                     struct error *err)
-{
-    if (size > IMPORT_MAX_XML_BYTES)
-        return error_set(err, "larger than the limit of %d GB", (int)(IMPORT_MAX_XML_BYTES >> 30));
-    return parse_plainly(experiment, data, size)
-               ? 0
-               : parse(experiment, data, size, (struct cursor){0}, err);
+    return rc;
 }
 
 void experiment_free(struct experiment *experiment)

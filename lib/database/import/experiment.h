@@ -59,7 +59,7 @@ struct experiment {
     uint64_t trace_tick_ns;
 };
 
-/* It and its draft are empty. The error gives only the cause. Free it even after a failure. */
+/* The error gives only the cause. Free it even after a failure. */
 int experiment_parse(struct experiment *experiment, const void *data, size_t size,
                      struct error *err);
 void experiment_free(struct experiment *experiment);

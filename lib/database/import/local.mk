@@ -9,7 +9,6 @@ lib_database_import_libimport_a_SOURCES = \
 	lib/database/import/metrics.c \
 	lib/database/import/parser.h \
 	lib/database/import/parts.c lib/database/import/parts.h \
-	lib/database/import/plain_tree.c \
 	lib/database/import/threads.c \
 	lib/database/import/traces.c \
 	lib/database/import/tree.c

@@ -8,8 +8,6 @@
 
 #include "lib/database/import/experiment.h"
 
-#define TREE_ELEMENT "SecCallPathProfileData"
-#define TAKEN_OUT_ATTRIBUTE "taken-out"
 #define COLUMN_UNUSED (DATABASE_NONE - 1)
 #define RING_BATCHES 4
 #define KNOWN_SCOPES (1 << 17)
@@ -66,9 +64,7 @@ struct parser {
     size_t depth,
         tree_depth; /* the latter is that of the tree's element while it is open, else 0 */
     bool has_tree, has_ticks;
-    uint32_t open_column;     /* that of the last Metric element */
-    struct cursor plain_tree; /* what was taken out of libxml2's input, until it is read */
-
+    uint32_t open_column; /* that of the last Metric element */
     element_list ring[RING_BATCHES];
     size_t passed_batches;
     sem_t full_batches, free_batches;
@@ -111,18 +107,6 @@ static inline uint32_t parser_number(const struct parser *parser, const char *na
 /* Each takes the start of an element. */
 void parse_metric_element(struct parser *parser, const char *element);
 void elements_add(struct parser *parser, const char *name);
-
-/* The steps of elements_add. `depth` is 1 for a root. */
-struct element *element_begin(struct parser *parser, const char *name, uint32_t depth);
-void element_take_attribute(struct element *element, const char *name, struct cursor text);
-void element_end(struct parser *parser);
-
-/* A copy of the file without the text of `tree`, whose element has TAKEN_OUT_ATTRIBUTE instead; or
- * NULL. It sets `*size` to the copy's. The caller frees it. */
-char *plain_tree_take_out(struct cursor *tree, size_t *size, const char *xml);
-
-/* Adds the elements of that text. False if it is not plain, when only some have been added. */
-bool plain_tree_read(struct parser *parser, struct cursor tree);
 
 /* Builds the rest of the tree. Call it even after a failure. */
 void elements_finish(struct parser *parser);
