@@ -21,6 +21,7 @@ static int collect(void *unused, const struct merged_input *input, struct error 
         notes_add_quality(notes, measurement_count_name(kind), "", (double)status->counts[kind]);
     notes_add_quality(notes, "cpu_user_seconds", "", (double)status->user_ns / 1e9);
     notes_add_quality(notes, "cpu_system_seconds", "", (double)status->system_ns / 1e9);
+    notes_add_quality(notes, "cpu_gap_seconds", "", input->file->cpu_gap_ns / 1e9);
     notes_add_quality(notes, "peak_rss_bytes", "", (double)status->peak_rss_bytes);
     notes_add_quality(notes, "ended", state_names[status->state], 0);
     notes_add_quality(notes, "end_code", "", status->code);

@@ -124,6 +124,11 @@ double health_sum(const struct health *health, const char *name)
     return sum;
 }
 
+double health_cpu_seconds(const struct health *health)
+{
+    return health_sum(health, "cpu_user_seconds") + health_sum(health, "cpu_system_seconds");
+}
+
 struct queueing health_queueing(const struct database *db)
 {
     struct table_rows rows = database_table(db, TABLE_PLACEMENT);

@@ -40,6 +40,9 @@ uint32_t health_telling_frame(const struct profile *profile, uint32_t context);
 /* The numbers of that name, over all processes. */
 double health_sum(const struct health *health, const char *name);
 
+/* By the kernel's account, whatever the selection. */
+double health_cpu_seconds(const struct health *health);
+
 struct queueing {
     double seconds; /* for which threads could have run, but had no CPU */
     double share;   /* of those and the time that they ran */

@@ -13,6 +13,7 @@
 #define LARGEST_SAMPLED_BYTES 524288.0
 
 #define LONGEST_TICK 0.01
+#define USUAL_GAP 0.02 /* of CPU time */
 #define UNTHINNED_ENTRIES 2048
 
 static bool is_by_time(const struct database *db)
@@ -207,6 +208,7 @@ void run_costs_of_blame(struct run_costs *out, const struct database *db, uint32
 /* What the timeline has on one line. */
 struct weighing {
     double cost, variance;
+    double in_kernel; /* part of the cost */
 };
 
 /* System time is sampled at the kernel's tick, whatever the rate. One tick's time may be shared
@@ -240,8 +242,24 @@ static void weigh_samples(struct weighing *lines, const struct run_costs *run, d
             !is_thinned || i < UNTHINNED_ENTRIES || !context_scope(run->db, at->context)->module;
         double most = is_whole ? fmax(2 * run->sample, LONGEST_TICK) : run->sample;
         lines[at->context].cost += at->value;
+        lines[at->context].in_kernel += at->in_kernel ? at->value : 0;
         lines[at->context].variance += at->value * (at->in_kernel ? tick : fmin(at->value, most));
     }
+}
+
+/* Ticks can keep in step with a loop that is paced by the clock, and then err by far more than
+ * chance would. It shows as a gap between the samples' sum and the CPU time. */
+static void allow_for_gap(struct weighing *lines, const struct database *db, uint32_t metric)
+{
+    struct health health = health_read(db);
+    double share = health_sum(&health, "cpu_gap_seconds") / health_cpu_seconds(&health);
+    health_free(&health);
+    double total = metric_total(db, metric), in_kernel = 0;
+    double variance = (share * share - USUAL_GAP * USUAL_GAP) * total * total;
+    for (size_t i = 0; i < db->contexts.count; i++)
+        in_kernel += lines[i].in_kernel;
+    for (size_t i = 0; variance > 0 && in_kernel > 0 && i < db->contexts.count; i++)
+        lines[i].variance = fmax(lines[i].variance, variance * lines[i].in_kernel / in_kernel);
 }
 
 int run_costs_weigh(struct run_costs *run, uint32_t metric, struct error *err)
@@ -257,6 +275,8 @@ int run_costs_weigh(struct run_costs *run, uint32_t metric, struct error *err)
         if (rc == 0)
             weigh_samples(lines, run, samples, metric, db->timelines.at[thread].is_thinned);
     }
+    if (metric_is_named(db, metric, "cputime"))
+        allow_for_gap(lines, db, metric);
     run->coarseness = alloc_zeroed(db->contexts.count, sizeof *run->coarseness);
     for (size_t i = 0; i < db->contexts.count; i++)
         run->coarseness[i] = lines[i].variance > lines[i].cost * run->sample

@@ -17,16 +17,10 @@ static void record(const struct report *report, const char *key, double value)
     jsonify_set(json_object_get(report->json, "quality"), key, value);
 }
 
-static double cpu_seconds(const struct report *report)
-{
-    return health_sum(&report->health, "cpu_user_seconds") +
-           health_sum(&report->health, "cpu_system_seconds");
-}
-
 static void print_samples(const struct report *report)
 {
     const struct db_metric *metric = &report->db->metrics.at[report->profile->metric];
-    double samples = (double)metric->samples, seconds = cpu_seconds(report);
+    double samples = (double)metric->samples, seconds = health_cpu_seconds(&report->health);
     bool is_counted = text_starts_with(database_text(report->db, metric->name), "io_");
     bool is_wall =
         metric_is_wall_time(report->db, report->profile->metric) && report->profile->total;
@@ -82,7 +76,8 @@ static void print_gaps_in_time(const struct report *report)
 static void print_stacks_and_cost(const struct report *report)
 {
     const struct database *db = report->db;
-    double samples = health_sum(&report->health, "samples"), seconds = cpu_seconds(report);
+    double samples = health_sum(&report->health, "samples"),
+           seconds = health_cpu_seconds(&report->health);
     double partial = health_sum(&report->health, "partial_no_rule") +
                      health_sum(&report->health, "partial_bad_stack") +
                      health_sum(&report->health, "partial_too_deep") +

@@ -84,6 +84,8 @@ static double calibrate_thread(struct measurement *out, size_t thread, uint32_t 
 {
     struct tally sampled = {0};
     add_to_tally(&sampled, out, thread, metric);
+    if (out->metrics.at[metric].total == TOTAL_CPU_TIME)
+        out->cpu_gap_ns += total - sampled.value;
     /* A counter's samples carry exact counts, so all of a shortfall is the tail after the last one.
      * They exceed the total only as estimates, of a shared counter or of a difference. */
     double counter_factor = total > 0 && total < sampled.value ? total / sampled.value : 1;
@@ -103,7 +105,7 @@ static bool is_young(const struct measurement_thread *thread)
 static void calibrate_time(struct measurement *out, uint32_t metric)
 {
     struct tally young = {0};
-    double booked = 0;
+    double booked = out->cpu_gap_ns = 0;
     for (size_t i = 0; i < out->threads.count; i++)
         if (is_young(&out->threads.at[i]))
             add_to_tally(&young, out, i, metric);

@@ -109,6 +109,7 @@ struct measurement {
     struct measurement_identity identity;
     struct measurement_status status;
     uint64_t ignored_bytes; /* after the last whole record, in a file that was cut or damaged */
+    double cpu_gap_ns;      /* the threads' CPU time less the sum of their samples, as taken */
     VEC(struct measurement_metric) metrics;
     VEC(struct measurement_module) modules;
     /* Of all threads. Start-up frames above `main` and thread functions are gone, and a thread's

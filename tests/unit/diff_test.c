@@ -7,6 +7,7 @@
 #include "hpcview/model/noise.h"
 #include "hpcview/model/workers.h"
 #include "lib/database/import/import.h"
+#include "lib/database/timeline.h"
 #include "tests/unit/view_fixture.h"
 
 enum {
@@ -262,6 +263,43 @@ static void a_function_fails_the_gate_though_the_total_holds(void **state)
     study_free(&study);
 }
 
+/* A second of CPU time, of which ticks found that much in a system call. */
+static size_t called_with_ticks(double old_seconds, double new_seconds, double true_seconds)
+{
+    struct study study = {0};
+    struct db_timeline timeline = {.extents[TIMELINE_SAMPLES].count = 1};
+    struct db_sample ticks[SIDE_COUNT];
+    double seconds[SIDE_COUNT] = {[SIDE_OLD] = old_seconds, [SIDE_NEW] = new_seconds};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct fixture *fixture = add_run(&study, side);
+        spend(fixture, "main|solve|:3", 1 - seconds[side]);
+        spend(fixture, "main|read|:7", seconds[side]);
+        fixture_quality(fixture, "cpu_user_seconds", NULL, 1);
+        fixture_quality(fixture, "cpu_gap_seconds", NULL,
+                        true_seconds ? true_seconds - seconds[side] : 0);
+    }
+    finish(&study, "page-faults");
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct fixture *fixture = study.fixtures[side];
+        ticks[side] = (struct db_sample){.value = seconds[side],
+                                         .context = fixture_find(fixture, "read") + 1,
+                                         .in_kernel = true};
+        fixture->db.timelines.at = &timeline;
+        fixture->db.timelines.count = 1;
+        fixture->db.timeline_records[TIMELINE_SAMPLES] = &ticks[side];
+    }
+    size_t called = count_called(&compare(&study, SCALING_NONE, 0)->costs);
+    study_free(&study);
+    return called;
+}
+
+static void ticks_that_keep_step_with_a_loop_are_no_change(void **state)
+{
+    (void)state;
+    assert_int_equal(called_with_ticks(0.01, 0.2, 0.08), 0);
+    assert_int_equal(called_with_ticks(0.01, 0.2, 0), 2);
+}
+
 static void the_threshold_does_not_move_the_gate(void **state)
 {
     (void)state;
@@ -465,6 +503,7 @@ int main(void)
         cmocka_unit_test(a_rebuild_is_no_change),
         cmocka_unit_test(lines_are_followed_unless_their_function_was_edited),
         cmocka_unit_test(a_function_fails_the_gate_though_the_total_holds),
+        cmocka_unit_test(ticks_that_keep_step_with_a_loop_are_no_change),
         cmocka_unit_test(the_threshold_does_not_move_the_gate),
         cmocka_unit_test(growth_everywhere_is_the_totals_alone),
         cmocka_unit_test(perfect_scaling_loses_nothing),

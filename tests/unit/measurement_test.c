@@ -147,6 +147,20 @@ static void time_that_no_sample_saw_is_named(void **state)
     assert_costs("<program root> app+4 500;<unsampled> 500;");
 }
 
+static void the_gap_that_scaling_closes_is_kept(void **state)
+{
+    (void)state;
+    begin();
+    add_thread(0, 0, main_path, 200, 960 * MS, 1000 * MS);
+    add_thread(1, 0, thread_path, 200, 1010 * MS, 1000 * MS);
+    end(2000 * MS, 0);
+    struct measurement m;
+    struct error err;
+    assert_int_equal(measurement_parse(&m, file.at, file.count, "x", &err), 0);
+    assert_int_equal(m.cpu_gap_ns, 30 * MS);
+    measurement_free(&m);
+}
+
 static void young_threads_are_pooled(void **state)
 {
     (void)state;
@@ -358,6 +372,7 @@ int main(void)
         cmocka_unit_test(threads_hang_under_their_creators),
         cmocka_unit_test(sampling_error_is_scaled_away),
         cmocka_unit_test(time_that_no_sample_saw_is_named),
+        cmocka_unit_test(the_gap_that_scaling_closes_is_kept),
         cmocka_unit_test(young_threads_are_pooled),
         cmocka_unit_test(a_cut_or_damaged_file_yields_its_whole_records),
         cmocka_unit_test(a_large_tree_survives_the_trip),
