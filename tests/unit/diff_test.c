@@ -274,8 +274,8 @@ static size_t called_with_ticks(double old_seconds, double new_seconds, double t
         struct fixture *fixture = add_run(&study, side);
         spend(fixture, "main|solve|:3", 1 - seconds[side]);
         spend(fixture, "main|read|:7", seconds[side]);
-        fixture_quality(fixture, "cpu_user_seconds", NULL, 1);
-        fixture_quality(fixture, "cpu_gap_seconds", NULL,
+        fixture_quality(fixture, "cpu_user_seconds", "", 1);
+        fixture_quality(fixture, "cpu_gap_seconds", "",
                         true_seconds ? true_seconds - seconds[side] : 0);
     }
     finish(&study, "page-faults");
