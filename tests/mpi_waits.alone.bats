@@ -120,6 +120,12 @@ efficiency() {
     done
 }
 
+@test "a counter's samples do not make work of a loop of tests" {
+    timeout 120 mpirun.openmpi -n 2 hpcrun -o m -e CPUTIME -e page-faults@1 \
+        "$BATS_FILE_TMPDIR/waits.openmpi" faulting 20 10000
+    assert_between "$(query m 'SELECT mpi_seconds / seconds FROM mpi_rank WHERE rank = 1')" 0.7 1
+}
+
 @test "ranks that take turns" {
     NEEDS_CORES=1
     explains 2 turns 10 10000 'waited for the others first'

@@ -67,9 +67,9 @@ void events_note_sample(struct sample *sample, uint32_t metric, uint64_t value)
     struct mpi_thread *self = mpi_self;
     if (!self || self->thread != sample->thread)
         return;
-    polls_note_sample(self, sample);
-    if (self->frame || !mpi.is_ready || metric != 0 || process.metrics[0].unit > UNIT_NANOSECONDS ||
-        value > UINT32_MAX)
+    bool is_of_time = process.metrics[metric].unit <= UNIT_NANOSECONDS;
+    polls_note_sample(self, sample, is_of_time);
+    if (self->frame || !mpi.is_ready || metric != 0 || !is_of_time || value > UINT32_MAX)
         return;
     uint8_t stride_log = (uint8_t)(self->samples_recorded / SAMPLES_PER_STRIDE);
     if (self->samples_seen++ & ((1ull << stride_log) - 1))

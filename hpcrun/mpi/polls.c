@@ -29,19 +29,22 @@ static bool is_at_work(const struct sample *sample)
     return !peek(code, registers.pc - sizeof *code, sizeof code) || !arch_is_at_spin_hint(code);
 }
 
-void polls_note_sample(struct mpi_thread *self, const struct sample *sample)
+void polls_note_sample(struct mpi_thread *self, const struct sample *sample, bool is_of_time)
 {
+    self->burst.sampled_time = is_of_time;
     bool is_tight = self->polls.count && self->burst.streak == STREAK_FOR_BURST;
     self->burst.sampled = self->frame                      ? SAMPLED_INSIDE
                           : is_tight && is_at_work(sample) ? SAMPLED_AT_WORK
                                                            : SAMPLED_OUTSIDE;
 }
 
-/* A sample that was followed by a long pause came after the loop, and says nothing about it. */
+/* A sample that was followed by a long pause came after the loop, and says nothing about it.
+ * Nor does a counter's: all the page faults or flops may be in a tiny part of the time. */
 static void learn_from_sample(struct mpi_thread *self, struct tally *site, int64_t since_timed)
 {
     const struct burst *burst = &self->burst;
-    if (burst->sampled == SAMPLED_NOWHERE || burst->streak < STREAK_FOR_BURST ||
+    if (burst->sampled == SAMPLED_NOWHERE || !burst->sampled_time ||
+        burst->streak < STREAK_FOR_BURST ||
         since_timed > burst->untimed * burst->pace + SAMPLE_PAUSE * self->brisk)
         return;
     site->found_work = site->found_work << 1 | (burst->sampled == SAMPLED_AT_WORK);

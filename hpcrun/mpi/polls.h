@@ -7,8 +7,8 @@
  * call. A sample ends the burst and says which. What is too short to be sampled is guessed, and
  * bursts are suspended so that guesses stay a small share of the time.
  *
- * A loop can do a little work for each test and still be tight. Samples show that too: where many
- * of a site's find the program's own code, that share of its loop is work.
+ * A loop can do a little work for each test and still be tight. Samples of time show that too:
+ * where many of a site's find the program's own code, that share of its loop is work.
  * Signals: the handler calls polls_note_sample, and nothing else here. */
 #pragma once
 
@@ -20,7 +20,7 @@ int64_t polls_extend(struct mpi_thread *self, struct tally *site, int64_t entry,
 /* Books the burst, which was over by `now`, and returns when it is taken to have ended. */
 int64_t polls_end_burst(struct mpi_thread *self, int64_t now);
 
-void polls_note_sample(struct mpi_thread *self, const struct sample *sample);
+void polls_note_sample(struct mpi_thread *self, const struct sample *sample, bool is_of_time);
 
 static inline bool polls_in_burst(const struct mpi_thread *self)
 {

@@ -60,6 +60,7 @@ enum sample_place {
 struct burst {
     unsigned length, untimed; /* how many may go untimed, and how many have */
     volatile enum sample_place sampled;
+    volatile bool sampled_time; /* and not a count of events */
     bool was_inside;    /* the last sample that ended one, which is the best guess for the next */
     struct tally *site; /* of the last untimed one */
     unsigned streak;    /* of tight tests in a row */

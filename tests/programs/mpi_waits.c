@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "work.h"
@@ -231,6 +232,25 @@ static void busy(void)
     }
 } /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
 
+/* Its loop has all the page faults, and they take next to none of the time. */
+static void faulting(void)
+{
+    if (rank == 0) {
+        compute(0);
+        return send_to(1);
+    }
+    volatile char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    MPI_Request request;
+    MPI_Irecv(&word, 1, MPI_DOUBLE, 0, tag, WORLD, &request);
+    for (int found = 0, tests = 1; !found; tests++) {
+        MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+        if (tests % 2048 == 1024)
+            madvise((void *)page, 1, MADV_DONTNEED);
+        if (tests % 2048 == 0)
+            *page = 1;
+    }
+} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+
 static void persistent(void)
 {
     static MPI_Request request;
@@ -300,7 +320,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(late_sender), CASE(late_receiver), CASE(collective), CASE(moving),
                  CASE(balanced),    CASE(asleep),        CASE(late_root),  CASE(subgroup),
                  CASE(halo),        CASE(polling),       CASE(persistent), CASE(turns),
-                 CASE(transfer),    CASE(impatient),     CASE(busy)};
+                 CASE(transfer),    CASE(impatient),     CASE(busy),       CASE(faulting)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
