@@ -37,6 +37,7 @@ static int read_costs(struct costs *out, const struct comparison *comparison, co
     size_t old_count = request->runs[SIDE_OLD].count, new_count = request->runs[SIDE_NEW].count;
     struct run_costs *all = alloc_zeroed(old_count + new_count, sizeof *all);
     *out = (struct costs){all, 0, {{all, old_count}, {all + old_count, new_count}}};
+    double gaps = 0;
     while (out->count < old_count + new_count) {
         const struct compared_run *run = run_at(request, out->count);
         uint32_t metric;
@@ -44,9 +45,11 @@ static int read_costs(struct costs *out, const struct comparison *comparison, co
             return -1;
         struct run_costs *costs = &all[out->count++];
         read(costs, run->db, metric);
-        if (run_costs_weigh(costs, metric, err) < 0)
-            return -1;
+        gaps += costs->gap;
     }
+    for (size_t i = 0; i < out->count; i++)
+        if (run_costs_weigh(&all[i], (gaps - all[i].gap) / (double)(out->count - 1), err) < 0)
+            return -1;
     return 0;
 }
 

@@ -13,7 +13,6 @@
 #define LARGEST_SAMPLED_BYTES 524288.0
 
 #define LONGEST_TICK 0.01
-#define USUAL_GAP 0.02 /* of CPU time */
 #define UNTHINNED_ENTRIES 2048
 
 static bool is_by_time(const struct database *db)
@@ -41,6 +40,8 @@ static void find_gaps(struct run_costs *run)
     struct health health = health_read(run->db);
     text_list missing = health_texts(&health, "missing_ranks");
     run->is_incomplete = run->lacks_ranks = missing.count;
+    double cpu_seconds = health_cpu_seconds(&health);
+    run->gap = cpu_seconds > 0 ? health_sum(&health, "cpu_gap_seconds") / cpu_seconds : 0;
     for (size_t p = 0; p < run->db->processes.count; p++) {
         const struct process_health *process = &health.processes[p];
         run->is_incomplete |= run->db->processes.at[p].rank >= 0 &&
@@ -56,6 +57,7 @@ static struct workers begin(struct run_costs *out, const struct database *db, ui
 {
     struct workers workers = workers_find(db);
     *out = (struct run_costs){.db = db,
+                              .metric = metric,
                               .own = alloc_zeroed(db->contexts.count, sizeof *out->own),
                               .threads = workers.count,
                               .lacks_threads = health_lacks_threads(db, metric),
@@ -248,23 +250,21 @@ static void weigh_samples(struct weighing *lines, const struct run_costs *run, d
 }
 
 /* Ticks can keep in step with a loop that is paced by the clock, and then err by far more than
- * chance would. It shows as a gap between the samples' sum and the CPU time. */
-static void allow_for_gap(struct weighing *lines, const struct database *db, uint32_t metric)
+ * chance would. The run's gap then stands apart from those of the others. */
+static void allow_for_gap(struct weighing *lines, size_t count, double apart)
 {
-    struct health health = health_read(db);
-    double share = health_sum(&health, "cpu_gap_seconds") / health_cpu_seconds(&health);
-    health_free(&health);
-    double total = metric_total(db, metric), in_kernel = 0;
-    double variance = (share * share - USUAL_GAP * USUAL_GAP) * total * total;
-    for (size_t i = 0; i < db->contexts.count; i++)
+    double in_kernel = 0;
+    for (size_t i = 0; i < count; i++)
         in_kernel += lines[i].in_kernel;
-    for (size_t i = 0; variance > 0 && in_kernel > 0 && i < db->contexts.count; i++)
-        lines[i].variance = fmax(lines[i].variance, variance * lines[i].in_kernel / in_kernel);
+    double error = fmin(fabs(apart), in_kernel) / M_SQRT2; /* the others bear half */
+    for (size_t i = 0; error > 0 && i < count; i++)
+        lines[i].variance = fmax(lines[i].variance, error * error * lines[i].in_kernel / in_kernel);
 }
 
-int run_costs_weigh(struct run_costs *run, uint32_t metric, struct error *err)
+int run_costs_weigh(struct run_costs *run, double gap_of_others, struct error *err)
 {
     const struct database *db = run->db;
+    uint32_t metric = run->metric;
     struct weighing *lines = alloc_zeroed(db->contexts.count, sizeof *lines);
     bool is_clock = metric_seconds_per_unit(db, metric) == 1;
     int rc = 0;
@@ -276,7 +276,8 @@ int run_costs_weigh(struct run_costs *run, uint32_t metric, struct error *err)
             weigh_samples(lines, run, samples, metric, db->timelines.at[thread].is_thinned);
     }
     if (metric_is_named(db, metric, "cputime"))
-        allow_for_gap(lines, db, metric);
+        allow_for_gap(lines, db->contexts.count,
+                      (run->gap - gap_of_others) * metric_total(db, metric));
     run->coarseness = alloc_zeroed(db->contexts.count, sizeof *run->coarseness);
     for (size_t i = 0; i < db->contexts.count; i++)
         run->coarseness[i] = lines[i].variance > lines[i].cost * run->sample

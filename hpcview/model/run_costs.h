@@ -13,6 +13,7 @@ struct named_cost {
 
 struct run_costs {
     const struct database *db;
+    uint32_t metric;
     double *own; /* by context, without its children's */
     VEC(struct named_cost) unplaced;
     double sample;       /* what one sample is worth */
@@ -25,6 +26,7 @@ struct run_costs {
     bool is_incomplete; /* a rank is missing, or ended early */
     double seconds;     /* elapsed, in the longest process */
     double queued;      /* the share of their runnable time in which those threads had no CPU */
+    double gap;         /* the share of the CPU time by which its samples fell short */
     double left_out;    /* of the cost: starting and ending MPI */
 };
 
@@ -38,8 +40,9 @@ void run_costs_of_workers(struct run_costs *out, const struct database *db, uint
 /* The waiting in those costs, on the code that caused it. */
 void run_costs_of_blame(struct run_costs *out, const struct database *db, uint32_t metric);
 
-/* Sets `coarseness` from the timeline. It fails only if that is damaged. */
-int run_costs_weigh(struct run_costs *run, uint32_t metric, struct error *err);
+/* Sets `coarseness` from the timeline and the mean `gap` of the other runs that are compared. It
+ * fails only if the timeline is damaged. */
+int run_costs_weigh(struct run_costs *run, double gap_of_others, struct error *err);
 
 void run_costs_scale(struct run_costs *run, double factor);
 void run_costs_free(struct run_costs *run);
