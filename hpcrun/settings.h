@@ -110,6 +110,7 @@ struct settings {
     uint64_t min_period_ns;                  /* below which the kernel would throttle a clock */
     uint32_t tick_ns, page_size;
     bool timers_wait_for_return; /* a CPU timer's signal is raised on the way back to user mode */
+    bool is_crowded;             /* at launch, more tasks were runnable than the program has CPUs */
     struct memory_settings memory;
     struct statistics_settings statistics;
     bool io;

@@ -47,6 +47,18 @@ assert_whole_stacks() {
     assert_near "$(share m '^main;fill;.*read')" "$reading" 8 "the share of read"
 }
 
+@test "a thread that shares its core, and is never on it at a tick, is sampled" {
+    need_perf
+    compile napping.c
+    local cpu
+    cpu=$(sed -nE 's/^Cpus_allowed_list:\s*([0-9]+).*/\1/p' /proc/self/status)
+    taskset -c "$cpu" timeout 30 sh -c 'while :; do :; done' 3>&- &
+    sleep 0.1
+    taskset -c "$cpu" nice -n 8 hpcrun -o m ./napping
+    kill $!
+    assert_between "$(share m '^main')" 80 100 'the share that has a call path'
+}
+
 @test "a loop paced by the clock is split correctly, at the tick's period and at the sample's" {
     need_perf
     compile paced.c

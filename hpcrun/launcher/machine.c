@@ -2,6 +2,7 @@
 #include "hpcrun/launcher/machine.h"
 
 #include <glob.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,6 +142,19 @@ uint64_t machine_max_sample_rate(void)
     return rate < 1 ? 1 : rate > MAX_USEFUL_RATE_HZ ? MAX_USEFUL_RATE_HZ : (uint64_t)rate;
 }
 
+static bool is_crowded(void)
+{
+    FILE *file = fopen("/proc/loadavg", "re");
+    if (!file)
+        return false;
+    char runnable[16];
+    bool is_read = fscanf(file, "%*s %*s %*s %15[0-9]", runnable) == 1;
+    fclose(file);
+    cpu_set_t cpus = {0};
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    return is_read && strtol(runnable, NULL, 10) > CPU_COUNT(&cpus);
+}
+
 void machine_describe(struct settings *settings)
 {
     struct timespec tick = {.tv_nsec = 4 * NS_PER_MS};
@@ -151,4 +165,5 @@ void machine_describe(struct settings *settings)
     settings->page_size = (uint32_t)sysconf(_SC_PAGESIZE);
     settings->min_period_ns = NS_PER_S / machine_max_sample_rate();
     settings->timers_wait_for_return = strverscmp(system.release, TASK_WORK_RELEASE) >= 0;
+    settings->is_crowded = is_crowded();
 }

@@ -157,8 +157,8 @@ static bool start(struct sampler *sampler)
         state->all_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_TICKS));
         state->user_ticks_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_USER_TICKS));
     }
-    /* The watcher makes threads switch between ticks, so then the main one waits for none. */
-    if (thread->record.number || wall_period_ns)
+    /* With the watcher or other tasks on its core, the main thread too may miss every tick. */
+    if (thread->record.number || wall_period_ns || process.settings.is_crowded)
         hand_over_at_once(sampler);
     return start_timer(sampler);
 }

@@ -12,6 +12,7 @@ int main(void)
     if (!settings_decode(&settings, getenv(SETTINGS_VARIABLE) ?: ""))
         return 1;
     settings.launch_pid = 0;
+    settings.is_crowded = false;
     settings.launch_key = settings.launch_ns = settings.min_period_ns = 0;
     settings.spent_user_ns = settings.spent_system_ns = 0;
     settings_encode(text, &settings);
