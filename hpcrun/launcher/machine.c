@@ -9,11 +9,14 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "hpcrun/runtime/proc.h"
 #include "hpcrun/runtime/sys.h"
 #include "lib/base/alloc.h"
 
 /* In a virtual machine, raising and delivering a sample can take 40 microseconds. */
 #define MAX_USEFUL_RATE_HZ 10000
+
+#define LOADAVG_RUNNABLE 3 /* the word "runnable/all" */
 
 /* The first release with CONFIG_POSIX_CPU_TIMERS_TASK_WORK always on. */
 #ifdef __aarch64__
@@ -144,15 +147,11 @@ uint64_t machine_max_sample_rate(void)
 
 static bool is_crowded(void)
 {
-    FILE *file = fopen("/proc/loadavg", "re");
-    if (!file)
-        return false;
-    char runnable[16];
-    bool is_read = fscanf(file, "%*s %*s %*s %15[0-9]", runnable) == 1;
-    fclose(file);
+    char load[128];
+    proc_read("/proc/loadavg", load, sizeof load);
     cpu_set_t cpus = {0};
     sched_getaffinity(0, sizeof cpus, &cpus);
-    return is_read && strtol(runnable, NULL, 10) > CPU_COUNT(&cpus);
+    return proc_word(load, LOADAVG_RUNNABLE) > CPU_COUNT(&cpus);
 }
 
 void machine_describe(struct settings *settings)
